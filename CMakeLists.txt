@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.18)
+project(warpfit VERSION 0.1.0 LANGUAGES C)
+
+option(WARPFIT_WERROR "Treat compiler warnings as errors" OFF)
+option(WARPFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BUILD_TESTING "Build the tests and the speed benchmark" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE)
+# A fused multiply-add that the source did not ask for would make results depend on the host.
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -ffp-contract=off -fno-math-errno)
+if(WARPFIT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(WARPFIT_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+include(cmake/embed.cmake)
+
+add_subdirectory(sim)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

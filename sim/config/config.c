@@ -1,0 +1,121 @@
+#include "config/formats.h"
+#include "warpfit/embedded.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+extern const wf_embedded_file builtin_gpus[];
+
+void wf_config_init(wf_config *self) {
+    memset(self, 0, sizeof *self);
+    wf_params_init(&self->params);
+    wf_config_set_name(self, "GPU");
+    for (wf_param param = 0; param < WF_PARAM_COUNT; param++)
+        wf_config_set_origin(self, param, "default");
+}
+
+/* Also drops a UTF-8 character that the end of the buffer cut in two. */
+static void keep_on_one_line(char *text, size_t buffer_bytes) {
+    size_t length = strlen(text);
+    if (length == buffer_bytes - 1) {
+        while (length > 0 && ((unsigned char)text[length - 1] & 0xC0) == 0x80)
+            text[--length] = '\0';
+        if (length > 0 && (unsigned char)text[length - 1] >= 0xC0)
+            text[--length] = '\0';
+    }
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text))
+            *text = ' ';
+}
+
+void wf_config_set_name(wf_config *self, const char *name) {
+    snprintf(self->name, sizeof self->name, "%s", name);
+    keep_on_one_line(self->name, sizeof self->name);
+}
+
+void wf_config_set_origin(wf_config *self, wf_param param, const char *format, ...) {
+    char text[sizeof self->origin[0]]; /* an argument may be the old origin */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    keep_on_one_line(text, sizeof text);
+    memcpy(self->origin[param], text, strlen(text) + 1);
+}
+
+bool wf_config_set(wf_config *self, const char *assignment, const char *origin, wf_error *error) {
+    char copy[256];
+    snprintf(copy, sizeof copy, "%s", assignment);
+    char *value = strchr(copy, '=');
+    if (!value || strlen(assignment) >= sizeof copy)
+        return wf_fail(error, WF_BAD_INPUT, "\"%s\" is not of the form KEY=VALUE", copy);
+    *value++ = '\0';
+    wf_param param = 0;
+    if (!wf_param_find(wf_trim(copy), &param, error) ||
+        !wf_param_parse(&self->params, param, wf_trim(value), error))
+        return false;
+    wf_config_set_origin(self, param, "%s", origin);
+    return true;
+}
+
+/* The first character that is neither white space nor comment tells the formats apart. */
+static char first_significant_character(const char *text) {
+    for (text += strspn(text, " \t\r\n"); *text == '#' || *text == ';'; text += strspn(text, " \t\r\n"))
+        text += strcspn(text, "\r\n");
+    return *text;
+}
+
+bool wf_config_parse(wf_config *self, const char *text, const char *file_name, wf_error *error) {
+    wf_config_init(self);
+    char first = first_significant_character(text);
+    if (first == '\0')
+        return wf_fail(error, WF_BAD_INPUT, "%s:1: the file holds no settings", file_name);
+    if (!(first == '-' ? gpgpusim_read : ini_read)(self, text, file_name, error))
+        return false;
+    return wf_params_check(&self->params, error) || wf_fail_at(error, "%s: ", file_name);
+}
+
+bool wf_config_load(wf_config *self, const char *name_or_path, wf_error *error) {
+    const char *builtin = wf_embedded_find(builtin_gpus, name_or_path);
+    if (builtin)
+        return wf_config_parse(self, builtin, name_or_path, error);
+    if (access(name_or_path, F_OK) != 0 && !strpbrk(name_or_path, "/.")) {
+        wf_suggestion suggestion = {.typed = name_or_path};
+        for (const wf_embedded_file *gpu = builtin_gpus; gpu->name; gpu++)
+            wf_suggestion_offer(&suggestion, gpu->name);
+        return wf_fail(error, WF_BAD_INPUT,
+                       "\"%s\" is neither a file nor a built-in GPU; did you mean \"%s\"?", name_or_path,
+                       suggestion.nearest);
+    }
+    char *text = wf_read_text(name_or_path, WF_MIB(1), error);
+    bool ok = text && wf_config_parse(self, text, name_or_path, error);
+    free(text);
+    return ok;
+}
+
+const char *wf_builtin_name(size_t index) {
+    return builtin_gpus[index].name;
+}
+
+const char *wf_builtin_for(double compute_capability) {
+    const char *nearest = NULL;
+    double least_distance = INFINITY;
+    for (const wf_embedded_file *gpu = builtin_gpus; gpu->name; gpu++) {
+        wf_config config;
+        wf_error error;
+        if (!wf_config_parse(&config, gpu->text, gpu->name, &error))
+            continue;
+        /* A card is more like any of its own major version than like one of the next. */
+        double its = config.params.gpu_compute_capability;
+        double distance = fabs(its - compute_capability) + (floor(its) != floor(compute_capability));
+        if (distance < least_distance) {
+            least_distance = distance;
+            nearest = gpu->name;
+        }
+    }
+    return nearest;
+}

@@ -1,0 +1,135 @@
+#include "warpfit/parameters.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+const wf_param_info wf_param_table[WF_PARAM_COUNT] = {
+#define PARAM(section, name, type, unit, initial, min, max, search, help)                                    \
+    {#section "." #name,                                                                                     \
+     #section,                                                                                               \
+     #name,                                                                                                  \
+     WF_TYPE_##type,                                                                                         \
+     unit,                                                                                                   \
+     initial,                                                                                                \
+     min,                                                                                                    \
+     max,                                                                                                    \
+     WF_SEARCH_##search,                                                                                     \
+     help,                                                                                                   \
+     offsetof(wf_params, section##_##name)},
+#include "warpfit/parameters.def"
+#undef PARAM
+};
+
+static void *field(wf_params *self, wf_param param) {
+    return (char *)self + wf_param_table[param].offset;
+}
+
+static const void *read_only_field(const wf_params *self, wf_param param) {
+    return (const char *)self + wf_param_table[param].offset;
+}
+
+void wf_params_init(wf_params *self) {
+    memset(self, 0, sizeof *self);
+    for (wf_param param = 0; param < WF_PARAM_COUNT; param++)
+        wf_param_put(self, param, wf_param_table[param].initial);
+}
+
+bool wf_param_find(const char *key, wf_param *found, wf_error *error) {
+    wf_suggestion suggestion = {.typed = key};
+    for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
+        if (strcasecmp(key, wf_param_table[param].key) == 0) {
+            *found = param;
+            return true;
+        }
+    }
+    for (wf_param param = 0; param < WF_PARAM_COUNT; param++)
+        wf_suggestion_offer(&suggestion, wf_param_table[param].key);
+    return wf_fail(error, WF_BAD_INPUT, "unknown key \"%s\"; did you mean \"%s\"?", key, suggestion.nearest);
+}
+
+double wf_param_get(const wf_params *self, wf_param param) {
+    if (wf_param_table[param].type == WF_TYPE_REAL)
+        return *(const double *)read_only_field(self, param);
+    return *(const uint32_t *)read_only_field(self, param);
+}
+
+void wf_param_put(wf_params *self, wf_param param, double value) {
+    const wf_param_info *info = &wf_param_table[param];
+    value = fmin(fmax(value, info->min), info->max);
+    if (info->type == WF_TYPE_REAL)
+        *(double *)field(self, param) = value;
+    else if (info->type != WF_TYPE_LIST)
+        *(uint32_t *)field(self, param) = (uint32_t)lround(value);
+}
+
+static bool parse_number(const wf_param_info *info, const char *text, double *value, wf_error *error) {
+    bool is_size = strcmp(info->unit, "bytes") == 0;
+    if (!(is_size ? wf_parse_bytes(text, value) : wf_parse_number(text, value)))
+        return wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a number%s", info->key, text,
+                       is_size ? " of bytes, KiB or MiB" : "");
+    if (info->type != WF_TYPE_REAL && *value != floor(*value))
+        return wf_fail(error, WF_BAD_INPUT, "%s is %s, which is not a whole number", info->key, text);
+    if (*value < info->min || *value > info->max)
+        return wf_fail(error, WF_BAD_INPUT, "%s is %s, which is outside %.10g to %.10g %s", info->key, text,
+                       info->min, info->max, info->unit);
+    return true;
+}
+
+static bool parse_list(const wf_param_info *info, const char *text, wf_list *list, wf_error *error) {
+    wf_list parsed = {0};
+    bool more = strcasecmp(text, "auto") != 0;
+    while (more) {
+        size_t length = strcspn(text, ",");
+        wf_short_text item;
+        double value = 0;
+        snprintf(item.text, sizeof item.text, "%.*s", (int)length, text);
+        if (parsed.count == WF_LIST_LIMIT)
+            return wf_fail(error, WF_BAD_INPUT, "%s has more than %d values", info->key, WF_LIST_LIMIT);
+        if (!parse_number(info, wf_trim(item.text), &value, error))
+            return false;
+        parsed.items[parsed.count++] = (uint32_t)value;
+        more = text[length] == ',';
+        text += length + more;
+    }
+    *list = parsed;
+    return true;
+}
+
+bool wf_param_parse(wf_params *self, wf_param param, const char *text, wf_error *error) {
+    const wf_param_info *info = &wf_param_table[param];
+    if (*text == '\0')
+        return wf_fail(error, WF_BAD_INPUT, "%s has no value", info->key);
+    if (info->type == WF_TYPE_LIST)
+        return parse_list(info, text, field(self, param), error);
+    double value = 0;
+    if (info->type == WF_TYPE_CHOICE) {
+        value = wf_choice_index(info->unit, text);
+        if (value < 0)
+            return wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not one of %s", info->key, text,
+                           info->unit);
+    } else if (!parse_number(info, text, &value, error)) {
+        return false;
+    }
+    wf_param_put(self, param, value);
+    return true;
+}
+
+wf_value_text wf_param_format(const wf_params *self, wf_param param) {
+    const wf_param_info *info = &wf_param_table[param];
+    wf_value_text result = {"auto"};
+    double value = wf_param_get(self, param);
+    if (info->type == WF_TYPE_CHOICE) {
+        snprintf(result.text, sizeof result.text, "%s", wf_choice_name(info->unit, (unsigned)value).text);
+    } else if (info->type == WF_TYPE_LIST) {
+        const wf_list *list = read_only_field(self, param);
+        size_t used = 0;
+        for (uint32_t i = 0; i < list->count; i++)
+            used += (size_t)snprintf(result.text + used, sizeof result.text - used, "%s%u", i ? "," : "",
+                                     list->items[i]);
+    } else {
+        snprintf(result.text, sizeof result.text, "%.10g", value);
+    }
+    return result;
+}

@@ -1,0 +1,85 @@
+/* The numbers that describe a GPU. parameters.def declares them; this is how code reaches them. */
+#ifndef WARPFIT_PARAMETERS_H
+#define WARPFIT_PARAMETERS_H
+
+#include "warpfit/error.h"
+#include "warpfit/support.h"
+
+enum { WF_LIST_LIMIT = 15, WF_ICACHE_LEVELS = 3 };
+
+typedef struct {
+    uint32_t count;
+    uint32_t items[WF_LIST_LIMIT];
+} wf_list;
+
+typedef enum { WF_TYPE_WHOLE, WF_TYPE_REAL, WF_TYPE_CHOICE, WF_TYPE_LIST } wf_param_type;
+#define WF_FIELD_WHOLE uint32_t
+#define WF_FIELD_REAL double
+#define WF_FIELD_CHOICE uint32_t
+#define WF_FIELD_LIST wf_list
+
+typedef enum {
+    WF_SEARCH_STATED,     /* no benchmark sets it */
+    WF_SEARCH_CONTINUOUS, /* least squares */
+    WF_SEARCH_GEOMETRY,   /* simplex, since it moves a curve in jumps */
+    WF_SEARCH_DISCRETE,   /* chosen from candidates */
+} wf_param_search;
+
+/* The values of the CHOICE parameters, in the order of their words. */
+enum { WF_SCHEDULING_GREEDY, WF_SCHEDULING_ROUND_ROBIN };
+enum { WF_SCOPE_SCHEDULER, WF_SCOPE_SM, WF_SCOPE_CLUSTER, WF_SCOPE_GPU };
+
+/* The key l1d.latency is the field l1d_latency and has the id WF_P_l1d_latency. */
+typedef struct {
+#define PARAM(section, name, type, ...) WF_FIELD_##type section##_##name;
+#include "warpfit/parameters.def"
+#undef PARAM
+} wf_params;
+
+typedef enum {
+#define PARAM(section, name, ...) WF_P_##section##_##name,
+#include "warpfit/parameters.def"
+#undef PARAM
+    WF_PARAM_COUNT
+} wf_param;
+
+typedef struct {
+    const char *key, *section, *name;
+    wf_param_type type;
+    const char *unit;
+    double initial, min, max;
+    wf_param_search search;
+    const char *help;
+    size_t offset;
+} wf_param_info;
+
+extern const wf_param_info wf_param_table[WF_PARAM_COUNT];
+
+/* The parameter of another instruction-cache level that matches one of icache0. */
+static inline wf_param wf_icache_param(unsigned level, wf_param of_icache0) {
+    return of_icache0 + level * (WF_P_icache1_size_bytes - WF_P_icache0_size_bytes);
+}
+
+void wf_params_init(wf_params *self);
+
+/* Finds a key in any letter case; the error suggests the nearest. */
+bool wf_param_find(const char *key, wf_param *found, wf_error *error);
+
+/* A LIST reads as its length and cannot be put. */
+double wf_param_get(const wf_params *self, wf_param param);
+
+/* Stores the nearest value that the parameter's type and range allow. */
+void wf_param_put(wf_params *self, wf_param param, double value);
+
+/* Stores a value as users type it, or says what is wrong with it. */
+bool wf_param_parse(wf_params *self, wf_param param, const char *text, wf_error *error);
+
+typedef struct {
+    char text[96];
+} wf_value_text;
+wf_value_text wf_param_format(const wf_params *self, wf_param param);
+
+/* Checks the rules that span parameters; the error names both values. */
+bool wf_params_check(const wf_params *self, wf_error *error);
+
+#endif
