@@ -110,8 +110,10 @@ static bool check_cache(const checker *self, option_id id) {
     return true;
 }
 
-static bool check_unified_l1(const checker *self) {
+static bool check_l1(const checker *self) {
     cache_spec cache = options_cache(&self->options, OPT_dl1);
+    if (!cache.fields && whole(self, OPT_gpgpu_flush_l1_cache))
+        return refuse(self, OPT_gpgpu_flush_l1_cache, "is 1, but there is no L1 to flush");
     double unified_kib = whole(self, OPT_gpgpu_unified_l1d_size),
            cache_kib = floor(cache_bytes(&cache) / 1024);
     if (cache.fields && unified_kib > 0 && fmod(unified_kib, cache_kib) != 0)
@@ -170,5 +172,5 @@ bool wf_gpgpusim_check(const char *text, const char *file_name, wf_error *error)
     for (option_id id = 0; id < OPTION_COUNT; id++)
         if (gpgpusim_option_table[id].kind == KIND_CACHE && !check_cache(&self, id))
             return false;
-    return check_ranges(&self) && check_pipeline(&self) && check_unified_l1(&self) && check_dram(&self);
+    return check_ranges(&self) && check_pipeline(&self) && check_l1(&self) && check_dram(&self);
 }

@@ -1,6 +1,7 @@
 /* Writes a gpgpusim.config: a base, changed to match the parameters, under a list of what does not match. */
 #include "config/gpgpusim/translate.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,6 +45,15 @@ static bool has_effect(const wf_params *params, wf_param param) {
     return params->l2_near_bytes || (param != WF_P_l2_near_ways && param != WF_P_l2_far_latency);
 }
 
+static bool was_lost(const wf_params *ours, const wf_params *theirs, wf_param param) {
+    if (wf_param_table[param].type == WF_TYPE_LIST)
+        return ours->shmem_carveouts_kib.count &&
+               strcmp(wf_param_format(ours, param).text, wf_param_format(theirs, param).text) != 0;
+    double tolerance = wf_param_table[param].type == WF_TYPE_REAL ? 0.005 : 0;
+    return has_effect(ours, param) && fabs(wf_param_get(theirs, param) - wf_param_get(ours, param)) >
+                                          tolerance * wf_param_get(ours, param);
+}
+
 /* Reading the options back shows exactly what was lost. */
 static void write_losses(const wf_config *config, const option_set *options, FILE *out) {
     wf_config back;
@@ -55,15 +65,12 @@ static void write_losses(const wf_config *config, const option_set *options, FIL
         "# instructions as our last level. It cannot express these parameters exactly:\n",
         out);
     for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
-        wf_value_text ours = wf_param_format(&config->params, param),
-                      theirs = wf_param_format(&back.params, param);
-        if (!has_effect(&config->params, param) || strcmp(ours.text, theirs.text) == 0)
-            continue;
-        if (wf_param_table[param].type == WF_TYPE_LIST && config->params.shmem_carveouts_kib.count == 0)
+        if (!was_lost(&config->params, &back.params, param))
             continue;
         bool no_option = strcmp(back.origin[param], "default") == 0;
-        fprintf(out, "#   %s = %s: %s%s\n", wf_param_table[param].key, ours.text,
-                no_option ? "no such option" : "here ", no_option ? "" : theirs.text);
+        fprintf(out, "#   %s = %s: %s%s\n", wf_param_table[param].key,
+                wf_param_format(&config->params, param).text, no_option ? "no such option" : "here ",
+                no_option ? "" : wf_param_format(&back.params, param).text);
     }
 }
 

@@ -99,8 +99,8 @@ static void export_units(option_set *options, const wf_params *params) {
         interval[i] = opcode_list(options, unit->initiation);
         if (lanes != fmax(1, round(threads / interval[i].items[OPCODE_ADD])))
             interval[i] = with_plain_cycles(interval[i], threads / lanes);
-        latency[i] =
-            with_plain_cycles(opcode_list(options, unit->latency), wf_param_get(params, unit->latency_param));
+        latency[i] = with_plain_cycles(opcode_list(options, unit->latency),
+                                       wf_param_get(params, unit->latency_param) - UNIT_PIPELINE_CYCLES);
         for (unsigned opcode = 0; opcode < latency[i].count; opcode++)
             latency[i].items[opcode] = fmax(latency[i].items[opcode], interval[i].items[opcode]);
     }

@@ -21,7 +21,7 @@ typedef struct {
 } cache_target;
 
 /* GPGPU-Sim masks an address to get its set, so only a power of two uses every set. Among those, twice or
- * half the ways counts as much as 1% of the size. False if the largest carve-out never leaves a way. */
+ * half the ways counts as much as 0.5% of the size. False if the largest carve-out never leaves a way. */
 static bool fit_geometry(cache_spec *cache, cache_target target) {
     double least_cost = INFINITY, total_bytes = target.size_bytes + target.least_carveout_kib * 1024;
     for (unsigned sets = 1; sets == 1 || (double)sets * cache->line_bytes <= total_bytes; sets *= 2) {
@@ -32,7 +32,7 @@ static bool fit_geometry(cache_spec *cache, cache_target target) {
         double usable_ways = model_ways_left(ways, bytes / 1024, target.least_carveout_kib);
         if (model_ways_left(ways, bytes / 1024, target.most_carveout_kib) < 1)
             continue;
-        double cost = 100 * fabs(usable_ways * way_bytes / target.size_bytes - 1) +
+        double cost = 200 * fabs(usable_ways * way_bytes / target.size_bytes - 1) +
                       fabs(log2(usable_ways / target.ways));
         if (cost < least_cost) {
             least_cost = cost;

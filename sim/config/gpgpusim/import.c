@@ -105,7 +105,7 @@ static void import_sm(importer *self) {
         double lanes = model_unit_count(self->options, unit) * WARP_THREADS / interval_cycles;
         set_nearest(self, unit->lanes_param, unit->initiation, lanes > 0 ? fmax(1, lanes) : 0);
         set(self, unit->latency_param, unit->latency,
-            options_list(self->options, unit->latency).items[OPCODE_ADD]);
+            options_list(self->options, unit->latency).items[OPCODE_ADD] + UNIT_PIPELINE_CYCLES);
     }
 }
 

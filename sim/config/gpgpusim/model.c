@@ -5,11 +5,13 @@
 /* The cycles that a pointer chase in GPGPU-Sim 4.2 takes beyond the options' own. */
 enum {
     L1_PIPELINE_CYCLES = 4,
-    SHARED_PIPELINE_CYCLES = 4,
-    L2_CORE_CYCLES = 7,
-    L2_INTERCONNECT_CYCLES = 3,
-    L2_SLICE_CYCLES = 3,
+    L1_MISS_CYCLES = 1,
+    SHARED_PIPELINE_CYCLES = 5,
+    L2_CORE_CYCLES = 8,
+    L2_INTERCONNECT_CYCLES = 2,
+    L2_SLICE_CYCLES = 2,
     DRAM_SLICE_CYCLES = 3,
+    DRAM_DATA_CLOCKS = 1,
 };
 
 const direct_option gpgpusim_direct_options[DIRECT_OPTION_COUNT] = {
@@ -55,7 +57,8 @@ double model_clock_ratio(const option_set *options, unsigned clock) {
 }
 
 double model_l2_overhead_cycles(const option_set *options) {
-    double l1_cycles = model_uses_l1(options) ? options_whole(options, OPT_gpgpu_l1_latency) : 0;
+    double l1_cycles =
+        model_uses_l1(options) ? (double)options_whole(options, OPT_gpgpu_l1_latency) + L1_MISS_CYCLES : 0;
     return round(l1_cycles + L2_CORE_CYCLES +
                  L2_INTERCONNECT_CYCLES / model_clock_ratio(options, CLOCK_INTERCONNECT) +
                  L2_SLICE_CYCLES / model_clock_ratio(options, CLOCK_L2));
@@ -65,11 +68,9 @@ double model_dram_overhead_cycles(const option_set *options) {
     double queue_cycles = DRAM_SLICE_CYCLES / model_clock_ratio(options, CLOCK_L2);
     if (options_whole(options, OPT_gpgpu_simple_dram_model))
         return round(queue_cycles);
-    /* A random chase finds another row open: it closes that, opens its own and reads a burst. */
+    /* A random chase finds another row open: it closes that, opens its own and reads. */
     dram_timing timing = options_timing(options);
-    double burst_clocks = options_whole(options, OPT_gpgpu_dram_burst_length) /
-                          fmax(1, options_whole(options, OPT_dram_data_command_freq_ratio));
-    double clocks = timing.at[DRAM_RP] + timing.at[DRAM_RCD] + timing.at[DRAM_CL] + burst_clocks;
+    double clocks = timing.at[DRAM_RP] + timing.at[DRAM_RCD] + timing.at[DRAM_CL] + DRAM_DATA_CLOCKS;
     return round(queue_cycles + clocks / model_clock_ratio(options, CLOCK_DRAM));
 }
 

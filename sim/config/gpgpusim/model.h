@@ -12,6 +12,7 @@ enum {
     MOST_SM_THREADS = 2048,
     MOST_SM_BLOCKS = 32,
     MOST_UNIT_LATENCY = 511,
+    UNIT_PIPELINE_CYCLES = 5, /* issue, operand collection and write-back, on top of an opcode's latency */
 };
 
 /* Values of -gpgpu_memory_partition_indexing and -dram_bnk_indexing_policy. */
