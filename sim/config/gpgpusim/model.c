@@ -59,6 +59,11 @@ double model_clock_ratio(const option_set *options, unsigned clock) {
 double model_l2_overhead_cycles(const option_set *options) {
     double l1_cycles =
         model_uses_l1(options) ? (double)options_whole(options, OPT_gpgpu_l1_latency) + L1_MISS_CYCLES : 0;
+    /* A whole line comes from a sectored L2 as one reply a sector. */
+    cache_spec l1 = options_cache(options, OPT_dl1), l2 = options_cache(options, OPT_dl2);
+    if (model_uses_l1(options) && !cache_is_sectored(&l1) && cache_is_sectored(&l2))
+        l1_cycles +=
+            ((double)l1.line_bytes / SECTOR_BYTES - 1) / model_clock_ratio(options, CLOCK_INTERCONNECT);
     return round(l1_cycles + L2_CORE_CYCLES +
                  L2_INTERCONNECT_CYCLES / model_clock_ratio(options, CLOCK_INTERCONNECT) +
                  L2_SLICE_CYCLES / model_clock_ratio(options, CLOCK_L2));

@@ -86,6 +86,17 @@ TEST(load_that_skips_l1_does_not_pay_for_it) {
     CHECK_EQUAL(parsed(SMALL_GPU "-gpgpu_gmem_skip_L1D 1\n").params.l2_latency, 150 + 12);
 }
 
+TEST(whole_line_waits_for_three_more_sectors) {
+    CHECK_EQUAL(parsed(SMALL_GPU "-gpgpu_cache:dl1 N:32:128:4,L:L:m:N:L,S:8:8,8\n").params.l2_latency,
+                193 + 3);
+}
+
+TEST(unit_and_shared_latencies_include_the_pipeline) {
+    wf_params params = parsed("-ptx_opcode_latency_fp 4,4,4,4,30 -gpgpu_smem_latency 20\n").params;
+    CHECK_EQUAL(params.fp32_latency, 4 + 5);
+    CHECK_EQUAL(params.shmem_latency, 20 + 5);
+}
+
 TEST(unified_l1_loses_its_smallest_carveout) {
     wf_params params = parsed(SMALL_GPU "-gpgpu_adaptive_cache_config 1 -gpgpu_unified_l1d_size 96\n"
                                         "-gpgpu_shmem_size 65536 -gpgpu_shmem_option 64,32\n")
