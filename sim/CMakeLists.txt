@@ -1,7 +1,24 @@
-file(GLOB sources CONFIGURE_DEPENDS support/*.c config/*.c config/gpgpusim/*.c)
+file(GLOB sources CONFIGURE_DEPENDS support/*.c config/*.c config/gpgpusim/*.c ptx/*.c exec/*.c core/*.c memory/*.c)
+file(GLOB lane_sources CONFIGURE_DEPENDS exec/lanes/*.c)
 file(GLOB gpus CONFIGURE_DEPENDS config/gpus/*.ini)
+
+# A register's bytes are read as whatever type an instruction names.
+add_compile_options(-fno-strict-aliasing -fopenmp-simd)
+include_directories(include .)
 
 add_library(warpfit_sim STATIC ${sources})
 embed_files(warpfit_sim builtin_gpus ${gpus})
-target_include_directories(warpfit_sim PUBLIC include PRIVATE .)
+target_include_directories(warpfit_sim INTERFACE include)
 target_link_libraries(warpfit_sim PUBLIC m PRIVATE PkgConfig::INIH)
+
+function(add_lane_library variant)
+  add_library(lanes_${variant} OBJECT ${lane_sources})
+  target_compile_options(lanes_${variant} PRIVATE -fno-trapping-math ${ARGN})
+  target_sources(warpfit_sim PRIVATE $<TARGET_OBJECTS:lanes_${variant}>)
+endfunction()
+
+add_lane_library(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_lane_library(avx2 -mavx2 -mfma -DLANES_AVX2)
+  target_compile_definitions(warpfit_sim PRIVATE HAVE_LANES_AVX2)
+endif()

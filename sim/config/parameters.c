@@ -11,11 +11,11 @@ const wf_param_info wf_param_table[WF_PARAM_COUNT] = {
      #section,                                                                                               \
      #name,                                                                                                  \
      WF_TYPE_##type,                                                                                         \
+     WF_SEARCH_##search,                                                                                     \
      unit,                                                                                                   \
      initial,                                                                                                \
      min,                                                                                                    \
      max,                                                                                                    \
-     WF_SEARCH_##search,                                                                                     \
      help,                                                                                                   \
      offsetof(wf_params, section##_##name)},
 #include "warpfit/parameters.def"

@@ -46,9 +46,9 @@ typedef enum {
 typedef struct {
     const char *key, *section, *name;
     wf_param_type type;
+    wf_param_search search;
     const char *unit;
     double initial, min, max;
-    wf_param_search search;
     const char *help;
     size_t offset;
 } wf_param_info;

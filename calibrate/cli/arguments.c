@@ -1,0 +1,119 @@
+#include "calibrate/cli/cli.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    char letter;
+    const char *name, *value, *help;
+} options[] = {
+    {'o', "output", "PATH", "where to write (also -o)"},
+    {'c', "config", "GPU", "a built-in GPU, a gpu.ini or a gpgpusim.config"},
+    {'b', "base", "GPU", "start from this; by default the built-in GPU of device.csv's generation"},
+    {'s', "set", "KEY=VALUE", "change a parameter first; may be repeated"},
+    {'f', "fix", "KEY[=VALUE]", "keep a parameter out of the fit; may be repeated"},
+    {'a', "at", "CSV", "take the points and settings from a table, and answer row for row"},
+    {'p', "sweep", "NAME", "run this sweep instead of the full one"},
+    {'w', "with", "SETTING=VALUE", "change one of the benchmark's settings; may be repeated"},
+    {'m', "max-error", "PERCENT", "exit with 1 if a curve's mean error is larger"},
+    {'r', "seed", "N", "chooses the held-out points; 1 by default"},
+    {'j', "jobs", "N", "threads; all cores by default"},
+};
+
+bool fail_usage(const command *chosen, const char *cause, wf_error *error) {
+    return wf_fail(error, WF_BAD_INPUT, "%s\nusage: warpfit %s %s", cause, chosen->name, chosen->usage);
+}
+
+void print_command_help(const command *chosen, FILE *out) {
+    fprintf(out, "usage: warpfit %s %s\n\n%s\n\n", chosen->name, chosen->usage, chosen->help);
+    for (size_t i = 0; i < WF_COUNT(options); i++)
+        if (strchr(chosen->options, options[i].letter))
+            fprintf(out, "  --%s %-*s %s\n", options[i].name, 20 - (int)strlen(options[i].name),
+                    options[i].value, options[i].help);
+}
+
+static bool parse_whole(const char *option, const char *text, double least, double most, double *value,
+                        wf_error *error) {
+    return (wf_parse_number(text, value) && *value == floor(*value) && *value >= least && *value <= most) ||
+           wf_fail(error, WF_BAD_INPUT, "--%s is \"%s\", which is not a whole number from %.0f to %.0f",
+                   option, text, least, most);
+}
+
+static bool take_option(arguments *self, int letter, char *value, wf_error *error) {
+    char **const texts[] = {&self->output, &self->config, &self->base, &self->at, &self->sweep};
+    word_list *const lists[] = {&self->sets, &self->fixes, &self->withs, &self->words};
+    static const char text_letters[] = "ocbap",
+                      list_letters[] = "sfw\1"; /* getopt gives 1 for a plain word */
+    double number = 0;
+    bool ok = true;
+    if (strchr(text_letters, letter)) {
+        *texts[strchr(text_letters, letter) - text_letters] = value;
+    } else if (strchr(list_letters, letter)) {
+        word_list *list = lists[strchr(list_letters, letter) - list_letters];
+        ok = WF_PUSH(*list, value) || wf_fail_memory(error);
+    } else if (letter == 'j') {
+        ok = parse_whole("jobs", value, 1, 1024, &number, error);
+        self->jobs = ok ? (unsigned)number : 0;
+    } else if (letter == 'r') {
+        ok = parse_whole("seed", value, 0, UINT32_MAX, &number, error);
+        self->seed = ok ? (unsigned long)number : 0;
+    } else {
+        ok = (wf_parse_number(value, &self->max_error_percent) && self->max_error_percent >= 0) ||
+             wf_fail(error, WF_BAD_INPUT, "--max-error is \"%s\", which is not a number from 0 up", value);
+    }
+    return ok;
+}
+
+bool arguments_parse(arguments *self, const command *chosen, int argc, char **argv, wf_error *error) {
+    *self = (arguments){.seed = 1, .max_error_percent = NAN};
+    struct option taken[WF_COUNT(options) + 2] = {{"help", no_argument, NULL, 'h'}};
+    for (size_t i = 0, count = 1; i < WF_COUNT(options); i++)
+        if (strchr(chosen->options, options[i].letter))
+            taken[count++] = (struct option){options[i].name, required_argument, NULL, options[i].letter};
+
+    for (int letter; (letter = getopt_long(argc, argv, "-:ho:j:", taken, NULL)) != -1;) {
+        char cause[256];
+        snprintf(cause, sizeof cause, letter == ':' ? "%s needs a value" : "unknown option %s",
+                 argv[optind - 1]);
+        if (letter == 'h')
+            self->wants_help = true;
+        else if (letter != 1 && !strchr(chosen->options, letter))
+            return fail_usage(chosen, cause, error);
+        else if (!take_option(self, letter, optarg, error))
+            return false;
+    }
+    while (optind < argc)
+        if (!WF_PUSH(self->words, argv[optind++]))
+            return wf_fail_memory(error);
+    return true;
+}
+
+void arguments_release(arguments *self) {
+    free(self->words.items);
+    free(self->sets.items);
+    free(self->fixes.items);
+    free(self->withs.items);
+}
+
+bool load_gpu(wf_config *config, const char *name, wf_error *error) {
+    if (!wf_config_load(config, name, error))
+        return false;
+    size_t unmodelled = wf_config_list_unmodelled(config, NULL);
+    if (unmodelled) {
+        fprintf(stderr,
+                "warpfit: %s: %zu GPGPU-Sim options are not modelled, and only pass through to an export: ",
+                name, unmodelled);
+        wf_config_list_unmodelled(config, stderr);
+        fputc('\n', stderr);
+    }
+    return true;
+}
+
+bool apply_sets(wf_config *config, const arguments *given, wf_error *error) {
+    for (size_t i = 0; i < given->sets.count; i++)
+        if (!wf_config_set(config, given->sets.items[i], "given with --set", error))
+            return wf_fail_at(error, "--set: ");
+    return wf_params_check(&config->params, error);
+}

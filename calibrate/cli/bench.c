@@ -1,0 +1,120 @@
+#include "calibrate/cli/cli.h"
+#include "calibrate/outputs.h"
+#include "calibrate/simulation.h"
+#include "calibrate/tables/table.h"
+
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+static bool apply_withs(const benchmark *chosen, bench_point *point, const arguments *given,
+                        wf_error *error) {
+    for (size_t i = 0; i < given->withs.count; i++)
+        if (!point_set(chosen, point, given->withs.items[i], error))
+            return wf_fail_at(error, "--with: ");
+    return true;
+}
+
+static bool rows_of_sweep(table *rows, const arguments *given, wf_error *error) {
+    const benchmark *chosen = rows->benchmark;
+    const sweep *wanted = chosen->sweeps, *end = wanted + chosen->sweep_count;
+    while (given->sweep && wanted < end && strcasecmp(wanted->name, given->sweep) != 0)
+        wanted++;
+    if (wanted == end)
+        return wf_fail(error, WF_BAD_INPUT, "%s has no sweep \"%s\"; `warpfit bench list` shows its sweeps",
+                       chosen->name, given->sweep);
+    bench_point settings = benchmark_defaults(chosen);
+    for (const char *const *own = wanted->settings; *own; own++)
+        if (!point_set(chosen, &settings, *own, error))
+            return false;
+    if (!apply_withs(chosen, &settings, given, error))
+        return false;
+    point_list points = {0};
+    bool ok = wanted->add_points(&settings, &points);
+    for (size_t i = 0; ok && i < points.count; i++)
+        ok = WF_PUSH(rows->rows, (table_row){.point = points.items[i]});
+    free(points.items);
+    return ok || wf_fail_memory(error);
+}
+
+static bool choose_rows(table *rows, const benchmark *chosen, const arguments *given, wf_error *error) {
+    *rows = (table){.benchmark = chosen};
+    if (!(given->at ? table_read(rows, given->at, false, error) : rows_of_sweep(rows, given, error)))
+        return false;
+    if (rows->benchmark != chosen)
+        return wf_fail(error, WF_BAD_INPUT, "%s is a table of %s, not of %s", given->at,
+                       rows->benchmark->name, chosen->name);
+    for (size_t i = 0; i < rows->rows.count; i++) {
+        bench_point *point = &rows->rows.items[i].point;
+        if (!apply_withs(chosen, point, given, error) || (chosen->check && !chosen->check(point, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool simulate(table *rows, const wf_config *config, unsigned threads, wf_error *error) {
+    progress shown = progress_start(stderr, (double)rows->rows.count);
+    simulation *runner = simulation_create(threads, &shown);
+    job *jobs = calloc(rows->rows.count + 1, sizeof *jobs);
+    bool ok = (runner && jobs) || wf_fail_memory(error);
+    progress_stage(&shown, (double)rows->rows.count, "%zu points of %s", rows->rows.count,
+                   rows->benchmark->name);
+    for (size_t i = 0; ok && i < rows->rows.count; i++)
+        jobs[i] = (job){rows->benchmark, &rows->rows.items[i].point, &config->params, 0};
+    ok = ok && simulation_run(runner, jobs, rows->rows.count, error);
+    for (size_t i = 0; ok && i < rows->rows.count; i++)
+        rows->rows.items[i].result = jobs[i].result;
+    progress_finish(&shown);
+    snprintf(rows->source, sizeof rows->source, "simulated by WarpFit on %s (not measured)", config->name);
+    free(jobs);
+    simulation_free(runner);
+    return ok;
+}
+
+static bool write_list(FILE *out, const void *unused, wf_error *error) {
+    (void)unused, (void)error;
+    for (const benchmark *const *next = all_benchmarks; *next; next++) {
+        fprintf(out,
+                "%s## %s\n\n%s. The result is `%s`.\n\n| Column or setting | Default | Meaning "
+                "|\n|---|---|---|\n",
+                next == all_benchmarks ? "" : "\n", (*next)->name, (*next)->help, (*next)->result);
+        for (const field *own = (*next)->fields; own < (*next)->fields + (*next)->field_count; own++) {
+            fprintf(out, "| `%s` | %s | %s", own->name,
+                    own == (*next)->fields ? "" : field_format(own, own->initial).text, own->help);
+            for (unsigned i = 0; own->choices && i <= (unsigned)own->max; i++)
+                fprintf(out, "%s`%s`", i ? ", " : ": ", field_format(own, i).text);
+            fputs(" |\n", out);
+        }
+        fputc('\n', out);
+        for (const sweep *own = (*next)->sweeps; own < (*next)->sweeps + (*next)->sweep_count; own++)
+            fprintf(out, "- `--sweep %s`: %s\n", own->name, own->help);
+    }
+    return true;
+}
+
+static bool run(const arguments *given, wf_error *error) {
+    if (given->words.count == 1 && strcasecmp(given->words.items[0], "list") == 0)
+        return output_file(given->output, NULL, 0, write_list, NULL, error);
+    if (given->words.count != 1 || !given->config)
+        return fail_usage(&bench_command, "give one benchmark and --config", error);
+    if (given->at && given->sweep)
+        return fail_usage(&bench_command, "give --at or --sweep, not both", error);
+    const benchmark *chosen = benchmark_find(given->words.items[0], error);
+    wf_config config;
+    table rows = {0};
+    char *inputs[] = {given->at, given->config};
+    bool ok = chosen && load_gpu(&config, given->config, error) && apply_sets(&config, given, error) &&
+              choose_rows(&rows, chosen, given, error) && simulate(&rows, &config, given->jobs, error) &&
+              output_file(given->output, inputs, WF_COUNT(inputs), write_table, &rows, error);
+    free(rows.rows.items);
+    return ok;
+}
+
+const command bench_command = {
+    "bench",
+    "NAME --config GPU [--at CSV] [--set KEY=VALUE] [-o CSV]",
+    "Simulates a sweep of latency, icache or shmem, and prints a measurement table.\n"
+    "`warpfit bench list` describes the benchmarks, their settings and their sweeps.",
+    "ocsapwj",
+    run,
+};

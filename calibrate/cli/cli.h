@@ -1,0 +1,47 @@
+/* What the commands share. Each command is a file of this folder. */
+#ifndef CALIBRATE_CLI_CLI_H
+#define CALIBRATE_CLI_CLI_H
+
+#include "warpfit/config.h"
+
+enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
+
+typedef WF_ARRAY(char *) word_list;
+
+typedef struct {
+    word_list words; /* that are not options */
+    char *output, *config, *base, *at, *sweep;
+    word_list sets, fixes, withs;
+    unsigned jobs;
+    unsigned long seed;
+    double max_error_percent; /* NAN if not given */
+    bool wants_help;
+} arguments;
+
+typedef struct {
+    const char *name, *usage, *help;
+    const char *options; /* the letters in arguments.c of those that it takes */
+    bool (*run)(const arguments *given, wf_error *error);
+} command;
+
+extern const command fit_command, validate_command, bench_command, config_command, import_command;
+
+/* `argv[0]` is the command's name. Release `self` whether or not this succeeds. */
+bool arguments_parse(arguments *self, const command *chosen, int argc, char **argv, wf_error *error);
+void arguments_release(arguments *self);
+void print_command_help(const command *chosen, FILE *out);
+
+bool fail_usage(const command *chosen, const char *cause, wf_error *error);
+
+/* Loads a GPU, and says which of its GPGPU-Sim options are not modelled. */
+bool load_gpu(wf_config *config, const char *name, wf_error *error);
+
+/* Applies each --set, and checks the result. */
+bool apply_sets(wf_config *config, const arguments *given, wf_error *error);
+
+/* writers.c: output_writers that several commands use. */
+bool write_ini(FILE *out, const void *config, wf_error *error);
+bool write_export(FILE *out, const void *config, wf_error *error);
+bool write_table(FILE *out, const void *rows, wf_error *error);
+
+#endif

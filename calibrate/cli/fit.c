@@ -1,0 +1,79 @@
+#include "calibrate/cli/study.h"
+
+#include <string.h>
+
+static bool choose_base(study *self, const arguments *given, wf_error *error) {
+    const device_facts *device = &self->data.device;
+    const char *name = given->base;
+    if (!name && device->is_stated[WF_P_gpu_compute_capability]) {
+        name = wf_builtin_for(device->values.gpu_compute_capability);
+    } else if (!name) {
+        name = "v100";
+        fputs("warpfit: no --base, and no compute_capability in a device.csv; starting from v100\n", stderr);
+    }
+    if (!load_gpu(&self->base, name, error))
+        return false;
+    if (!*device->name) {
+        char own_name[160];
+        snprintf(own_name, sizeof own_name, "GPU fitted from %s", self->base.name);
+        wf_config_set_name(&self->base, own_name);
+    }
+    device_facts_apply(device, &self->base);
+    return true;
+}
+
+static bool apply_fixes(wf_config *config, const arguments *given, findings *found, wf_error *error) {
+    for (size_t i = 0; i < given->fixes.count; i++) {
+        const char *fix = given->fixes.items[i];
+        char key[128];
+        snprintf(key, sizeof key, "%.*s", (int)strcspn(fix, "="), fix);
+        wf_param param = 0;
+        if (!wf_param_find(wf_trim(key), &param, error) ||
+            (strchr(fix, '=') && !wf_config_set(config, fix, "given with --fix", error)))
+            return wf_fail_at(error, "--fix: ");
+        found->of[param].status = FINDING_FIXED;
+    }
+    return true;
+}
+
+/* Every reported figure comes from the config as it was written. */
+static bool write_and_reload(study *self, wf_error *error) {
+    return outputs_write(&self->files, "gpu.ini", write_ini, &self->tuned, error) &&
+           wf_config_load(&self->tuned, outputs_scratch_path(&self->files, "gpu.ini").text, error) &&
+           outputs_write(&self->files, "gpgpusim.config", write_export, &self->tuned, error);
+}
+
+static bool fit(study *self, const arguments *given, wf_error *error) {
+    findings found = {0};
+    if (!choose_base(self, given, error) || !apply_fixes(&self->base, given, &found, error) ||
+        !apply_sets(&self->base, given, error))
+        return false;
+    measurements_use_cycles(&self->data, self->base.params.gpu_core_clock_mhz);
+    for (size_t i = 0; i < self->data.curves.count; i++)
+        if (!split_samples(&self->data.curves.items[i], given->seed))
+            return wf_fail_memory(error);
+    self->tuned = self->base;
+    return study_simulate(self, false, error) &&
+           fit_config(&self->tuned, &self->data, self->runner, &self->shown, &found, error) &&
+           write_and_reload(self, error) && study_simulate(self, true, error) &&
+           study_report(self, given, &found, error);
+}
+
+static bool run(const arguments *given, wf_error *error) {
+    if (given->words.count == 0 || !given->output)
+        return fail_usage(&fit_command, "give the measurements and -o", error);
+    study state;
+    bool ok = study_open(&state, given, true, error) && fit(&state, given, error);
+    study_close(&state);
+    return ok;
+}
+
+const command fit_command = {
+    "fit",
+    "DIR_OR_CSV... -o OUT [--base GPU] [--fix KEY[=VALUE]] [--seed N] [--jobs N]",
+    "Fits a config to measurement tables. Writes gpu.ini, gpgpusim.config, parameters.csv, errors.csv, "
+    "report.html,\n"
+    "and a CSV and an SVG for each curve.",
+    "obsfrj",
+    run,
+};

@@ -1,0 +1,114 @@
+/* How well the data determine a parameter. */
+#include "calibrate/fit/fitter.h"
+
+#include <gsl/gsl_cblas.h>
+#include <math.h>
+
+enum { SEPARABLE_LIMIT = 8 };
+static const double FIRST_STEP = 0.004, STEP_GROWTH = 4, LARGEST_FACTOR = 6, NO_EFFECT = 1e-3,
+                    PARALLEL = 0.9995;
+
+/* The change in each residual for a nudge each way that the other parameters allow. */
+static void find_effects(fitter *self, wf_param param, const evidence *points, double *effects) {
+    wf_params candidates[3] = {self->params, self->params, self->params};
+    double residuals[3 * EVIDENCE_LIMIT], value = value_of(self, param),
+                                          nudge = fmax(value / 8, axis_of(param).grain);
+    assign(self, &candidates[0], param, value - nudge);
+    assign(self, &candidates[1], param, value + nudge);
+    find_residuals(self, candidates, 3, points, residuals);
+    for (size_t i = 0; i < points->count; i++) {
+        double lower = residuals[i], upper = residuals[EVIDENCE_LIMIT + i],
+               centre = residuals[2 * EVIDENCE_LIMIT + i];
+        double effect = (isfinite(upper) ? upper : centre) - (isfinite(lower) ? lower : centre);
+        effects[i] = isfinite(effect) ? effect : 0;
+    }
+}
+
+evidence evidence_for(fitter *self, wf_param param, const evidence *points) {
+    evidence affected = {0};
+    double effects[EVIDENCE_LIMIT];
+    find_effects(self, param, points, effects);
+    for (size_t i = 0; i < points->count; i++)
+        if (fabs(effects[i]) > NO_EFFECT)
+            evidence_add(&affected, points->samples[i], points->weights[i]);
+    return affected;
+}
+
+/* Where the loss passes `allowed`, going one way in growing steps; infinite if it never does. */
+static double find_edge(fitter *self, axis along, const evidence *points, double allowed, int direction) {
+    double value = value_of(self, along.param), inside = value,
+           inside_loss = loss_of(self, &self->params, points);
+    double step = fmax(FIRST_STEP, along.grain / fmax(value, 1));
+    for (bool is_last = false; !is_last; step *= STEP_GROWTH) {
+        is_last = step >= LARGEST_FACTOR;
+        double factor = 1 + fmin(step, LARGEST_FACTOR),
+               next = direction > 0 ? fmax(value * factor, inside + along.grain) : value / factor;
+        wf_params candidate = self->params;
+        assign(self, &candidate, along.param,
+               along.grain > 0 ? round(next / along.grain) * along.grain : next);
+        next = wf_param_get(&candidate, along.param);
+        double loss = loss_of(self, &candidate, points);
+        if (isinf(loss)) /* another parameter's value is in the way, not the data */
+            break;
+        if (loss > allowed) {
+            double edge = inside + (next - inside) * (allowed - inside_loss) / (loss - inside_loss);
+            return along.grain > 0 ? (direction > 0 ? ceil : floor)(edge) : edge;
+        }
+        inside = next;
+        inside_loss = loss;
+    }
+    return direction > 0 ? INFINITY : -INFINITY;
+}
+
+void scan_range(fitter *self, axis along, const evidence *points, finding *result) {
+    double best = loss_of(self, &self->params, points), allowed = best + loss_tolerance(best, points);
+    result->low = fmin(result->low, find_edge(self, along, points, allowed, -1));
+    result->high = fmax(result->high, find_edge(self, along, points, allowed, 1));
+}
+
+void conclude(fitter *self, wf_param param, finding result, const char *curve_name) {
+    if (!is_free(self, param))
+        return;
+    const wf_param_info *info = &wf_param_table[param];
+    double base = wf_param_get(self->base, param), value = value_of(self, param);
+    wf_params reverted = self->params;
+    wf_param_put(&reverted, param, base);
+    wf_error illegal;
+    bool is_open = isinf(result.low) || isinf(result.high);
+    if (is_open && base >= result.low && base <= result.high && wf_params_check(&reverted, &illegal)) {
+        self->params = reverted;
+        result.status = FINDING_NOT_DETERMINED;
+    } else if (is_open) {
+        result.status = value == info->min || value == info->max ? FINDING_AT_BOUND : FINDING_ONE_SIDED;
+    } else {
+        result.status = FINDING_FITTED;
+    }
+    if (info->type == WF_TYPE_REAL) {
+        result.low = floor(result.low * 1000) / 1000;
+        result.high = ceil(result.high * 1000) / 1000;
+    }
+    result.curve = curve_name;
+    self->found->of[param] = result;
+}
+
+void mark_inseparable(fitter *self, const wf_param *params, size_t count, const evidence *points) {
+    double effects[SEPARABLE_LIMIT][EVIDENCE_LIMIT];
+    finding *found = self->found->of;
+    int length = (int)points->count;
+    for (size_t k = 0; k < count && k < SEPARABLE_LIMIT; k++) {
+        if (found[params[k]].status != FINDING_FITTED) {
+            for (int i = 0; i < length; i++)
+                effects[k][i] = 0;
+            continue;
+        }
+        find_effects(self, params[k], points, effects[k]);
+        for (size_t other = 0; other < k; other++) {
+            double lengths = cblas_dnrm2(length, effects[k], 1) * cblas_dnrm2(length, effects[other], 1);
+            if (fabs(cblas_ddot(length, effects[k], 1, effects[other], 1)) <= PARALLEL * lengths)
+                continue;
+            found[params[k]].status = found[params[other]].status = FINDING_INSEPARABLE;
+            found[params[k]].other = params[other];
+            found[params[other]].other = params[k];
+        }
+    }
+}

@@ -1,0 +1,54 @@
+#include "calibrate/fit/fit.h"
+
+#include <gsl/gsl_rng.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+enum { HOLD_OUT_EVERY = 4, NEIGHBOURS = 3, LONG_CURVE = 20 };
+static const double WILD_RATIO = 1.25;
+
+/* Nothing else tells where a series ends, or where launches start to be refused. */
+static bool is_only_evidence(const sample *first, const sample *end, const sample *own) {
+    if (own == first || own + 1 == end || !same_series(own - 1, own) || !same_series(own, own + 1))
+        return true;
+    return own->benchmark->is_exact && (own[-1].measured == 0) != (own[1].measured == 0);
+}
+
+/* The median of the nearest training samples on one side, or NAN. */
+static double median_beside(const sample *first, const sample *end, const sample *own, int direction) {
+    double values[NEIGHBOURS];
+    size_t count = 0;
+    for (ptrdiff_t i = own - first + direction; i >= 0 && i < end - first && count < NEIGHBOURS;
+         i += direction)
+        if (!first[i].is_held_out)
+            values[count++] = first[i].measured;
+    return count ? gsl_stats_median(values, 1, count) : NAN;
+}
+
+/* A curve climbs in steps, so a sound point lies between the levels on its two sides. */
+static bool is_wild(const sample *first, const sample *end, const sample *own) {
+    double before = median_beside(first, end, own, -1), after = median_beside(first, end, own, 1);
+    bool is_at_end = isnan(before) || isnan(after);
+    if (is_at_end && end - first < LONG_CURVE)
+        return false;
+    double ratio = is_at_end ? WILD_RATIO * WILD_RATIO : WILD_RATIO;
+    return own->measured < fmin(before, after) / ratio || own->measured > fmax(before, after) * ratio;
+}
+
+bool split_samples(curve *self, unsigned long seed) {
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+    if (!random)
+        return false;
+    gsl_rng_set(random, seed);
+    /* Evenly spaced, so that every step has points on both sides of the split. */
+    size_t phase = gsl_rng_uniform_int(random, HOLD_OUT_EVERY);
+    gsl_rng_free(random);
+
+    sample *first = self->samples.items, *end = first + self->samples.count;
+    for (sample *own = first; own < end; own++)
+        own->is_held_out =
+            (size_t)(own - first) % HOLD_OUT_EVERY == phase && !is_only_evidence(first, end, own);
+    for (sample *own = first; own < end && !self->benchmark->is_exact; own++)
+        own->is_outlier = is_wild(first, end, own);
+    return true;
+}

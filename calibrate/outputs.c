@@ -1,0 +1,121 @@
+#include "calibrate/outputs.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static path_text joined(const path_text *folder, const char *name) {
+    path_text path;
+    if (snprintf(path.text, sizeof path.text, "%s/%s", folder->text, name) >= (int)sizeof path.text)
+        path.text[0] = '\0'; /* which nothing can open */
+    return path;
+}
+
+path_text outputs_scratch_path(const outputs *self, const char *name) {
+    return joined(&self->scratch, name);
+}
+
+static bool fail_on(const char *path, wf_status status, wf_error *error) {
+    return wf_fail(error, status, "%s: %s", path, strerror(errno));
+}
+
+bool outputs_open(outputs *self, const char *folder, wf_error *error) {
+    *self = (outputs){0};
+    snprintf(self->folder.text, sizeof self->folder.text, "%s", folder);
+    if (*folder == '\0')
+        return wf_fail(error, WF_BAD_INPUT, "the name of the output is empty");
+    for (char *slash = self->folder.text; (slash = strchr(slash + 1, '/')) && slash[1];) {
+        *slash = '\0';
+        mkdir(self->folder.text, 0777); /* a failure shows below */
+        *slash = '/';
+    }
+    self->made_folder = mkdir(folder, 0777) == 0;
+    if (!self->made_folder && errno != EEXIST)
+        return fail_on(folder, WF_BAD_INPUT, error);
+    path_text scratch = joined(&self->folder, ".warpfit-XXXXXX");
+    if (!mkdtemp(scratch.text))
+        return fail_on(folder, WF_BAD_INPUT, error);
+    self->scratch = scratch;
+    return true;
+}
+
+bool outputs_plan(outputs *self, const char *name, char *const *inputs, size_t input_count, wf_error *error) {
+    path_text place = joined(&self->folder, name);
+    struct stat there, input;
+    bool exists = stat(place.text, &there) == 0;
+    if (exists && !S_ISREG(there.st_mode))
+        return wf_fail(error, WF_BAD_INPUT, "%s is in the way, and is not a plain file", place.text);
+    for (size_t i = 0; exists && i < input_count; i++)
+        if (inputs[i] && stat(inputs[i], &input) == 0 && input.st_dev == there.st_dev &&
+            input.st_ino == there.st_ino)
+            return wf_fail(error, WF_BAD_INPUT,
+                           "%s is an input, and would be overwritten; choose another output", inputs[i]);
+    char *copy = strdup(name);
+    if (copy && WF_PUSH(self->names, copy))
+        return true;
+    free(copy);
+    return wf_fail_memory(error);
+}
+
+bool outputs_write(const outputs *self, const char *name, output_writer write, const void *subject,
+                   wf_error *error) {
+    path_text path = outputs_scratch_path(self, name);
+    FILE *out = fopen(path.text, "w");
+    if (!out)
+        return fail_on(joined(&self->folder, name).text, WF_SYSTEM, error);
+    bool ok = write(out, subject, error), written = !ferror(out);
+    written &= fclose(out) == 0;
+    if (!ok)
+        unlink(path.text);
+    return ok && (written || fail_on(joined(&self->folder, name).text, WF_SYSTEM, error));
+}
+
+bool outputs_commit(outputs *self, wf_error *error) {
+    for (size_t i = 0; i < self->names.count; i++) {
+        path_text place = joined(&self->folder, self->names.items[i]);
+        if (rename(outputs_scratch_path(self, self->names.items[i]).text, place.text) == 0)
+            continue;
+        if (errno != ENOENT)
+            return fail_on(place.text, WF_SYSTEM, error);
+        unlink(place.text);
+    }
+    self->made_folder = false;
+    return true;
+}
+
+void outputs_close(outputs *self) {
+    for (size_t i = 0; i < self->names.count; i++) {
+        unlink(outputs_scratch_path(self, self->names.items[i]).text);
+        free(self->names.items[i]);
+    }
+    free(self->names.items);
+    if (*self->scratch.text)
+        rmdir(self->scratch.text);
+    if (self->made_folder)
+        rmdir(self->folder.text);
+}
+
+static bool write_stream(FILE *out, const char *name, output_writer write, const void *subject,
+                         wf_error *error) {
+    return write(out, subject, error) &&
+           ((fflush(out) == 0 && !ferror(out)) || fail_on(name, WF_SYSTEM, error));
+}
+
+bool output_file(const char *path, char *const *inputs, size_t input_count, output_writer write,
+                 const void *subject, wf_error *error) {
+    if (!path || strcmp(path, "-") == 0)
+        return write_stream(stdout, "standard output", write, subject, error);
+    path_text folder, file;
+    snprintf(folder.text, sizeof folder.text, "%s", path);
+    file = folder;
+    const char *name = basename(file.text);
+    outputs single;
+    bool ok = outputs_open(&single, dirname(folder.text), error) &&
+              outputs_plan(&single, name, inputs, input_count, error) &&
+              outputs_write(&single, name, write, subject, error) && outputs_commit(&single, error);
+    outputs_close(&single);
+    return ok;
+}

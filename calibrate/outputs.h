@@ -1,0 +1,41 @@
+/* Files that appear together or not at all: they are written in a scratch folder beside their places, and
+ * then renamed. None may replace an input. */
+#ifndef CALIBRATE_OUTPUTS_H
+#define CALIBRATE_OUTPUTS_H
+
+#include "warpfit/support.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+typedef struct {
+    char text[PATH_MAX];
+} path_text;
+
+typedef struct {
+    path_text folder, scratch;
+    bool made_folder;
+    WF_ARRAY(char *) names;
+} outputs;
+
+/* Makes the folder, and its parents, if need be. Call outputs_close whether or not this succeeds. */
+bool outputs_open(outputs *self, const char *folder, wf_error *error);
+
+/* Announces a file. An older one of that name is removed on commit even if this one was never written. */
+bool outputs_plan(outputs *self, const char *name, char *const *inputs, size_t input_count, wf_error *error);
+
+path_text outputs_scratch_path(const outputs *self, const char *name);
+
+/* Writes a planned file. `write` returns false only with an error of its own. */
+typedef bool (*output_writer)(FILE *out, const void *subject, wf_error *error);
+bool outputs_write(const outputs *self, const char *name, output_writer write, const void *subject,
+                   wf_error *error);
+
+bool outputs_commit(outputs *self, wf_error *error);
+void outputs_close(outputs *self);
+
+/* The same for one file, or for standard output if `path` is NULL. */
+bool output_file(const char *path, char *const *inputs, size_t input_count, output_writer write,
+                 const void *subject, wf_error *error);
+
+#endif

@@ -1,0 +1,80 @@
+#include "calibrate/report/report.h"
+
+#include <math.h>
+
+/* A cell is left empty where there is no number. */
+static void write_number(FILE *out, double value, int digits) {
+    fputc(',', out);
+    if (isfinite(value))
+        fprintf(out, "%.*g", digits, value);
+}
+
+static const char *split_name(bool held_out) {
+    return held_out ? "held_out" : "train";
+}
+
+bool write_curve_csv(FILE *out, const void *subject, wf_error *error) {
+    (void)error;
+    const curve *source = ((const curve_report *)subject)->curve;
+    const benchmark *owner = source->benchmark;
+    for (size_t i = 0; i < owner->field_count; i++)
+        fprintf(out, "%s,", owner->fields[i].name);
+    fprintf(out, "%s,base,simulated,error_percent,split,outlier\n", owner->result);
+    for (const sample *own = source->samples.items; own < source->samples.items + source->samples.count;
+         own++) {
+        for (size_t i = 0; i < owner->field_count; i++)
+            fprintf(out, "%s,", field_format(&owner->fields[i], own->point.values[i]).text);
+        fprintf(out, "%.6g,%.6g,%.6g,%.3f,%s,%d\n", own->measured, own->base, own->tuned,
+                error_percent(own->tuned, own->measured), split_name(own->is_held_out), own->is_outlier);
+    }
+    return true;
+}
+
+bool write_errors_csv(FILE *out, const void *subject, wf_error *error) {
+    (void)error;
+    const measurements *data = ((const report *)subject)->data;
+    fputs("curve,split,points,mape_percent,max_percent,correlation,baseline_mape_percent,step_points,step_"
+          "mape_percent\n",
+          out);
+    for (const curve *source = data->curves.items; source < data->curves.items + data->curves.count;
+         source++) {
+        for (int held_out = 0; held_out <= 1; held_out++) {
+            accuracy own = accuracy_of(source, held_out);
+            if (own.points == 0)
+                continue;
+            fprintf(out, "%s,%s,%zu", source->name, split_name(held_out), own.points);
+            write_number(out, own.mape_percent, 4);
+            write_number(out, own.max_percent, 4);
+            write_number(out, own.correlation, 6);
+            write_number(out, own.baseline_mape_percent, 4);
+            fprintf(out, ",%zu", own.step_points);
+            write_number(out, own.step_mape_percent, 4);
+            fputc('\n', out);
+        }
+    }
+    return true;
+}
+
+bool write_parameters_csv(FILE *out, const void *subject, wf_error *error) {
+    (void)error;
+    const report *self = subject;
+    fputs("key,value,low,high,base,unit,status,curve,inseparable_from\n", out);
+    for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
+        const finding *result = &self->found->of[param];
+        const wf_param_info *info = &wf_param_table[param];
+        if (result->status == FINDING_NONE && info->search == WF_SEARCH_STATED)
+            continue;
+        bool has_range = result->status != FINDING_NONE && result->status != FINDING_FIXED;
+        fprintf(out, "%s,", info->key);
+        sheet_write_text(out, wf_param_format(&self->tuned->params, param).text);
+        write_number(out, has_range ? result->low : NAN, 10);
+        write_number(out, has_range ? result->high : NAN, 10);
+        fputc(',', out);
+        sheet_write_text(out, wf_param_format(&self->base->params, param).text);
+        fprintf(out, ",%s,%s,%s,%s\n", info->type == WF_TYPE_CHOICE ? "" : info->unit,
+                finding_name(result->status == FINDING_NONE ? FINDING_NOT_DETERMINED : result->status),
+                result->curve ? result->curve : "",
+                result->status == FINDING_INSEPARABLE ? wf_param_table[result->other].key : "");
+    }
+    return true;
+}

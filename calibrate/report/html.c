@@ -1,0 +1,216 @@
+/* report.html: one page with its plots inside, which leads with how good the fit is. */
+#include "calibrate/report/report.h"
+#include "warpfit/embedded.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const wf_embedded_file report_files[];
+
+enum { LISTED_POINTS = 20 };
+static const double FAR_OFF_PERCENT = 25;
+
+static void write_text(FILE *out, const char *text) {
+    for (; *text; text++) {
+        if (strchr("<>&\"'`", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+    }
+}
+
+static void write_percent(FILE *out, double percent) {
+    fprintf(out, isnan(percent) ? "<td>&ndash;" : "<td>%.2f%%", percent);
+}
+
+static void write_lead(FILE *out, const report *self) {
+    const char *comma = "";
+    fputs(self->found ? "<p class=lead>On points that the fit did not see, the simulator is off by "
+                      : "<p class=lead>With nothing fitted, the simulator is off by ",
+          out);
+    for (const curve *source = self->data->curves.items;
+         source < self->data->curves.items + self->data->curves.count; source++) {
+        accuracy own = accuracy_of(source, true);
+        if (own.points == 0)
+            fprintf(out, "%san unknown amount on %s, which has too few points to hold any out", comma,
+                    source->name);
+        else if (source->benchmark->is_exact)
+            fprintf(out, "%s<b>%zu of %zu rows</b> on %s", comma, own.points - own.exact_points, own.points,
+                    source->name);
+        else
+            fprintf(out, "%s<b>%.2f%%</b> on %s", comma, own.mape_percent, source->name);
+        comma = source + 2 == self->data->curves.items + self->data->curves.count ? " and " : ", ";
+    }
+    fputs(".</p>\n", out);
+}
+
+static void write_accuracy(FILE *out, const report *self) {
+    fprintf(out, "<table><tr><th>Curve<th>%s<th>Mean error<th>On steps<th>Worst<th>Correlation<th>%s%s\n",
+            self->found ? "Held-out points" : "Points", self->found ? "Base config" : "Built-in config",
+            self->found ? "<th>Training points" : "");
+    for (const curve *source = self->data->curves.items;
+         source < self->data->curves.items + self->data->curves.count; source++) {
+        accuracy own = accuracy_of(source, true);
+        fprintf(out, "<tr><td><a href=\"#%s\">%s</a><td>%zu", source->name, source->name, own.points);
+        write_percent(out, own.mape_percent);
+        write_percent(out, own.step_mape_percent);
+        write_percent(out, own.max_percent);
+        fprintf(out, isnan(own.correlation) ? "<td>&ndash;" : "<td>%.4f", own.correlation);
+        write_percent(out, own.baseline_mape_percent);
+        if (self->found)
+            write_percent(out, accuracy_of(source, false).mape_percent);
+        fputc('\n', out);
+    }
+    fputs(
+        "</table>\n<p class=note>Errors are mean absolute percentages. A step point is one where the given "
+        "curve moves over 10% "
+        "within 5% of it either side. Every simulated point comes from running the benchmark's kernel.</p>\n",
+        out);
+}
+
+static void write_plot(FILE *out, const report *self, const curve *source) {
+    wf_error unread;
+    char *svg = wf_read_text(outputs_scratch_path(self->files, curve_file_name(source, "svg").text).text,
+                             WF_MIB(256), &unread);
+    const char *start = svg ? strstr(svg, "<svg") : NULL;
+    if (start) {
+        fputs(start, out);
+    } else {
+        fputs("<p class=warning>No plot: ", out);
+        write_text(out, self->plot_failure.message);
+        fputs(".</p>\n", out);
+    }
+    free(svg);
+}
+
+static void write_steps(FILE *out, const report *self, const curve *source) {
+    landmark landmarks[WF_ICACHE_LEVELS];
+    size_t count = source->benchmark->is_exact ? 0 : landmarks_of(source->benchmark, landmarks), written = 0;
+    for (size_t k = 0; k < count; k++) {
+        step_start start = step_start_near(source, wf_param_get(&self->tuned->params, landmarks[k].size));
+        if (isnan(start.given_bytes) || isnan(start.simulated_bytes))
+            continue;
+        if (written++ == 0)
+            fputs("<table><tr><th>Step<th>Starts (10% up) at<th>Simulated<th>Difference\n", out);
+        fprintf(out, "<tr><td>%s<td>%s<td>%s<td>%+.1f%%\n", landmarks[k].name,
+                wf_format_bytes(start.given_bytes).text, wf_format_bytes(start.simulated_bytes).text,
+                error_percent(start.simulated_bytes, start.given_bytes));
+    }
+    fputs(written ? "</table>\n" : "", out);
+}
+
+static void write_far_points(FILE *out, const curve *source) {
+    size_t found = 0;
+    for (const sample *own = source->samples.items; own < source->samples.items + source->samples.count;
+         own++) {
+        double off = fabs(error_percent(own->tuned, own->measured));
+        if ((!own->is_outlier && off <= (source->benchmark->is_exact ? 0 : FAR_OFF_PERCENT)) ||
+            ++found > LISTED_POINTS)
+            continue;
+        if (found == 1)
+            fprintf(out,
+                    "<p>Outliers and points far from the simulation, all counted in the errors above:</p>\n"
+                    "<table><tr><th>Line<th>%s<th>Given<th>Simulated<th class=words>\n",
+                    source->benchmark->fields[0].name);
+        fprintf(out, "<tr><td>%u<td>%.0f<td>%.6g<td>%.5g<td class=words>%s\n", own->line, sample_x(own),
+                own->measured, own->tuned, own->is_outlier ? "outlier, left out of the fit" : "");
+    }
+    fputs(found ? "</table>\n" : "", out);
+    if (found > LISTED_POINTS)
+        fprintf(out, "<p class=note>%zu more are in %s.csv.</p>\n", found - LISTED_POINTS, source->name);
+}
+
+static void write_curve(FILE *out, const report *self, const curve *source) {
+    const char *slash = strrchr(source->path, '/');
+    fprintf(out, "<h2 id=\"%s\">%s</h2>\n<p class=note>%s. From ", source->name, source->name,
+            source->benchmark->help);
+    write_text(out, slash ? slash + 1 : source->path);
+    fputs(*source->source ? "; source: " : "", out);
+    write_text(out, source->source);
+    fputc('.', out);
+    if (source->in_nanoseconds)
+        fprintf(out, " Nanoseconds were converted at %g MHz.", source->clock_mhz);
+    for (size_t i = 0, listed = 0; i < source->benchmark->field_count; i++) {
+        const field *own = &source->benchmark->fields[i];
+        if (own->role != FIELD_POINT)
+            fprintf(out, "%s%s %s", listed++ ? ", " : "<br>Settings: ", own->name,
+                    field_format(own, source->samples.items[0].point.values[i]).text);
+    }
+    fputs(is_measured(source)
+              ? "</p>\n"
+              : "</p>\n<p class=warning>This table was computed, not measured on a card.</p>\n",
+          out);
+    write_plot(out, self, source);
+    write_steps(out, self, source);
+    write_far_points(out, source);
+}
+
+static wf_short_text amount(const wf_param_info *info, double value) {
+    wf_short_text plain;
+    snprintf(plain.text, sizeof plain.text, "%.4g", value);
+    return strcmp(info->unit, "bytes") == 0 ? wf_format_bytes(value) : plain;
+}
+
+static void write_range(FILE *out, const wf_param_info *info, const finding *result) {
+    if (result->status == FINDING_FIXED || (isinf(result->low) && isinf(result->high)))
+        fputs("<td>", out);
+    else if (isinf(result->high))
+        fprintf(out, "<td>%s or more", amount(info, result->low).text);
+    else if (isinf(result->low))
+        fprintf(out, "<td>%s or less", amount(info, result->high).text);
+    else if (strcmp(amount(info, result->low).text, amount(info, result->high).text) == 0)
+        fprintf(out, "<td>%s", amount(info, result->low).text);
+    else
+        fprintf(out, "<td>%s to %s", amount(info, result->low).text, amount(info, result->high).text);
+}
+
+static void write_parameters(FILE *out, const report *self) {
+    fputs("<h2>Parameters</h2>\n<p class=note>The range holds the values that fit the training points about "
+          "as well. A parameter "
+          "that is not determined keeps its base value, as do all that are not listed.</p>\n"
+          "<table><tr><th>Key<th>Value<th>Range<th>Base<th class=words>Finding\n",
+          out);
+    for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
+        const finding *result = &self->found->of[param];
+        const wf_param_info *info = &wf_param_table[param];
+        if (result->status == FINDING_NONE)
+            continue;
+        bool is_size = strcmp(info->unit, "bytes") == 0, is_settled = result->status <= FINDING_FIXED;
+        fprintf(out, "<tr><td><code>%s</code><td><b>%s</b>", info->key,
+                is_size ? amount(info, wf_param_get(&self->tuned->params, param)).text
+                        : wf_param_format(&self->tuned->params, param).text);
+        write_range(out, info, result);
+        fprintf(out, "<td>%s<td class=\"words%s\">%s",
+                is_size ? amount(info, wf_param_get(&self->base->params, param)).text
+                        : wf_param_format(&self->base->params, param).text,
+                is_settled ? "" : " warning", finding_name(result->status));
+        if (result->status == FINDING_INSEPARABLE)
+            fprintf(out, " from <code>%s</code>", wf_param_table[result->other].key);
+        else if (result->curve && result->status != FINDING_NOT_DETERMINED)
+            fprintf(out, " by %s", result->curve);
+        fputc('\n', out);
+    }
+    fputs("</table>\n", out);
+}
+
+bool write_report_html(FILE *out, const void *subject, wf_error *error) {
+    (void)error;
+    const report *self = subject;
+    fputs("<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport "
+          "content=\"width=device-width\">\n<title>",
+          out);
+    write_text(out, self->tuned->name);
+    fprintf(out, " &ndash; WarpFit</title>\n<style>\n%s</style>\n<h1>",
+            wf_embedded_find(report_files, "style"));
+    write_text(out, self->tuned->name);
+    fputs("</h1>\n", out);
+    write_lead(out, self);
+    write_accuracy(out, self);
+    for (size_t i = 0; i < self->data->curves.count; i++)
+        write_curve(out, self, &self->data->curves.items[i]);
+    if (self->found)
+        write_parameters(out, self);
+    fputs("</html>\n", out);
+    return true;
+}

@@ -1,0 +1,159 @@
+#include "calibrate/report/report.h"
+
+#include "plots/plot.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+double sample_count(const measurements *data) {
+    double count = 0;
+    for (size_t i = 0; i < data->curves.count; i++)
+        count += (double)data->curves.items[i].samples.count;
+    return count;
+}
+
+bool simulate_samples(measurements *data, const wf_params *params, bool is_tuned, simulation *runner,
+                      wf_error *error) {
+    bool ok = true;
+    for (curve *source = data->curves.items; ok && source < data->curves.items + data->curves.count;
+         source++) {
+        sample *samples = source->samples.items;
+        job *jobs = calloc(source->samples.count, sizeof *jobs);
+        if (!jobs)
+            return wf_fail_memory(error);
+        for (size_t i = 0; i < source->samples.count; i++)
+            jobs[i] = (job){source->benchmark, &samples[i].point, params, 0};
+        ok = simulation_run(runner, jobs, source->samples.count, error);
+        for (size_t i = 0; i < source->samples.count; i++)
+            *(is_tuned ? &samples[i].tuned : &samples[i].base) = jobs[i].result;
+        free(jobs);
+    }
+    return ok;
+}
+
+wf_value_text curve_file_name(const curve *source, const char *extension) {
+    wf_value_text name;
+    snprintf(name.text, sizeof name.text, "%s.%s", source->name, extension);
+    return name;
+}
+
+bool is_measured(const curve *source) {
+    return !strcasestr(source->source, "not measured") && !strcasestr(source->source, "simulated") &&
+           !strcasestr(source->source, "computed");
+}
+
+static wf_value_text spaced(const char *name) {
+    wf_value_text words;
+    snprintf(words.text, sizeof words.text, "%s", name);
+    for (char *bar; (bar = strchr(words.text, '_'));)
+        *bar = ' ';
+    char *unit = strstr(words.text, " bytes"); /* the tics carry it */
+    if (unit)
+        *unit = '\0';
+    return words;
+}
+
+bool write_curve_svg(FILE *out, const void *subject, wf_error *error) {
+    const report *whole = ((const curve_report *)subject)->whole;
+    const curve *source = ((const curve_report *)subject)->curve;
+    plot_point *points = calloc(source->samples.count, sizeof *points);
+    if (!points)
+        return wf_fail_memory(error);
+    for (size_t i = 0; i < source->samples.count; i++) {
+        const sample *own = &source->samples.items[i];
+        points[i] = (plot_point){sample_x(own),
+                                 own->measured,
+                                 own->base,
+                                 own->tuned,
+                                 error_percent(own->tuned, own->measured),
+                                 own->is_held_out && whole->found,
+                                 i > 0 && !same_series(own - 1, own)};
+    }
+    landmark landmarks[WF_ICACHE_LEVELS];
+    plot_mark marks[WF_ICACHE_LEVELS];
+    size_t mark_count = landmarks_of(source->benchmark, landmarks);
+    for (size_t k = 0; k < mark_count; k++)
+        marks[k] = (plot_mark){wf_param_get(&whole->tuned->params, landmarks[k].size), landmarks[k].name};
+
+    char title[160];
+    snprintf(title, sizeof title, "%s: %s", whole->tuned->name, source->name);
+    wf_value_text x_label = spaced(source->benchmark->fields[0].name),
+                  y_label = spaced(source->benchmark->result);
+    curve_plot plot = {title,
+                       x_label.text,
+                       y_label.text,
+                       is_measured(source) ? "measured" : "given, not measured",
+                       whole->found ? "held out" : "",
+                       whole->found ? "base config" : "built-in config",
+                       whole->found ? "tuned config" : "this config",
+                       points,
+                       source->samples.count,
+                       marks,
+                       mark_count};
+    bool ok = plot_write_svg(&plot, out, error);
+    free(points);
+    return ok;
+}
+
+bool report_plan(outputs *files, const measurements *data, bool is_fit, char *const *inputs,
+                 size_t input_count, wf_error *error) {
+    static const char *const names[] = {"report.html", "errors.csv", "parameters.csv", "gpu.ini",
+                                        "gpgpusim.config"};
+    bool ok = true;
+    for (size_t i = 0; i < data->curves.count; i++)
+        ok = ok &&
+             outputs_plan(files, curve_file_name(&data->curves.items[i], "csv").text, inputs, input_count,
+                          error) &&
+             outputs_plan(files, curve_file_name(&data->curves.items[i], "svg").text, inputs, input_count,
+                          error);
+    for (size_t i = 0; i < (is_fit ? WF_COUNT(names) : 2); i++)
+        ok = ok && outputs_plan(files, names[i], inputs, input_count, error);
+    return ok;
+}
+
+bool report_write(report *self, wf_error *error) {
+    for (size_t i = 0; i < self->data->curves.count; i++) {
+        curve_report part = {self, &self->data->curves.items[i]};
+        if (!outputs_write(self->files, curve_file_name(part.curve, "csv").text, write_curve_csv, &part,
+                           error))
+            return false;
+        outputs_write(self->files, curve_file_name(part.curve, "svg").text, write_curve_svg, &part,
+                      &self->plot_failure);
+    }
+    return outputs_write(self->files, "errors.csv", write_errors_csv, self, error) &&
+           (!self->found ||
+            outputs_write(self->files, "parameters.csv", write_parameters_csv, self, error)) &&
+           outputs_write(self->files, "report.html", write_report_html, self, error);
+}
+
+static void print_percent(FILE *out, double percent) {
+    fprintf(out, isnan(percent) ? "          -" : "%10.2f%%", percent);
+}
+
+void report_print_summary(const report *self, FILE *out) {
+    fprintf(out, "%-10s %9s %10s %10s %10s %10s\n", "curve", self->found ? "held out" : "points",
+            "mean error", "on steps", "worst", self->found ? "base" : "built-in");
+    for (const curve *source = self->data->curves.items;
+         source < self->data->curves.items + self->data->curves.count; source++) {
+        accuracy held_out = accuracy_of(source, true);
+        fprintf(out, "%-10s %9zu", source->name, held_out.points);
+        print_percent(out, held_out.mape_percent);
+        print_percent(out, held_out.step_mape_percent);
+        print_percent(out, held_out.max_percent);
+        print_percent(out, held_out.baseline_mape_percent);
+        fputc('\n', out);
+    }
+    for (finding_status status = FINDING_NOT_DETERMINED; self->found && status <= FINDING_INSEPARABLE;
+         status++) {
+        bool has_any = false;
+        for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
+            if (self->found->of[param].status != status)
+                continue;
+            fprintf(out, "%s%s%s", has_any ? "" : finding_name(status), has_any ? ", " : ": ",
+                    wf_param_table[param].key);
+            has_any = true;
+        }
+        fputs(has_any ? "\n" : "", out);
+    }
+}

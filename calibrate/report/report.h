@@ -1,0 +1,49 @@
+/* What `fit` and `validate` write about a config and the curves. */
+#ifndef CALIBRATE_REPORT_REPORT_H
+#define CALIBRATE_REPORT_REPORT_H
+
+#include "calibrate/fit/fit.h"
+#include "calibrate/outputs.h"
+#include "calibrate/report/accuracy.h"
+
+/* The samples hold their simulated results. */
+typedef struct {
+    const measurements *data;
+    const wf_config *base, *tuned;
+    const findings *found; /* NULL for a validation, in which every sample is held out */
+    const outputs *files;
+    wf_error plot_failure; /* set by report_write if there are no plots */
+} report;
+
+/* Simulates every sample under a config, into its `base` or its `tuned`. */
+bool simulate_samples(measurements *data, const wf_params *params, bool is_tuned, simulation *runner,
+                      wf_error *error);
+double sample_count(const measurements *data);
+
+/* Announces the report's files, so that a clash with an input shows before any work. */
+bool report_plan(outputs *files, const measurements *data, bool is_fit, char *const *inputs,
+                 size_t input_count, wf_error *error);
+bool report_write(report *self, wf_error *error);
+
+void report_print_summary(const report *self, FILE *out);
+
+/* For the report's own files. */
+
+typedef struct {
+    const report *whole;
+    const curve *curve;
+} curve_report;
+
+wf_value_text curve_file_name(const curve *source, const char *extension);
+
+/* False if the table's source says that it was computed or simulated. */
+bool is_measured(const curve *source);
+
+/* These are output_writers. The first two take a curve_report, and the rest a report. */
+bool write_curve_csv(FILE *out, const void *subject, wf_error *error);
+bool write_curve_svg(FILE *out, const void *subject, wf_error *error);
+bool write_errors_csv(FILE *out, const void *subject, wf_error *error);
+bool write_parameters_csv(FILE *out, const void *subject, wf_error *error);
+bool write_report_html(FILE *out, const void *subject, wf_error *error);
+
+#endif

@@ -1,0 +1,31 @@
+/* Runs benchmark points on the simulator, in parallel, and remembers the results. They do not depend on the
+ * number of threads. */
+#ifndef CALIBRATE_SIMULATION_H
+#define CALIBRATE_SIMULATION_H
+
+#include "calibrate/progress.h"
+#include "ubench/benchmark.h"
+
+typedef struct {
+    const benchmark *benchmark;
+    const bench_point *point;
+    const wf_params *params;
+    double result;
+} job;
+
+typedef struct simulation simulation;
+
+/* `threads` is 0 for all cores. `shown` may be NULL. NULL when memory runs out. */
+simulation *simulation_create(unsigned threads, progress *shown);
+void simulation_free(simulation *self);
+
+/* For a search, which comes back to the same points: remembers results and decoded kernels. */
+bool simulation_search(simulation *self, job *jobs, size_t count, wf_error *error);
+
+/* For figures that are reported: runs every job anew. */
+bool simulation_run(simulation *self, job *jobs, size_t count, wf_error *error);
+
+/* Points simulated so far. */
+size_t simulation_count(const simulation *self);
+
+#endif

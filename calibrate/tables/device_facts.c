@@ -1,0 +1,97 @@
+/* device.csv: what the driver reports. */
+#include "calibrate/tables/measurements.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    wf_param param;
+} properties[] = {
+    {"compute_capability", WF_P_gpu_compute_capability},
+    {"sm_count", WF_P_gpu_sm_count},
+    {"core_clock_mhz", WF_P_gpu_core_clock_mhz},
+    {"memory_clock_mhz", WF_P_dram_clock_mhz},
+    {"memory_bus_bits", WF_P_dram_bus_bits},
+    {"memory_mib", WF_P_dram_size_mib},
+};
+
+bool is_device_column(const char *name) {
+    return strcmp(name, "property") == 0;
+}
+
+static size_t column_named(const sheet *cells, const char *name) {
+    size_t column = 0;
+    while (column < cells->header.cells.count && strcmp(cells->header.cells.items[column], name) != 0)
+        column++;
+    return column;
+}
+
+static bool read_value(device_facts *self, const sheet *cells, size_t index, const char *text,
+                       wf_error *error) {
+    wf_param param = properties[index].param;
+    double before = wf_param_get(&self->values, param);
+    char plain[64];
+    if (!sheet_plain_number(cells, properties[index].name, text, plain, sizeof plain, error))
+        return false;
+    if (!wf_param_parse(&self->values, param, plain, error))
+        return wf_fail_at(error, "%s: ", properties[index].name);
+    if (self->is_stated[param] && before != wf_param_get(&self->values, param))
+        return wf_fail(error, WF_BAD_INPUT, "%s is %s here, but was given as %g before",
+                       properties[index].name, text, before);
+    self->is_stated[param] = true;
+    return true;
+}
+
+/* A driver reports much that no parameter takes, so only a near miss is an error. */
+static bool read_property(device_facts *self, const sheet *cells, const char *typed, const char *value,
+                          wf_error *error) {
+    char name[64];
+    snprintf(name, sizeof name, "%s", typed);
+    wf_suggestion suggestion = {.typed = normalise_name(name)};
+    if (strcmp(name, "name") == 0)
+        snprintf(self->name, sizeof self->name, "%s", value);
+    for (size_t i = 0; i < WF_COUNT(properties); i++) {
+        if (strcmp(name, properties[i].name) == 0)
+            return read_value(self, cells, i, value, error);
+        wf_suggestion_offer(&suggestion, properties[i].name);
+    }
+    return suggestion.edits > 2 ||
+           wf_fail(error, WF_BAD_INPUT, "unknown property \"%s\"; did you mean \"%s\"?", typed,
+                   suggestion.nearest);
+}
+
+bool device_facts_from_sheet(device_facts *self, const sheet *cells, wf_error *error) {
+    size_t names = column_named(cells, "property"), values = column_named(cells, "value");
+    if (values == cells->header.cells.count)
+        return wf_fail(error, WF_BAD_INPUT,
+                       "%s:%u: a table of the device needs the columns property and value", cells->path,
+                       cells->header.line);
+    self->path = cells->path;
+    for (const sheet_row *row = cells->rows.items; row < cells->rows.items + cells->rows.count; row++) {
+        if (row->cells.count > cells->header.cells.count)
+            return wf_fail(
+                error, WF_BAD_INPUT,
+                "%s:%u: %zu cells, but the header has %zu; put quotes round a value that holds a separator",
+                cells->path, row->line, row->cells.count, cells->header.cells.count);
+        if (!read_property(self, cells, sheet_cell(row, names), sheet_cell(row, values), error))
+            return wf_fail_at(error, "%s:%u: ", cells->path, row->line);
+    }
+    return true;
+}
+
+void device_facts_apply(const device_facts *self, wf_config *config) {
+    wf_params *params = &config->params;
+    if (self->is_stated[WF_P_dram_bus_bits] && self->values.dram_bus_bits != params->dram_bus_bits) {
+        wf_param_put(params, WF_P_dram_channels,
+                     (double)params->dram_channels * self->values.dram_bus_bits / params->dram_bus_bits);
+        wf_config_set_origin(config, WF_P_dram_channels, "the base's, scaled to the bus width in device.csv");
+    }
+    for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
+        if (self->is_stated[param]) {
+            wf_param_put(params, param, wf_param_get(&self->values, param));
+            wf_config_set_origin(config, param, "stated in device.csv");
+        }
+    }
+    if (*self->name)
+        wf_config_set_name(config, self->name);
+}

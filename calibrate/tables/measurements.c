@@ -1,0 +1,93 @@
+#include "calibrate/tables/measurements.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool is_known_column(const char *name) {
+    return is_benchmark_column(name) || is_device_column(name);
+}
+
+static bool describes_device(const sheet *cells) {
+    for (size_t i = 0; i < cells->header.cells.count; i++)
+        if (is_benchmark_column(cells->header.cells.items[i]))
+            return false;
+    return cells->header.line;
+}
+
+/* Takes `path` over. */
+static bool read_file(measurements *self, char *path, wf_error *error) {
+    if (!path || !WF_PUSH(self->paths, path)) {
+        free(path);
+        return wf_fail_memory(error);
+    }
+    sheet cells;
+    table rows = {0};
+    bool ok = sheet_read(&cells, path, is_known_column, error);
+    if (ok && describes_device(&cells))
+        ok = device_facts_from_sheet(&self->device, &cells, error);
+    else if (ok)
+        ok = table_from_sheet(&rows, &cells, true, error) && measurements_add_table(self, &rows, path, error);
+    free(rows.rows.items);
+    sheet_release(&cells);
+    return ok;
+}
+
+static int is_table_file(const struct dirent *entry) {
+    const char *extension = strrchr(entry->d_name, '.');
+    return extension && entry->d_name[0] != '.' && wf_choice_index(".csv|.tsv", extension) >= 0;
+}
+
+static bool read_path(measurements *self, const char *path, wf_error *error) {
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_table_file, alphasort);
+    if (count < 0 && errno == ENOTDIR)
+        return read_file(self, strdup(path), error);
+    bool ok = count > 0 || wf_fail(error, WF_BAD_INPUT, "%s: %s", path,
+                                   count < 0 ? strerror(errno) : "the folder holds no .csv file");
+    const char *slash = *path && path[strlen(path) - 1] == '/' ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        char *joined = NULL;
+        ok = ok &&
+             read_file(self, asprintf(&joined, "%s%s%s", path, slash, entries[i]->d_name) < 0 ? NULL : joined,
+                       error);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+bool measurements_read(measurements *self, char *const *paths, size_t path_count, wf_error *error) {
+    *self = (measurements){0};
+    for (size_t i = 0; i < path_count; i++)
+        if (!read_path(self, paths[i], error))
+            return false;
+    return self->curves.count > 0 ||
+           wf_fail(error, WF_BAD_INPUT, "%s describes the device, but there is no table of measurements",
+                   self->device.path);
+}
+
+void measurements_release(measurements *self) {
+    for (size_t i = 0; i < self->paths.count; i++)
+        free(self->paths.items[i]);
+    for (size_t i = 0; i < self->curves.count; i++)
+        free(self->curves.items[i].samples.items);
+    free(self->paths.items);
+    free(self->curves.items);
+}
+
+void measurements_use_cycles(measurements *self, double clock_mhz) {
+    if (self->device.is_stated[WF_P_gpu_core_clock_mhz])
+        clock_mhz = self->device.values.gpu_core_clock_mhz;
+    for (curve *next = self->curves.items; next < self->curves.items + self->curves.count; next++) {
+        if (!next->in_nanoseconds)
+            continue;
+        next->clock_mhz = next->clock_mhz > 0 ? next->clock_mhz : clock_mhz;
+        for (size_t i = 0; i < next->samples.count; i++) {
+            next->samples.items[i].measured *= next->clock_mhz / 1000;
+            next->samples.items[i].stddev *= next->clock_mhz / 1000;
+        }
+    }
+}

@@ -1,0 +1,255 @@
+#include "calibrate/tables/sheet.h"
+
+#include <csv.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    sheet *result;
+    bool (*is_known_column)(const char *name);
+    sheet_row row; /* being read */
+    bool in_row;
+    unsigned line;
+    wf_error *error;
+    bool failed;
+} reader;
+
+char *normalise_name(char *name) {
+    char *end = name;
+    for (const char *from = name; *from; from++) {
+        if (isalnum((unsigned char)*from))
+            *end++ = (char)tolower((unsigned char)*from);
+        else if (end > name && end[-1] != '_')
+            *end++ = '_';
+    }
+    end[end > name && end[-1] == '_' ? -1 : 0] = '\0';
+    return name;
+}
+
+const char *sheet_cell(const sheet_row *row, size_t column) {
+    return column < row->cells.count ? row->cells.items[column] : "";
+}
+
+static void row_release(sheet_row *row) {
+    for (size_t i = 0; i < row->cells.count; i++)
+        free(row->cells.items[i]);
+    free(row->cells.items);
+    *row = (sheet_row){0};
+}
+
+/* Drops white space, no-break spaces included, from both ends. */
+static char *trimmed_copy(const char *text, size_t length) {
+    char *copy = strndup(text, length);
+    for (char *space = copy; space && (space = strstr(space, "\xC2\xA0"));)
+        space[0] = space[1] = ' ';
+    const char *start = copy ? wf_trim(copy) : NULL;
+    return start ? memmove(copy, start, strlen(start) + 1) : NULL;
+}
+
+static void add_note(reader *self, const char *comment, size_t length) {
+    while (length > 0 && strchr(",;\t ", comment[length - 1]))
+        length--;
+    size_t key_length = strcspn(comment, ":=\r\n");
+    if (key_length >= length)
+        return;
+    /* The value may have been given a cell of its own. */
+    size_t value_start = key_length + 1 + strspn(comment + key_length + 1, ",;\t ");
+    sheet_note note = {self->line, strndup(comment, key_length),
+                       trimmed_copy(comment + value_start, length - WF_MIN(value_start, length))};
+    if (note.key && note.value && WF_PUSH(self->result->notes, note)) {
+        normalise_name(note.key);
+        return;
+    }
+    free(note.key);
+    free(note.value);
+    self->failed = !wf_fail_memory(self->error);
+}
+
+static void take_cell(void *text, size_t length, void *user) {
+    reader *self = user;
+    if (self->failed)
+        return;
+    if (self->row.cells.count == SHEET_COLUMN_LIMIT && length > 0)
+        self->failed =
+            !wf_fail(self->error, WF_BAD_INPUT, "more than the limit of %d columns", SHEET_COLUMN_LIMIT);
+    if (self->row.cells.count == SHEET_COLUMN_LIMIT)
+        return;
+    char *cell = trimmed_copy(text ? text : "", length);
+    if (!cell || !WF_PUSH(self->row.cells, cell)) {
+        free(cell);
+        self->failed = !wf_fail_memory(self->error);
+    }
+}
+
+static bool is_header(const reader *self) {
+    bool known = false;
+    for (size_t i = 0; i < self->row.cells.count; i++) {
+        char name[128];
+        snprintf(name, sizeof name, "%s", self->row.cells.items[i]);
+        known |= self->is_known_column(normalise_name(name));
+    }
+    return known;
+}
+
+static void take_row(int terminator, void *user) {
+    (void)terminator;
+    reader *self = user;
+    sheet *result = self->result;
+    sheet_row *row = &self->row;
+    self->in_row = false;
+    while (row->cells.count > 0 && *row->cells.items[row->cells.count - 1] == '\0')
+        free(row->cells.items[--row->cells.count]);
+    size_t first = 0;
+    while (first < row->cells.count && *row->cells.items[first] == '\0')
+        first++;
+
+    if (self->failed || first == row->cells.count) {
+        row_release(row);
+    } else if (*row->cells.items[first] == '#') {
+        char comment[1024];
+        snprintf(comment, sizeof comment, "%s %s", row->cells.items[first], sheet_cell(row, first + 1));
+        add_note(self, comment, strlen(comment));
+        row_release(row);
+    } else if (!result->header.line && is_header(self)) {
+        result->header = *row;
+        for (size_t i = 0; i < row->cells.count; i++)
+            normalise_name(row->cells.items[i]);
+    } else if (!result->header.line) {
+        row_release(row);
+    } else if (result->rows.count == SHEET_ROW_LIMIT || !WF_PUSH(result->rows, *row)) {
+        self->failed = !wf_fail(self->error, WF_BAD_INPUT, "more than the limit of %d rows", SHEET_ROW_LIMIT);
+        row_release(row);
+    }
+    *row = (sheet_row){0};
+}
+
+/* Goes line by line, so that each row knows where it starts and a quote in a comment is only text. */
+static void read_lines(reader *self, struct csv_parser *parser, const char *text) {
+    while (*text && !self->failed) {
+        size_t length = strcspn(text, "\r\n");
+        self->line++;
+        if (!self->in_row && text[strspn(text, " ")] == '#') {
+            add_note(self, text, length);
+        } else {
+            if (!self->in_row)
+                self->row.line = self->line;
+            self->in_row = true;
+            if (csv_parse(parser, text, length, take_cell, take_row, self) != length ||
+                csv_parse(parser, "\n", 1, take_cell, take_row, self) != 1)
+                self->failed = !wf_fail_memory(self->error);
+        }
+        text += length;
+        text += strncmp(text, "\r\n", 2) == 0 ? 2 : *text != '\0';
+    }
+    if (self->in_row && !self->failed && self->result->header.line) {
+        self->line = self->row.line;
+        self->failed = !wf_fail(self->error, WF_BAD_INPUT, "a quote opens here and never closes");
+    }
+}
+
+/* A mark before exactly three digits may group thousands, so it tells nothing. */
+static char decimal_mark_in(const char *cell) {
+    size_t whole = strspn(cell, "0123456789.,");
+    if (cell[whole] != '\0' && !strchr("eE", cell[whole]))
+        return 0;
+    size_t digits = 0;
+    while (digits < whole && isdigit((unsigned char)cell[whole - 1 - digits]))
+        digits++;
+    if (digits == whole || digits == 0)
+        return 0;
+    char mark = cell[whole - 1 - digits];
+    bool is_first_mark = strcspn(cell, ".,") == whole - 1 - digits;
+    bool could_group = digits == 3 && cell[0] != '0' && strcspn(cell, ".,") <= 3 && cell[whole] == '\0';
+    return (char)(is_first_mark && !could_group ? mark : 0);
+}
+
+static char find_decimal_mark(const sheet *self, char separator) {
+    size_t points = 0, commas = 0;
+    for (size_t i = 0; i < self->rows.count; i++) {
+        for (size_t column = 0; column < self->rows.items[i].cells.count; column++) {
+            char mark = decimal_mark_in(self->rows.items[i].cells.items[column]);
+            points += mark == '.';
+            commas += mark == ',';
+        }
+    }
+    return (char)(commas > points ? ',' : points || separator == ',' ? '.' : 0);
+}
+
+static bool parse(sheet *self, const char *text, char separator, bool (*is_known_column)(const char *),
+                  wf_error *error) {
+    reader state = {.result = self, .is_known_column = is_known_column, .error = error};
+    struct csv_parser parser;
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_delim(&parser, (unsigned char)separator);
+    read_lines(&state, &parser, text);
+    csv_free(&parser);
+    row_release(&state.row);
+    self->decimal_mark = find_decimal_mark(self, separator);
+    return !state.failed || wf_fail_at(error, "%s:%u: ", self->path, state.line);
+}
+
+bool sheet_read(sheet *self, const char *path, bool (*is_known_column)(const char *name), wf_error *error) {
+    *self = (sheet){.path = path};
+    char *text = wf_read_text(path, SHEET_LIMIT_BYTES, error);
+    bool ok = text;
+    for (const char *separator = ",;\t|"; ok && *separator && !self->header.line; separator++) {
+        sheet_release(self);
+        ok = parse(self, text, *separator, is_known_column, error);
+    }
+    if (ok && !self->header.line && text[strspn(text, " \t\r\n")] == '\0')
+        ok = wf_fail(error, WF_BAD_INPUT, "%s:1: the file is empty", path);
+    free(text);
+    return ok;
+}
+
+void sheet_release(sheet *self) {
+    row_release(&self->header);
+    for (size_t i = 0; i < self->rows.count; i++)
+        row_release(&self->rows.items[i]);
+    for (size_t i = 0; i < self->notes.count; i++) {
+        free(self->notes.items[i].key);
+        free(self->notes.items[i].value);
+    }
+    free(self->rows.items);
+    free(self->notes.items);
+    *self = (sheet){.path = self->path};
+}
+
+/* True for such as "1,048,576" or "2,048.5". */
+static bool is_grouped_by(const char *text, char mark) {
+    size_t digits = strspn(text, "0123456789");
+    if (digits == 0 || digits > 3 || text[0] == '0' || text[digits] != mark)
+        return false;
+    for (text += digits; *text == mark; text += 4)
+        if (strspn(text + 1, "0123456789") != 3)
+            return false;
+    return true;
+}
+
+bool sheet_plain_number(const sheet *self, const char *what, const char *text, char *plain,
+                        size_t plain_bytes, wf_error *error) {
+    char decimal = self->decimal_mark, grouping = decimal == ',' ? '.' : ',';
+    if (strlen(text) >= plain_bytes)
+        return wf_fail(error, WF_BAD_INPUT, "%s is \"%.40s...\", which is too long", what, text);
+    if (!decimal && is_grouped_by(text, ','))
+        return wf_fail(
+            error, WF_BAD_INPUT,
+            "%s is \"%s\", where the comma could be a decimal mark or group thousands; write it without",
+            what, text);
+    bool is_grouped = is_grouped_by(text, grouping);
+    for (; *text; text++)
+        if (!is_grouped || *text != grouping)
+            *plain++ = (char)(*text == ',' && decimal == ',' ? '.' : *text);
+    *plain = '\0';
+    return true;
+}
+
+void sheet_write_text(FILE *out, const char *text) {
+    char cell[1024];
+    snprintf(cell, sizeof cell, "%s%s", *text && strchr("=+-@\t\r", *text) ? "'" : "", text);
+    if (strpbrk(cell, ",;\t\"\r\n"))
+        csv_fwrite(out, cell, strlen(cell));
+    else
+        fputs(cell, out);
+}

@@ -1,0 +1,257 @@
+#include "calibrate/tables/table.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { NO_COLUMN = SHEET_COLUMN_LIMIT };
+
+/* What a value given under `name` is multiplied by, or 0 if that is not a name of `own_name`. */
+static double scale_of(const char *name, const char *own_name) {
+    const char *unit = strstr(own_name, "_bytes");
+    if (strcmp(name, own_name) == 0)
+        return 1;
+    size_t stem = unit ? (size_t)(unit - own_name) : 0;
+    int power =
+        unit && strncmp(name, own_name, stem) == 0 ? wf_choice_index("_kib|_mib|_gib", name + stem) : -1;
+    return power < 0 ? 0 : ldexp(1024, 10 * power);
+}
+
+static bool is_nanosecond_form(const char *name, const benchmark *owner) {
+    return strncmp(owner->result, "cycles_", 7) == 0 && strncmp(name, "ns_", 3) == 0 &&
+           strcmp(name + 3, owner->result + 7) == 0;
+}
+
+static bool is_result(const char *name, const benchmark *owner) {
+    return strcmp(name, owner->result) == 0 || is_nanosecond_form(name, owner);
+}
+
+static const benchmark *benchmark_with_column(const char *name) {
+    for (const benchmark *const *next = all_benchmarks; *next; next++)
+        if (scale_of(name, (*next)->fields[0].name) > 0 || is_result(name, *next))
+            return *next;
+    return NULL;
+}
+
+bool is_benchmark_column(const char *name) {
+    return benchmark_with_column(name);
+}
+
+/* Finds the field of a name, or sets `found` to NULL for a name that is none of ours. A near miss is an
+ * error: ignoring it would simulate another kernel than the one that was measured. */
+static bool find_field(const benchmark *owner, const char *name, const field **found, wf_error *error) {
+    wf_suggestion suggestion = {.typed = name};
+    for (*found = owner->fields; *found < owner->fields + owner->field_count; ++*found) {
+        if (scale_of(name, (*found)->name) > 0)
+            return true;
+        wf_suggestion_offer(&suggestion, (*found)->name);
+    }
+    *found = NULL;
+    const char *nearest = suggestion.nearest ? suggestion.nearest : "";
+    size_t length = strlen(name);
+    bool lacks_unit = strncmp(name, nearest, length) == 0 && strcmp(nearest + length, "_bytes") == 0;
+    if (!lacks_unit && suggestion.edits > (length > 8 ? 2U : length > 4))
+        return true;
+    return wf_fail(error, WF_BAD_INPUT, "unknown name \"%s\"; did you mean \"%s\"?", name, nearest);
+}
+
+static bool parse_field(const field *which, const char *name, const char *text, double *value,
+                        wf_error *error) {
+    if (*text == '\0')
+        return wf_fail(error, WF_BAD_INPUT, "%s has no value", name);
+    if (which->choices) {
+        int index = wf_choice_index(which->choices, text);
+        *value = index % ((int)which->max + 1); /* later words are other spellings */
+        return index >= 0 || wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not one of %s", name, text,
+                                     which->choices);
+    }
+    double scale = scale_of(name, which->name);
+    bool takes_unit = scale == 1 && strstr(name, "_bytes");
+    if (!(takes_unit ? wf_parse_bytes : wf_parse_number)(text, value))
+        return wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a number", name, text);
+    *value = scale > 1 ? round(*value * scale) : *value;
+    if (!which->is_fraction && *value != floor(*value))
+        return wf_fail(error, WF_BAD_INPUT, "%s is %s, which is not a whole number", name, text);
+    return (*value >= which->min && *value <= which->max) ||
+           wf_fail(error, WF_BAD_INPUT, "%s is %s, which is outside %.12g to %.12g", name, text,
+                   which->min / scale, which->max / scale);
+}
+
+bool point_set(const benchmark *owner, bench_point *point, const char *assignment, wf_error *error) {
+    char name[64];
+    size_t length = strcspn(assignment, "=");
+    snprintf(name, sizeof name, "%.*s", (int)length, assignment);
+    const field *which = NULL;
+    if (!find_field(owner, normalise_name(name), &which, error))
+        return false;
+    if (!which || which->role == FIELD_POINT)
+        return wf_fail(error, WF_BAD_INPUT, "%s has no setting \"%s\"", owner->name, name);
+    return parse_field(which, name, assignment + length + (assignment[length] != '\0'),
+                       &point->values[which - owner->fields], error);
+}
+
+typedef struct {
+    const sheet *cells;
+    bench_point settings;
+    unsigned setting_line[FIELD_LIMIT];
+    size_t field_column[FIELD_LIMIT], result_column, stddev_column;
+} layout;
+
+static bool read_note(table *self, layout *places, const sheet_note *note, wf_error *error) {
+    /* A spreadsheet leaves these lines alone, so the style of the cells says nothing about them. */
+    sheet own_style = {.decimal_mark = strncmp(note->value, "0,", 2) == 0 ? ',' : '.'};
+    const field *which = NULL;
+    char plain[64];
+    if (strcmp(note->key, "source") == 0) {
+        size_t used = strlen(self->source);
+        snprintf(self->source + used, sizeof self->source - used, "%s%s", used ? "; " : "", note->value);
+        return true;
+    }
+    if (wf_choice_index("core_clock_mhz|clock_mhz", note->key) >= 0)
+        return (wf_parse_number(note->value, &self->clock_mhz) && self->clock_mhz > 0) ||
+               wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a positive number", note->key,
+                       note->value);
+    if (!find_field(self->benchmark, note->key, &which, error))
+        return false;
+    if (!which)
+        return true;
+    size_t index = (size_t)(which - self->benchmark->fields);
+    double before = places->settings.values[index], *value = &places->settings.values[index];
+    if (!sheet_plain_number(&own_style, note->key, note->value, plain, sizeof plain, error) ||
+        !parse_field(which, note->key, plain, value, error))
+        return false;
+    if (places->setting_line[index] && *value != before)
+        return wf_fail(error, WF_BAD_INPUT, "%s has another value on line %u", note->key,
+                       places->setting_line[index]);
+    places->setting_line[index] = note->line;
+    return true;
+}
+
+static bool place_column(table *self, layout *places, size_t column, wf_error *error) {
+    const char *name = places->cells->header.cells.items[column];
+    const field *which = NULL;
+    size_t *place = NULL;
+    if (is_result(name, self->benchmark))
+        place = &places->result_column;
+    else if (strcmp(name, "stddev") == 0)
+        place = &places->stddev_column;
+    else if (!find_field(self->benchmark, name, &which, error))
+        return false;
+    else if (which)
+        place = &places->field_column[which - self->benchmark->fields];
+    if (place && *place != NO_COLUMN)
+        return wf_fail(error, WF_BAD_INPUT, "columns %zu and %zu, %s and %s, give the same thing; remove one",
+                       *place + 1, column + 1, places->cells->header.cells.items[*place], name);
+    if (place)
+        *place = column;
+    return true;
+}
+
+static bool read_header(table *self, layout *places, bool needs_results, wf_error *error) {
+    const sheet_row *header = &places->cells->header;
+    for (size_t i = 0; i < FIELD_LIMIT; i++)
+        places->field_column[i] = NO_COLUMN;
+    places->result_column = places->stddev_column = NO_COLUMN;
+    for (size_t column = 0; column < header->cells.count; column++)
+        if (!place_column(self, places, column, error))
+            return false;
+    self->has_results = needs_results;
+    self->in_nanoseconds = is_nanosecond_form(sheet_cell(header, places->result_column), self->benchmark);
+    const char *missing = places->field_column[0] == NO_COLUMN ? self->benchmark->fields[0].name
+                          : needs_results && places->result_column == NO_COLUMN ? self->benchmark->result
+                                                                                : NULL;
+    return !missing ||
+           wf_fail(error, WF_BAD_INPUT, "a table of %s needs the column %s", self->benchmark->name, missing);
+}
+
+/* A time is positive; a count or a spread may be zero. */
+static bool read_amount(const layout *places, const sheet_row *row, size_t column, bool may_be_zero,
+                        double *value, wf_error *error) {
+    const char *name = sheet_cell(&places->cells->header, column), *text = sheet_cell(row, column);
+    char plain[64];
+    if (*text == '\0')
+        return wf_fail(error, WF_BAD_INPUT, "%s has no value", name);
+    if (!sheet_plain_number(places->cells, name, text, plain, sizeof plain, error))
+        return false;
+    if (!wf_parse_number(plain, value))
+        return wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a number", name, text);
+    return ((may_be_zero ? *value >= 0 : *value >= 1e-6) && *value <= 1e12) ||
+           wf_fail(error, WF_BAD_INPUT, "%s is %s, which is outside %s to 1e12", name, text,
+                   may_be_zero ? "0" : "1e-6");
+}
+
+static bool read_row(table *self, const layout *places, const sheet_row *row, wf_error *error) {
+    const benchmark *owner = self->benchmark;
+    const sheet_row *header = &places->cells->header;
+    table_row next = {places->settings, NAN, NAN, row->line};
+    if (row->cells.count > header->cells.count)
+        return wf_fail(error, WF_BAD_INPUT,
+                       "%zu cells, but the header has %zu; is a separator used as a decimal mark?",
+                       row->cells.count, header->cells.count);
+    for (size_t i = 0; i < owner->field_count; i++) {
+        const char *name = sheet_cell(header, places->field_column[i]),
+                   *text = sheet_cell(row, places->field_column[i]);
+        char plain[64];
+        if (places->field_column[i] == NO_COLUMN || (*text == '\0' && owner->fields[i].role != FIELD_POINT))
+            continue;
+        if (!sheet_plain_number(places->cells, name, text, plain, sizeof plain, error) ||
+            !parse_field(&owner->fields[i], name, plain, &next.point.values[i], error))
+            return false;
+    }
+    if (owner->check && !owner->check(&next.point, error))
+        return false;
+    if (self->has_results &&
+        !read_amount(places, row, places->result_column, owner->is_exact, &next.result, error))
+        return false;
+    if (self->has_results && owner->is_exact && next.result != floor(next.result))
+        return wf_fail(error, WF_BAD_INPUT, "%s is %g, which is not a whole number", owner->result,
+                       next.result);
+    if (*sheet_cell(row, places->stddev_column) &&
+        !read_amount(places, row, places->stddev_column, true, &next.stddev, error))
+        return false;
+    return WF_PUSH(self->rows, next) || wf_fail_memory(error);
+}
+
+/* Tables that were joined end to end repeat their header. */
+static bool repeats_header(const sheet *cells, const sheet_row *row) {
+    for (size_t column = 0; column < cells->header.cells.count; column++) {
+        char name[128];
+        snprintf(name, sizeof name, "%s", sheet_cell(row, column));
+        if (strcmp(normalise_name(name), cells->header.cells.items[column]) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool table_from_sheet(table *self, const sheet *cells, bool needs_results, wf_error *error) {
+    *self = (table){0};
+    for (size_t i = 0; i < cells->header.cells.count && !self->benchmark; i++)
+        self->benchmark = benchmark_with_column(cells->header.cells.items[i]);
+    if (!self->benchmark)
+        return wf_fail(
+            error, WF_BAD_INPUT,
+            "%s:1: no header names a column that tells the benchmark, such as footprint_bytes, code_bytes or "
+            "shmem_per_block_bytes; `warpfit import` converts other tools' output",
+            cells->path);
+    layout places = {.cells = cells, .settings = benchmark_defaults(self->benchmark)};
+    for (size_t i = 0; i < cells->notes.count; i++)
+        if (!read_note(self, &places, &cells->notes.items[i], error))
+            return wf_fail_at(error, "%s:%u: ", cells->path, cells->notes.items[i].line);
+    if (!read_header(self, &places, needs_results, error))
+        return wf_fail_at(error, "%s:%u: ", cells->path, cells->header.line);
+    for (size_t i = 0; i < cells->rows.count; i++) {
+        const sheet_row *row = &cells->rows.items[i];
+        if (!repeats_header(cells, row) && !read_row(self, &places, row, error))
+            return wf_fail_at(error, "%s:%u: ", cells->path, row->line);
+    }
+    return self->rows.count > 0 || wf_fail(error, WF_BAD_INPUT, "%s:%u: there is a header, but no rows",
+                                           cells->path, cells->header.line);
+}
+
+bool table_read(table *self, const char *path, bool needs_results, wf_error *error) {
+    sheet cells;
+    *self = (table){0};
+    bool ok = sheet_read(&cells, path, is_benchmark_column, error) &&
+              table_from_sheet(self, &cells, needs_results, error);
+    sheet_release(&cells);
+    return ok;
+}

@@ -1,0 +1,39 @@
+/* A measurement table: one benchmark's points and settings, and usually its results. docs/files.md has the
+ * format. */
+#ifndef CALIBRATE_TABLES_TABLE_H
+#define CALIBRATE_TABLES_TABLE_H
+
+#include "calibrate/tables/sheet.h"
+#include "ubench/benchmark.h"
+
+typedef struct {
+    bench_point point;
+    double result, stddev; /* NAN where not given */
+    unsigned line;
+} table_row;
+
+typedef struct {
+    const benchmark *benchmark;
+    char source[256];
+    bool has_results;
+    bool in_nanoseconds;
+    double clock_mhz; /* of a "# core_clock_mhz:" line, or 0 */
+    WF_ARRAY(table_row) rows;
+} table;
+
+/* True for a column that tells which benchmark a table is. */
+bool is_benchmark_column(const char *name);
+
+/* Free `rows.items` whether or not these succeed. */
+bool table_from_sheet(table *self, const sheet *cells, bool needs_results, wf_error *error);
+bool table_read(table *self, const char *path, bool needs_results, wf_error *error);
+
+/* Settings that all rows share become leading lines, and the others columns. */
+void table_write(const table *self, FILE *out);
+
+/* Applies "name=value" to a point. */
+bool point_set(const benchmark *owner, bench_point *point, const char *assignment, wf_error *error);
+
+wf_short_text field_format(const field *which, double value);
+
+#endif

@@ -1,0 +1,50 @@
+#include "calibrate/tables/table.h"
+
+#include <ctype.h>
+#include <string.h>
+
+wf_short_text field_format(const field *which, double value) {
+    if (which->choices)
+        return wf_choice_name(which->choices, (unsigned)value);
+    wf_short_text result;
+    snprintf(result.text, sizeof result.text, "%.15g", value);
+    return result;
+}
+
+static bool is_column(const table *self, size_t index) {
+    for (size_t i = 1; i < self->rows.count; i++)
+        if (self->rows.items[i].point.values[index] != self->rows.items[0].point.values[index])
+            return true;
+    return self->benchmark->fields[index].role == FIELD_POINT;
+}
+
+/* With no separator in it, the line stays one cell in a spreadsheet, and no part of it starts a formula. */
+static void write_source(const char *source, FILE *out) {
+    fputs("# source: ", out);
+    for (; *source; source++)
+        fputc(iscntrl((unsigned char)*source) || strchr(",;|", *source) ? ' ' : *source, out);
+    fputc('\n', out);
+}
+
+void table_write(const table *self, FILE *out) {
+    const benchmark *owner = self->benchmark;
+    bool in_columns[FIELD_LIMIT] = {0};
+    if (*self->source)
+        write_source(self->source, out);
+    for (size_t i = 0; i < owner->field_count; i++) {
+        in_columns[i] = is_column(self, i);
+        if (!in_columns[i] && self->rows.count > 0)
+            fprintf(out, "# %s: %s\n", owner->fields[i].name,
+                    field_format(&owner->fields[i], self->rows.items[0].point.values[i]).text);
+    }
+    for (size_t i = 0; i < owner->field_count; i++)
+        if (in_columns[i])
+            fprintf(out, "%s,", owner->fields[i].name);
+    fprintf(out, "%s\n", owner->result);
+    for (const table_row *row = self->rows.items; row < self->rows.items + self->rows.count; row++) {
+        for (size_t i = 0; i < owner->field_count; i++)
+            if (in_columns[i])
+                fprintf(out, "%s,", field_format(&owner->fields[i], row->point.values[i]).text);
+        fprintf(out, "%.6g\n", row->result);
+    }
+}

@@ -1,0 +1,36 @@
+/* Draws SVG plots by feeding data to the gnuplot scripts of this folder. */
+#ifndef PLOTS_PLOT_H
+#define PLOTS_PLOT_H
+
+#include "warpfit/support.h"
+
+#include <stdio.h>
+
+typedef struct {
+    double bytes, given, base, tuned, error_percent;
+    bool is_held_out;
+    bool starts_series; /* no line joins it to the point before */
+} plot_point;
+
+/* A vertical line at a capacity or a limit. */
+typedef struct {
+    double bytes;
+    const char *name;
+} plot_mark;
+
+/* A result against a size, with its errors below. Any of the texts may be a user's. */
+typedef struct {
+    const char *title, *x_label, *y_label;
+    const char *given_label, *held_out_label, *base_label, *tuned_label;
+    const plot_point *points;
+    size_t point_count;
+    const plot_mark *marks;
+    size_t mark_count;
+} curve_plot;
+
+void plot_write_script(const curve_plot *plot, FILE *script);
+
+/* Fails if gnuplot is missing or does. */
+bool plot_write_svg(const curve_plot *plot, FILE *svg, wf_error *error);
+
+#endif

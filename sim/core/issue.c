@@ -1,0 +1,206 @@
+/* The scoreboard and the warp schedulers: the simulator's innermost loop. */
+#include "core/sm.h"
+#include "exec/fault.h"
+
+/* How far behind the load/store unit may be and still take an instruction. */
+enum { LOAD_STORE_QUEUE_CYCLES = 16 };
+
+static inline cycle ready_time(const timed_warp *one, operand slot) {
+    return one->ready[slot & CONSTANT_BIT ? NO_OPERAND : slot];
+}
+
+/* An instruction executes when it issues, so only a load that is still out can hold up a destination. */
+static inline cycle operands_ready(const timed_warp *one, const instruction *next) {
+    cycle ready = one->ready[next->dest[0]] & PENDING;
+    for (unsigned i = 0; i < 4; i++)
+        ready = WF_MAX(ready, ready_time(one, next->operands[i]));
+    if (next->source[3] | next->dest[1]) {
+        for (unsigned i = 3; i < MAX_SOURCES; i++)
+            ready = WF_MAX(ready, ready_time(one, next->source[i]));
+        for (unsigned i = 1; i < MAX_DESTS; i++)
+            ready = WF_MAX(ready, one->ready[next->dest[i]] & PENDING);
+    }
+    return next->kind == KIND_FENCE && one->open_requests ? PENDING : ready;
+}
+
+static inline void count_instruction(sm *self, const timed_warp *one, const instruction *next) {
+    self->counters.warp_instructions += next->weight;
+    self->counters.thread_instructions += (uint64_t)next->weight * one->state.active_count;
+}
+
+/* What ptxas folds away takes no slot, and passes its sources' readiness on. */
+static void run_for_free(sm *self, timed_warp *one, const instruction *next, cycle ready) {
+    lane_mask lanes = warp_guarded_lanes(&one->state, next);
+    count_instruction(self, one, next);
+    if (next->kind == KIND_WARP_SYNC) {
+        warp_synchronize(&one->state, next, lanes);
+        return;
+    }
+    if (next->kind == KIND_COMPUTE) {
+        warp_compute(&one->state, next, lanes);
+        one->ready[next->dest[0]] = ready;
+    }
+    warp_advance(&one->state);
+}
+
+static inline void schedule(sm *self, timed_warp *one) {
+    const instruction *next = NULL;
+    cycle ready = 0;
+    for (;; run_for_free(self, one, next, ready)) {
+        next = &self->code[one->state.pc];
+        ready = operands_ready(one, next);
+        if (next->cost != COST_FREE || ready >= PENDING)
+            break;
+    }
+    warp_mask bit = warp_bit(one);
+    const cost_timing *timing = &self->plan->timing[next->cost];
+    uint64_t address =
+        self->plan->code_address + (uint64_t)next->code_index * self->params->fetch_instruction_bytes;
+    bool is_fetched = address >= one->fetched_start && address + timing->code_bytes <= one->fetched_end;
+    if (!is_fetched && !fetch_lines(self, one, address, timing->code_bytes)) {
+        self->awaiting_code |= bit;
+    } else if (ready >= PENDING) {
+        self->awaiting_answer |= bit;
+    } else {
+        self->wanting[one->unit] &= ~bit;
+        self->wanting[one->unit = timing->unit] |= bit;
+        ready = WF_MAX(ready, one->not_before);
+        wheel_add(&self->wheel, bit, self->now, WF_MAX(ready, self->now));
+    }
+}
+
+void schedule_warp(sm *self, timed_warp *one) {
+    schedule(self, one);
+}
+
+static void release_from_barrier(sm *self, const timed_warp *arriving, block_warp_mask released) {
+    FOR_EACH_BIT (index, released) {
+        timed_warp *one = &self->warps[arriving->state.slot - arriving->state.index + index];
+        warp_leave_barrier(&one->state);
+        one->not_before = self->now + 1 + self->params->fetch_branch_cycles;
+        if (one != arriving)
+            schedule_warp(self, one);
+    }
+}
+
+static void execute_control(sm *self, timed_warp *one, const instruction *next, lane_mask lanes) {
+    warp *state = &one->state;
+    switch (next->kind) {
+    case KIND_BRANCH:
+        self->counters.divergent_branches += lanes && lanes != state->active;
+        one->redirect_cycles = lanes ? self->params->fetch_branch_cycles : 0;
+        one->not_before += one->redirect_cycles;
+        warp_branch(state, next, lanes);
+        return;
+    case KIND_EXIT:
+        release_from_barrier(self, one, warp_exit(state, lanes));
+        sm_retire_if_done(self, one);
+        return;
+    case KIND_BARRIER:
+        release_from_barrier(self, one, warp_barrier(state, next, lanes));
+        return;
+    case KIND_FENCE:
+        if (lanes && next->flags & FLAG_BEYOND_BLOCK)
+            cache_invalidate(&self->l1.tags);
+        break;
+    case KIND_SLEEP:
+        if (lanes) /* PTX caps it at a millisecond */
+            one->not_before += (cycle)(WF_MIN(warp_uniform(state, next->source[0], lanes), 1000000) *
+                                       self->params->gpu_core_clock_mhz / 1000);
+        break;
+    default:
+        if (lanes) {
+            wf_error_set(&self->error, WF_TRAP, "trap");
+            self->failed = !fault_locate(&self->error, state, next, lanes);
+        }
+    }
+    warp_advance(state);
+}
+
+static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
+    const instruction *next = &self->code[one->state.pc];
+    const cost_timing *timing = &self->plan->timing[next->cost];
+    lane_mask lanes = warp_guarded_lanes(&one->state, next);
+    count_instruction(self, one, next);
+    self->counters.issue_slots += timing->issue_cycles;
+    owner->last_slot = one->state.slot;
+    owner->free_at = one->not_before = self->now + timing->issue_cycles;
+    owner->unit_free_at[timing->unit] = self->now + timing->busy_cycles;
+    one->redirect_cycles = 0;
+
+    if (next->kind == KIND_COMPUTE) {
+        warp_compute(&one->state, next, lanes);
+        one->ready[next->dest[0]] = self->now + timing->latency;
+        if (next->cost == COST_SHUFFLE)
+            one->ready[next->dest[0]] =
+                port_take(&self->load_store, self->now, CYCLE_TICKS) + timing->latency;
+        warp_advance(&one->state);
+    } else if (next->kind <= KIND_ATOMIC) {
+        load_store_issue(self, one, next, lanes);
+        warp_advance(&one->state);
+    } else {
+        execute_control(self, one, next, lanes);
+    }
+    if (one->state.active)
+        schedule(self, one);
+}
+
+static uint32_t oldest_of(const sm *self, warp_mask candidates) {
+    uint64_t oldest = 0, least_age = UINT64_MAX;
+    FOR_EACH_BIT (slot, candidates) {
+        uint64_t age = self->blocks[self->warps[slot].block_slot].age;
+        oldest = age < least_age ? slot : oldest;
+        least_age = WF_MIN(least_age, age);
+    }
+    return (uint32_t)oldest;
+}
+
+static inline uint32_t choose(const sm *self, const scheduler *owner, warp_mask candidates) {
+    if (candidates & (candidates - 1) && self->params->sm_scheduling == WF_SCHEDULING_GREEDY)
+        return candidates >> owner->last_slot & 1 ? owner->last_slot : oldest_of(self, candidates);
+    warp_mask later = candidates & ~(warp_mask)1 << owner->last_slot;
+    return (uint32_t)__builtin_ctzll(later ? later : candidates);
+}
+
+static inline cycle unit_free_at(const sm *self, const scheduler *owner, execution_unit unit) {
+    if (unit < UNIT_SHARED)
+        return owner->unit_free_at[unit];
+    return WF_MAX(port_free_at(&self->load_store), LOAD_STORE_QUEUE_CYCLES) - LOAD_STORE_QUEUE_CYCLES;
+}
+
+/* All the warps that want a busy unit are put off together. */
+static inline void run_scheduler(sm *self, scheduler *owner, warp_mask candidates) {
+    while (candidates && owner->free_at <= self->now) {
+        timed_warp *one = &self->warps[choose(self, owner, candidates)];
+        warp_mask rivals = candidates & self->wanting[one->unit];
+        cycle free_at = unit_free_at(self, owner, one->unit);
+        if (one->unit == UNIT_GLOBAL && self->crossbar.backlog.first) {
+            self->awaiting_credit |= rivals;
+            candidates &= ~rivals;
+        } else if (free_at > self->now) {
+            wheel_add(&self->wheel, rivals, self->now, free_at);
+            candidates &= ~rivals;
+        } else {
+            candidates &= ~warp_bit(one);
+            issue(self, owner, one);
+        }
+    }
+    if (candidates)
+        wheel_add(&self->wheel, candidates, self->now, owner->free_at);
+}
+
+void sm_run(sm *self, cycle limit, cycle lookahead) {
+    for (cycle next;
+         !self->failed && (next = sm_next_event(self)) < limit && next < sm_first_answer(self, lookahead);) {
+        self->now = next;
+        while (crossbar_next_arrival(&self->crossbar) == next)
+            sm_receive(self);
+        /* The schedulers take turns at going first, since they share the load/store unit. */
+        for (warp_mask due = wheel_take(&self->wheel, next); due;) {
+            warp_mask later = due & UINT64_MAX << next % MAX_SCHEDULERS;
+            scheduler *owner = &self->schedulers[self->scheduler_of[__builtin_ctzll(later ? later : due)]];
+            run_scheduler(self, owner, due & owner->warps);
+            due &= ~owner->warps;
+        }
+    }
+}

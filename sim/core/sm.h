@@ -1,0 +1,119 @@
+/* One SM. It does work only in cycles in which something happens to it, and touches nothing outside itself
+ * but through its crossbar end. sm.c holds its blocks, issue.c its schedulers, fetch.c its instruction supply
+ * and load_store.c its way to memory. */
+#ifndef SIM_CORE_SM_H
+#define SIM_CORE_SM_H
+
+#include "core/plan.h"
+#include "core/wheel.h"
+#include "memory/crossbar.h"
+#include "memory/icache.h"
+#include "memory/l1.h"
+
+enum { MAX_SCHEDULERS = 8, MAX_BLOCKS = 64 };
+
+typedef struct {
+    cycle *ready;     /* by slot; PENDING plus the number of answers that a load still waits for */
+    cycle not_before; /* whatever its operands */
+    uint64_t fetched_start, fetched_end; /* the line of code that it holds */
+    uint32_t redirect_cycles; /* after a taken branch; they add to any wait for the target's line */
+    uint32_t open_requests;
+    uint32_t block_slot;
+    execution_unit unit; /* that its next instruction needs */
+    bool is_refetching;
+    warp state;
+} timed_warp;
+
+typedef struct {
+    block state;
+    uint32_t busy_warps; /* not exited, or with requests open */
+    uint64_t age;
+} timed_block;
+
+typedef struct {
+    warp_mask warps;
+    uint32_t last_slot;
+    cycle free_at, unit_free_at[UNIT_COUNT];
+    fetch_path fetch;
+} scheduler;
+
+typedef struct {
+    cycle now;
+    const launch_plan *plan;
+    const instruction *code;
+    const wf_params *params;
+    bool failed;
+
+    warp_mask wanting[UNIT_COUNT]; /* by the unit of their next instruction */
+    /* A warp that is in none of these is in the wheel, at a barrier, or done. */
+    warp_mask awaiting_answer, awaiting_code, awaiting_credit;
+    wheel wheel;
+    scheduler schedulers[MAX_SCHEDULERS];
+    uint8_t scheduler_of[MAX_WARPS];
+
+    port load_store;
+    ticks line_ticks;
+    l1_cache l1;
+    crossbar_end crossbar;
+    pool waiters, atomics;
+    icache icaches[WF_ICACHE_LEVELS * MAX_SCHEDULERS];
+    unsigned icache_count;
+    uint32_t fetching_scheduler;
+
+    uint32_t resident_blocks;
+    cycle last_block_end;
+    wf_counters counters;
+    timed_warp *warps;
+    timed_block *blocks;
+    uint8_t *warp_storage, *shared_storage;
+    size_t warp_bytes, shared_bytes, warp_capacity_bytes, shared_capacity_bytes;
+    wf_error error;
+} sm;
+
+sm *sm_create(const wf_params *params, uint32_t index);
+void sm_free(sm *self);
+
+/* Makes room for `blocks` of a launch, and zeroes the counters. */
+bool sm_begin_launch(sm *self, const launch_plan *plan, uint32_t blocks, bool keeps_l1, cycle now);
+void sm_start_block(sm *self, uint32_t slot, uint64_t number);
+
+static inline cycle sm_next_event(const sm *self) {
+    cycle issue = wheel_next(&self->wheel, self->now), answer = crossbar_next_arrival(&self->crossbar);
+    return WF_MIN(issue, answer);
+}
+
+/* The soonest that the shared side could answer a request that it has not yet served. */
+static inline cycle sm_first_answer(const sm *self, cycle lookahead) {
+    return self->crossbar.sent.first ? self->crossbar.sent.first->time + lookahead : NEVER;
+}
+
+/* Runs every cycle before `limit` and before sm_first_answer. */
+void sm_run(sm *self, cycle limit, cycle lookahead);
+
+/* The rest is for the SM's own files. */
+
+static inline warp_mask warp_bit(const timed_warp *one) {
+    return (warp_mask)1 << one->state.slot;
+}
+
+/* sm.c */
+void sm_receive(sm *self);
+void sm_retire_if_done(sm *self, timed_warp *one);
+/* These two return NULL, and fail the SM, when memory runs out. */
+request *sm_new_request(sm *self, request_kind kind);
+void *sm_take(sm *self, pool *from, size_t bytes);
+
+/* issue.c: works out when a warp's next instruction can issue, and waits for that. */
+void schedule_warp(sm *self, timed_warp *one);
+
+/* fetch.c */
+bool fetch_init(sm *self);
+/* Brings the warp's next instruction, delaying `not_before`. False if it has to wait for the shared side. */
+bool fetch_lines(sm *self, timed_warp *one, uint64_t address, uint32_t bytes);
+void fetch_receive(sm *self, const request *answer);
+
+/* load_store.c */
+void load_store_issue(sm *self, timed_warp *one, const instruction *access, lane_mask lanes);
+void load_store_receive(sm *self, request *answer);
+
+#endif

@@ -1,0 +1,159 @@
+#include "exec/access.h"
+
+#include "exec/fault.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool fail_at_address(const warp *self, const instruction *access, const address_group *group,
+                            lane_mask lanes, wf_status status, const char *why, wf_error *error) {
+    static const char *const verbs[] = {
+        [KIND_LOAD] = "load", [KIND_STORE] = "store", [KIND_ATOMIC] = "atomic"};
+    uint64_t address = (uint64_t)group->high << 32 | group->low[__builtin_ctz(lanes)];
+    wf_error_set(error, status, "%s of %u bytes at %s address 0x%" PRIx64 ", %s", verbs[access->kind],
+                 access_bytes(access), wf_choice_name(SPACE_NAMES "|generic", access->space).text, address,
+                 why);
+    return fault_locate(error, self, access, lanes);
+}
+
+static ptx_space space_of(const instruction *access, uint32_t high) {
+    if (access->space != SPACE_GENERIC)
+        return access->space;
+    return high == WINDOW_SHARED  ? SPACE_SHARED
+           : high == WINDOW_LOCAL ? SPACE_LOCAL
+           : high == WINDOW_PARAM ? SPACE_PARAM
+                                  : SPACE_GLOBAL;
+}
+
+static lane_mask lanes_with_bits(const address_group *group, uint32_t bits) {
+    lane_mask found = 0;
+    FOR_EACH_BIT (lane, group->lanes)
+        found |= (lane_mask)((group->low[lane] & bits) != 0) << lane;
+    return found;
+}
+
+static lane_mask lanes_at(const address_group *group, uint32_t low) {
+    lane_mask found = 0;
+    FOR_EACH_BIT (lane, group->lanes)
+        found |= (lane_mask)(group->low[lane] == low) << lane;
+    return found;
+}
+
+bool access_group(const warp *self, const instruction *access, lane_mask lanes, address_group *group,
+                  ptx_space *space, wf_error *error) {
+    const launch *owner = self->block->launch;
+    owner->kernel->library->group_addresses(group, access, warp_source(self, access->source[0]), lanes);
+    *space = space_of(access, group->high);
+    uint32_t bytes = access_bytes(access);
+    if (group->any_bits & (bytes - 1))
+        return fail_at_address(self, access, group, lanes_with_bits(group, bytes - 1), WF_MISALIGNED_ADDRESS,
+                               "which is misaligned", error);
+    if (*space == SPACE_GLOBAL || *space == SPACE_CONST)
+        return true;
+
+    uint32_t size = *space == SPACE_SHARED      ? owner->shared_bytes
+                    : *space == SPACE_LOCAL     ? owner->kernel->local_bytes
+                    : access->kind == KIND_LOAD ? owner->kernel->parameter_bytes
+                                                : 0;
+    if ((uint64_t)group->highest + bytes > size)
+        return fail_at_address(self, access, group, lanes_at(group, group->highest), WF_ILLEGAL_ADDRESS,
+                               "which is past the end of that space", error);
+    return true;
+}
+
+bool access_take_line(const warp *self, const instruction *access, address_group *group, line_access *part,
+                      wf_error *error) {
+    const launch *owner = self->block->launch;
+    uint32_t first = group->low[__builtin_ctz(group->lanes)], line_start = first & ~(LINE_BYTES - 1U);
+    if (group->lowest == group->highest) {
+        part->lanes = group->lanes;
+        part->sectors = 1U << (first - line_start) / SECTOR_BYTES;
+    } else {
+        part->lanes =
+            owner->kernel->library->lanes_in_line(group->low, group->lanes, line_start, &part->sectors);
+    }
+    group->lanes &= ~part->lanes;
+
+    uint64_t address = (uint64_t)group->high << 32 | line_start;
+    const memory_page *page = global_memory_page(owner->memory, address);
+    if (!page || (!page->bytes && access->kind != KIND_LOAD))
+        return fail_at_address(self, access, group, part->lanes, WF_ILLEGAL_ADDRESS,
+                               page ? "which is read-only" : "where nothing is allocated", error);
+    part->line = line_of(address);
+    return true;
+}
+
+static void load_element(void *dest, const instruction *load, const uint8_t *memory, const uint32_t *low,
+                         uint32_t offset_mask, lane_mask lanes) {
+    unsigned bytes = type_bytes(load->type);
+    uint32_t *narrow = dest;
+    uint64_t *wide = dest;
+    if (bytes == 4 && load->width == WIDTH_32 && lanes == ALL_LANES) {
+        for (unsigned lane = 0; lane < WARP_LANES; lane++)
+            memcpy(&narrow[lane], memory + (low[lane] & offset_mask), 4);
+    } else if (bytes == 4 && load->width == WIDTH_32) {
+        FOR_EACH_BIT (lane, lanes)
+            memcpy(&narrow[lane], memory + (low[lane] & offset_mask), 4);
+    } else if (bytes == 8) {
+        FOR_EACH_BIT (lane, lanes)
+            memcpy(&wide[lane], memory + (low[lane] & offset_mask), 8);
+    } else {
+        FOR_EACH_BIT (lane, lanes) {
+            uint64_t value = 0;
+            memcpy(&value, memory + (low[lane] & offset_mask), bytes);
+            if (load->width == WIDTH_64)
+                wide[lane] = type_extend(load->type, value);
+            else
+                narrow[lane] = (uint32_t)type_extend(load->type, value);
+        }
+    }
+}
+
+void access_load(const warp *self, const instruction *load, const uint8_t *memory, const uint32_t *low,
+                 uint32_t offset_mask, lane_mask lanes) {
+    for (unsigned element = 0; element < load->elements; element++, memory += type_bytes(load->type))
+        load_element(warp_register(self, load->dest[element]), load, memory, low, offset_mask, lanes);
+}
+
+void access_store(const warp *self, const instruction *store, uint8_t *memory, const uint32_t *low,
+                  uint32_t offset_mask, lane_mask lanes) {
+    unsigned bytes = type_bytes(store->type);
+    for (unsigned element = 0; element < store->elements; element++, memory += bytes) {
+        const uint8_t *values = warp_source(self, store->source[1 + element]);
+        if (bytes == 4) {
+            FOR_EACH_BIT (lane, lanes)
+                memcpy(memory + (low[lane] & offset_mask), values + 4 * lane, 4);
+        } else if (bytes == 8) {
+            FOR_EACH_BIT (lane, lanes)
+                memcpy(memory + (low[lane] & offset_mask), values + 8 * lane, 8);
+        } else {
+            FOR_EACH_BIT (lane, lanes)
+                memcpy(memory + (low[lane] & offset_mask), values + 4 * lane, bytes);
+        }
+    }
+}
+
+void access_on_chip(const warp *self, const instruction *access, const address_group *group,
+                    ptx_space space) {
+    const launch *owner = self->block->launch;
+    uint8_t *memory = space == SPACE_SHARED  ? self->block->shared
+                      : space == SPACE_LOCAL ? self->local
+                                             : owner->parameters;
+    const uint32_t *offsets = group->low;
+    uint32_t in_own_frame[WARP_LANES];
+    if (space == SPACE_LOCAL) {
+        for (uint32_t lane = 0; lane < WARP_LANES; lane++)
+            in_own_frame[lane] = lane * owner->kernel->local_bytes + group->low[lane];
+        offsets = in_own_frame;
+    }
+    if (access->kind == KIND_LOAD) {
+        access_load(self, access, memory, offsets, UINT32_MAX, group->lanes);
+    } else if (access->kind == KIND_STORE) {
+        access_store(self, access, memory, offsets, UINT32_MAX, group->lanes);
+    } else {
+        atomic_lanes operands;
+        atomic_read_operands(self, access, group->lanes, &operands);
+        atomic_update(access, memory, offsets, UINT32_MAX, group->lanes, &operands);
+        atomic_write_result(self, access, group->lanes, &operands);
+    }
+}

@@ -1,0 +1,48 @@
+/* What loads, stores and atomics do to bytes. The caller decides when, and in which copy of global memory. */
+#ifndef SIM_EXEC_ACCESS_H
+#define SIM_EXEC_ACCESS_H
+
+#include "exec/global_memory.h"
+#include "exec/warp.h"
+
+static inline uint32_t access_bytes(const instruction *access) {
+    return type_bytes(access->type) * access->elements;
+}
+
+/* Collects the lanes that go to the same space as the first of `lanes`, and finds that space. Fails on a
+ * misaligned address, and on one outside shared, local or parameter memory. */
+bool access_group(const warp *self, const instruction *access, lane_mask lanes, address_group *group,
+                  ptx_space *space, wf_error *error);
+
+typedef struct {
+    line_number line;
+    sector_mask sectors;
+    lane_mask lanes;
+} line_access;
+
+/* The coalescer: takes the lanes of one line out of a global group. Fails if nothing is allocated there. */
+bool access_take_line(const warp *self, const instruction *access, address_group *group, line_access *part,
+                      wf_error *error);
+
+/* Does a group's access to shared, local or parameter memory. */
+void access_on_chip(const warp *self, const instruction *access, const address_group *group, ptx_space space);
+
+/* Each lane's bytes are at memory[low[lane] & offset_mask]. */
+void access_load(const warp *self, const instruction *load, const uint8_t *memory, const uint32_t *low,
+                 uint32_t offset_mask, lane_mask lanes);
+void access_store(const warp *self, const instruction *store, uint8_t *memory, const uint32_t *low,
+                  uint32_t offset_mask, lane_mask lanes);
+
+/* An atomic in three steps, which may happen at different times. */
+typedef struct {
+    uint64_t value[WARP_LANES]; /* the operand, then the old value */
+    uint64_t swap[WARP_LANES];
+} atomic_lanes;
+void atomic_read_operands(const warp *self, const instruction *atomic, lane_mask lanes,
+                          atomic_lanes *operands);
+void atomic_update(const instruction *atomic, uint8_t *memory, const uint32_t *low, uint32_t offset_mask,
+                   lane_mask lanes, atomic_lanes *operands);
+void atomic_write_result(const warp *self, const instruction *atomic, lane_mask lanes,
+                         const atomic_lanes *operands);
+
+#endif

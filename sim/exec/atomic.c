@@ -1,0 +1,81 @@
+#include "exec/access.h"
+#include "exec/lanes/lanewise.h"
+
+typedef union {
+    u64 bits;
+    f32 narrow;
+    f64 wide;
+} float_bits;
+
+static f32 flushed(f32 value) {
+    return fpclassify(value) == FP_SUBNORMAL ? copysignf(0, value) : value;
+}
+
+/* An FP32 atomic flushes subnormals in global memory, and keeps them in shared memory. */
+static u64 float_sum(ptx_type type, float_bits old, float_bits term, bool flush) {
+    float_bits sum = {0};
+    if (type == TYPE_f64)
+        sum.wide = canonical_f64(old.wide + term.wide);
+    else if (flush)
+        sum.narrow = canonical_f32(flushed(flushed(old.narrow) + flushed(term.narrow)));
+    else
+        sum.narrow = canonical_f32(old.narrow + term.narrow);
+    return sum.bits;
+}
+
+static u64 updated(const instruction *atomic, u64 old, u64 value, u64 swap, bool in_global_memory) {
+    bool is_less = type_kind(atomic->type) == 's' ? (s64)value < (s64)old : value < old;
+    switch (atomic->atomic) {
+    case ATOMIC_ADD:
+        if (type_kind(atomic->type) == 'f')
+            return float_sum(atomic->type, (float_bits){old}, (float_bits){value}, in_global_memory);
+        return old + value;
+    case ATOMIC_MIN:
+        return is_less ? value : old;
+    case ATOMIC_MAX:
+        return is_less ? old : value;
+    case ATOMIC_INC:
+        return old >= value ? 0 : old + 1;
+    case ATOMIC_DEC:
+        return old == 0 || old > value ? value : old - 1;
+    case ATOMIC_AND:
+        return old & value;
+    case ATOMIC_OR:
+        return old | value;
+    case ATOMIC_XOR:
+        return old ^ value;
+    case ATOMIC_EXCH:
+        return value;
+    default:
+        return old == value ? swap : old;
+    }
+}
+
+void atomic_read_operands(const warp *self, const instruction *atomic, lane_mask lanes,
+                          atomic_lanes *operands) {
+    FOR_EACH_BIT (lane, lanes) {
+        operands->value[lane] = lane_read(warp_source(self, atomic->source[1]), atomic->type, lane);
+        operands->swap[lane] = lane_read(warp_source(self, atomic->source[2]), atomic->type, lane);
+    }
+}
+
+void atomic_update(const instruction *atomic, uint8_t *memory, const uint32_t *low, uint32_t offset_mask,
+                   lane_mask lanes, atomic_lanes *operands) {
+    bool in_global_memory = offset_mask < LINE_BYTES; /* only that is reached a line at a time */
+    FOR_EACH_BIT (lane, lanes) {
+        uint8_t *place = memory + (low[lane] & offset_mask);
+        u64 old = 0;
+        memcpy(&old, place, type_bytes(atomic->type));
+        old = type_extend(atomic->type, old);
+        u64 result = updated(atomic, old, operands->value[lane], operands->swap[lane], in_global_memory);
+        memcpy(place, &result, type_bytes(atomic->type));
+        operands->value[lane] = old;
+    }
+}
+
+void atomic_write_result(const warp *self, const instruction *atomic, lane_mask lanes,
+                         const atomic_lanes *operands) {
+    if (atomic->dest[0] != NO_OPERAND)
+        FOR_EACH_BIT (lane, lanes)
+            lane_write(warp_register(self, atomic->dest[0]), atomic->type, lane, operands->value[lane]);
+}

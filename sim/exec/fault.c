@@ -1,0 +1,28 @@
+#include "exec/fault.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool fault_locate(wf_error *error, const warp *culprit, const instruction *at, lane_mask lanes) {
+    const launch *owner = culprit->block->launch;
+    const uint32_t *block_index = culprit->block->index;
+    uint32_t thread = culprit->index * WARP_LANES + (uint32_t)__builtin_ctz(lanes);
+    return wf_fail_at(
+        error, "%s:%u: kernel %s, block (%u,%u,%u), thread (%u,%u,%u): ", owner->kernel->file_name, at->line,
+        owner->kernel->name, block_index[0], block_index[1], block_index[2], owner->thread_index[0][thread],
+        owner->thread_index[1][thread], owner->thread_index[2][thread]);
+}
+
+void fault_describe_waiting(wf_error *error, const warp *waiting) {
+    const block *owner = waiting->block;
+    const wf_kernel *kernel = owner->launch->kernel;
+    const block_barrier *barrier = &owner->barriers[waiting->barrier];
+    char line[256];
+    snprintf(line, sizeof line, "\n  block (%u,%u,%u), warp %u: %s:%u, barrier %u, reached by %u of %u warps",
+             owner->index[0], owner->index[1], owner->index[2], waiting->index, kernel->file_name,
+             kernel->code.items[waiting->paths[0].pc - 1].line, waiting->barrier, barrier->arrived_warps,
+             barrier->expected_warps ? barrier->expected_warps : owner->live_warps);
+    size_t used = strlen(error->message), length = strlen(line);
+    if (used + length < sizeof error->message)
+        memcpy(error->message + used, line, length + 1);
+}

@@ -1,0 +1,14 @@
+/* Messages that say where in a kernel something went wrong. */
+#ifndef SIM_EXEC_FAULT_H
+#define SIM_EXEC_FAULT_H
+
+#include "exec/warp.h"
+
+/* Puts the kernel, PTX line, block and the first thread of `lanes` before the error's message. Returns false.
+ */
+bool fault_locate(wf_error *error, const warp *culprit, const instruction *at, lane_mask lanes);
+
+/* Adds a line on a warp that waits at a barrier to the error's message, while there is room. */
+void fault_describe_waiting(wf_error *error, const warp *waiting);
+
+#endif

@@ -1,0 +1,151 @@
+#include "exec/global_memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { ALIGNMENT_BYTES = 512 };
+
+static size_t page_index(uint64_t address) {
+    return (address - GLOBAL_BASE) >> PAGE_BITS;
+}
+
+static void unmap(memory_page *page) {
+    if (page->bytes)
+        munmap(page->bytes, PAGE_BYTES);
+    *page = (memory_page){0};
+}
+
+void global_memory_release(global_memory *self) {
+    for (size_t i = 0; i < self->pages.count; i++)
+        unmap(&self->pages.items[i]);
+    free(self->pages.items);
+    free(self->allocations.items);
+}
+
+static void leave_pages(global_memory *self, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++)
+        if (--self->pages.items[i].allocations == 0)
+            unmap(&self->pages.items[i]);
+}
+
+static bool enter_page(global_memory *self, size_t index, const wf_computed_memory *computed) {
+    while (self->pages.count <= index)
+        if (!WF_PUSH(self->pages, (memory_page){0}))
+            return false;
+    memory_page *page = &self->pages.items[index];
+    if (computed) {
+        page->computed = *computed;
+    } else if (!page->bytes) {
+        void *bytes = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (bytes == MAP_FAILED)
+            return false;
+        page->bytes = bytes;
+    }
+    page->allocations++;
+    return true;
+}
+
+/* The first gap that is large enough; returns the place in the list. */
+static size_t find_gap(const global_memory *self, uint64_t bytes, uint64_t alignment, uint64_t *address) {
+    size_t place = 0;
+    for (*address = GLOBAL_BASE; place < self->allocations.count; place++) {
+        allocation next = self->allocations.items[place];
+        if (*address + bytes <= next.address)
+            break;
+        *address = wf_round_up(next.address + next.bytes, alignment);
+    }
+    return place;
+}
+
+bool global_memory_allocate(global_memory *self, uint64_t bytes, const wf_computed_memory *computed,
+                            uint64_t *address, wf_error *error) {
+    uint64_t held_bytes = wf_round_up(WF_MAX(bytes, 1), computed ? PAGE_BYTES : 1);
+    size_t place =
+        find_gap(self, held_bytes, held_bytes >= PAGE_BYTES ? PAGE_BYTES : ALIGNMENT_BYTES, address);
+    if (bytes > self->capacity_bytes || *address - GLOBAL_BASE + held_bytes > self->capacity_bytes)
+        return wf_fail(error, WF_LAUNCH_REFUSED, "no room for %s in device memory: dram.size_mib is %" PRIu64,
+                       wf_format_bytes((double)bytes).text, self->capacity_bytes >> 20);
+
+    size_t first = page_index(*address), end = page_index(*address + held_bytes - 1) + 1, entered = first;
+    while (entered < end && enter_page(self, entered, computed))
+        entered++;
+    if (entered < end || !WF_PUSH(self->allocations, (allocation){0})) {
+        leave_pages(self, first, entered);
+        return wf_fail_memory(error);
+    }
+    allocation *slot = &self->allocations.items[place];
+    memmove(slot + 1, slot, (self->allocations.count - 1 - place) * sizeof *slot);
+    *slot = (allocation){*address, held_bytes};
+    return true;
+}
+
+static int compare_to_allocation(const void *key, const void *element) {
+    uint64_t address = *(const uint64_t *)key;
+    const allocation *other = element;
+    return address < other->address ? -1 : address - other->address >= other->bytes;
+}
+
+static allocation *allocation_at(const global_memory *self, uint64_t address) {
+    if (self->allocations.count == 0)
+        return NULL;
+    return bsearch(&address, self->allocations.items, self->allocations.count, sizeof(allocation),
+                   compare_to_allocation);
+}
+
+bool global_memory_free(global_memory *self, uint64_t address, wf_error *error) {
+    allocation *found = allocation_at(self, address);
+    if (!found || found->address != address)
+        return wf_fail(error, WF_BAD_INPUT, "0x%" PRIx64 " is not the start of an allocation", address);
+    leave_pages(self, page_index(address), page_index(address + found->bytes - 1) + 1);
+    const allocation *end = self->allocations.items + --self->allocations.count;
+    memmove(found, found + 1, (size_t)(end - found) * sizeof *found);
+    return true;
+}
+
+void global_memory_read_line(const global_memory *self, line_number line, sector_mask sectors,
+                             uint8_t *buffer) {
+    uint64_t address = line_address(line);
+    const memory_page *page = &self->pages.items[page_index(address)];
+    for (size_t start = 0; sectors; start += SECTOR_BYTES, sectors >>= 1) {
+        if (!(sectors & 1))
+            continue;
+        if (page->bytes) {
+            memcpy(buffer + start, page->bytes + address % PAGE_BYTES + start, SECTOR_BYTES);
+            continue;
+        }
+        for (size_t offset = start; offset < start + SECTOR_BYTES; offset += sizeof(uint64_t)) {
+            uint64_t word = page->computed.word_at(page->computed.context, address + offset);
+            memcpy(buffer + offset, &word, sizeof word);
+        }
+    }
+}
+
+/* Copies from `from` or to `to`, whichever is given. */
+static bool copy(const global_memory *self, uint64_t address, const uint8_t *from, uint8_t *to, size_t bytes,
+                 wf_error *error) {
+    const allocation *found = allocation_at(self, address);
+    if (!found || bytes > found->address + found->bytes - address ||
+        !self->pages.items[page_index(address)].bytes)
+        return wf_fail(error, WF_BAD_INPUT, "the %zu bytes at 0x%" PRIx64 " are not within one allocation",
+                       bytes, address);
+    for (size_t done = 0, step = 0; done < bytes; done += step) {
+        size_t offset = (address + done) % PAGE_BYTES;
+        uint8_t *own = self->pages.items[page_index(address + done)].bytes + offset;
+        step = WF_MIN(bytes - done, PAGE_BYTES - offset);
+        memcpy(to ? to + done : own, to ? own : from + done, step);
+    }
+    return true;
+}
+
+bool global_memory_write(global_memory *self, uint64_t address, const void *from, size_t bytes,
+                         wf_error *error) {
+    return copy(self, address, from, NULL, bytes, error);
+}
+
+bool global_memory_read(const global_memory *self, uint64_t address, void *to, size_t bytes,
+                        wf_error *error) {
+    return copy(self, address, NULL, to, bytes, error);
+}

@@ -1,0 +1,71 @@
+/* The one coherent memory behind L2: sparse, in 2 MiB pages, at addresses that never depend on the host. */
+#ifndef SIM_EXEC_GLOBAL_MEMORY_H
+#define SIM_EXEC_GLOBAL_MEMORY_H
+
+#include "warpfit/device.h"
+
+#define GLOBAL_BASE ((uint64_t)0x200 << 32)
+enum { PAGE_BITS = 21, PAGE_BYTES = 1 << PAGE_BITS, LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4 };
+
+/* Lines are numbered from GLOBAL_BASE. */
+typedef uint32_t line_number;
+typedef unsigned sector_mask;
+
+static inline line_number line_of(uint64_t address) {
+    return (line_number)((address - GLOBAL_BASE) / LINE_BYTES);
+}
+
+static inline uint64_t line_address(line_number line) {
+    return GLOBAL_BASE + (uint64_t)line * LINE_BYTES;
+}
+
+static inline unsigned sector_count(sector_mask sectors) {
+    return 0x4332322132212110 >> 4 * sectors & 0xf;
+}
+
+typedef struct {
+    uint8_t *bytes; /* NULL if the page is computed */
+    wf_computed_memory computed;
+    uint32_t allocations;
+} memory_page;
+
+typedef struct {
+    uint64_t address, bytes;
+} allocation;
+
+typedef struct global_memory {
+    uint64_t capacity_bytes;
+    WF_ARRAY(memory_page) pages;
+    WF_ARRAY(allocation) allocations; /* by address */
+} global_memory;
+
+void global_memory_release(global_memory *self);
+
+/* `computed` is NULL for ordinary memory. */
+bool global_memory_allocate(global_memory *self, uint64_t bytes, const wf_computed_memory *computed,
+                            uint64_t *address, wf_error *error);
+bool global_memory_free(global_memory *self, uint64_t address, wf_error *error);
+
+/* The page of an address, or NULL if nothing is allocated there. */
+static inline const memory_page *global_memory_page(const global_memory *self, uint64_t address) {
+    uint64_t index = (address - GLOBAL_BASE) >> PAGE_BITS;
+    return index < self->pages.count && self->pages.items[index].allocations ? &self->pages.items[index]
+                                                                             : NULL;
+}
+
+/* The bytes of a line in ordinary memory. */
+static inline uint8_t *global_memory_line(const global_memory *self, line_number line) {
+    enum { PAGE_LINES = PAGE_BYTES / LINE_BYTES };
+    return self->pages.items[line / PAGE_LINES].bytes + (size_t)(line % PAGE_LINES) * LINE_BYTES;
+}
+
+/* Copies sectors of an allocated line to their places in a line-sized buffer. */
+void global_memory_read_line(const global_memory *self, line_number line, sector_mask sectors,
+                             uint8_t *buffer);
+
+/* Copies for the host. The range must lie in one allocation of ordinary memory. */
+bool global_memory_write(global_memory *self, uint64_t address, const void *from, size_t bytes,
+                         wf_error *error);
+bool global_memory_read(const global_memory *self, uint64_t address, void *to, size_t bytes, wf_error *error);
+
+#endif

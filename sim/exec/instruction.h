@@ -1,0 +1,157 @@
+/* A decoded instruction: all that executing it needs, with no names left to look up. */
+#ifndef SIM_EXEC_INSTRUCTION_H
+#define SIM_EXEC_INSTRUCTION_H
+
+#include "exec/types.h"
+
+enum { WARP_LANES = 32, SLOT_BYTES = 4 * WARP_LANES, MAX_DESTS = 4, MAX_SOURCES = 5 };
+enum { READ_OPERANDS = 1 + MAX_SOURCES, ALL_OPERANDS = READ_OPERANDS + MAX_DESTS };
+
+typedef uint32_t lane_mask;
+#define ALL_LANES UINT32_MAX
+
+/* Runs a statement with `index` at each set bit, lowest first. */
+#define FOR_EACH_BIT(index, bits)                                                                            \
+    for (uint64_t index##_rest = (bits), (index) = 0;                                                        \
+         index##_rest && ((index) = (uint64_t)__builtin_ctzll(index##_rest), true);                          \
+         index##_rest &= index##_rest - 1)
+
+/* A virtual register while decoding, then a slot of the warp's registers; with CONSTANT_BIT, a slot of the
+ * launch's constants. A slot is 32 lanes of 32 bits, and a 64-bit value takes two. A predicate is the
+ * lane_mask at the start of its slot. */
+typedef uint32_t operand;
+#define NO_OPERAND 0U
+#define CONSTANT_BIT 0x80000000U
+
+static inline bool operand_is_register(operand value) {
+    return value != NO_OPERAND && !(value & CONSTANT_BIT);
+}
+
+typedef enum __attribute__((packed)) {
+    UNIT_NONE,
+    UNIT_INT,
+    UNIT_FP32,
+    UNIT_FP64,
+    UNIT_SFU,
+    UNIT_SHARED,
+    UNIT_GLOBAL,
+    UNIT_COUNT
+} execution_unit;
+
+typedef enum __attribute__((packed)) {
+#define COST(name, ...) COST_##name,
+#include "exec/costs.def"
+#undef COST
+    COST_COUNT
+} cost_class;
+
+typedef struct {
+    execution_unit unit;
+    uint8_t instructions, passes, steps;
+} cost_info;
+
+static inline cost_info cost_of(cost_class cost) {
+    static const cost_info table[] = {
+#define COST(name, unit, instructions, passes, steps) {UNIT_##unit, instructions, passes, steps},
+#include "exec/costs.def"
+#undef COST
+    };
+    return table[cost];
+}
+
+typedef enum __attribute__((packed)) {
+    KIND_COMPUTE, /* dest[0] = handler(sources) */
+    KIND_LOAD,    /* source[0] is the address, in these three */
+    KIND_STORE,
+    KIND_ATOMIC,
+    KIND_BRANCH,
+    KIND_EXIT,
+    KIND_BARRIER,   /* sources: the barrier, and the threads or nothing for all */
+    KIND_WARP_SYNC, /* waits for the lanes in source[0] */
+    KIND_FENCE,
+    KIND_SLEEP,
+    KIND_TRAP,
+    KIND_NOTHING, /* only counts folded instructions */
+} instruction_kind;
+
+enum {
+    FLAG_NEGATED_GUARD = 1 << 0,
+    FLAG_COPY = 1 << 1,         /* dest[0] = source[0] */
+    FLAG_ORDERED = 1 << 2,      /* nothing is moved across it */
+    FLAG_WIDE_ADDRESS = 1 << 3, /* source[0] has 64 bits */
+    FLAG_AT_L2 = 1 << 4,        /* a load that L1 may not answer */
+    FLAG_BEYOND_BLOCK = 1 << 5, /* a fence of GPU or system scope */
+    FLAG_NO_WAIT = 1 << 6,      /* bar.arrive */
+    FLAG_FLUSH = 1 << 7,        /* .ftz */
+    FLAG_SATURATE = 1 << 8,
+};
+
+#define ROUNDING_NAMES "rn|rz|rm|rp"
+#define INTEGER_ROUNDING_NAMES "rni|rzi|rmi|rpi"
+typedef enum __attribute__((packed)) { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP } rounding_mode;
+
+#define ATOMIC_NAMES "add|min|max|inc|dec|and|or|xor|exch|cas"
+typedef enum __attribute__((packed)) {
+    ATOMIC_ADD,
+    ATOMIC_MIN,
+    ATOMIC_MAX,
+    ATOMIC_INC,
+    ATOMIC_DEC,
+    ATOMIC_AND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_EXCH,
+    ATOMIC_CAS
+} atomic_operation;
+
+typedef struct instruction instruction;
+typedef struct warp warp;
+
+/* A handler may compute all 32 lanes: the caller keeps only those in `lanes`. `d` may be one of the sources.
+ */
+typedef struct {
+    void *d;
+    const void *a, *b, *c;
+    lane_mask lanes;
+    const instruction *instruction;
+    const warp *warp;
+} lane_operands;
+typedef void (*lane_handler)(const lane_operands *operands);
+
+#define NO_PC UINT32_MAX
+
+struct instruction {
+    lane_handler handler;
+    union {
+        struct {
+            operand guard, source[MAX_SOURCES], dest[MAX_DESTS];
+        };
+        operand operands[ALL_OPERANDS];
+    };
+    uint32_t code_index; /* machine instructions before this one */
+    uint16_t flags;
+    uint16_t weight; /* PTX instructions that it stands for */
+    instruction_kind kind;
+    cost_class cost;
+    register_width width; /* of the destinations, or of a store's values */
+    ptx_type type, source_type;
+    rounding_mode rounding;
+    uint32_t line;
+    union {
+        struct {
+            lane_handler plain_handler; /* what `handler` wraps, where there are floating-point modes */
+            uint8_t f32_operands;       /* bit 0 for the result, then one for each source */
+        };
+        struct {
+            int64_t offset_bytes;
+            ptx_space space;
+            uint8_t elements;
+            atomic_operation atomic;
+        };
+        struct {
+            uint32_t target, join; /* `join` is where divergent lanes meet again, or NO_PC */
+        };
+    };
+};
+
+#endif

@@ -1,0 +1,47 @@
+/* A decoded kernel. It depends on no device, and nothing changes it, so threads may share it. */
+#ifndef SIM_EXEC_KERNEL_H
+#define SIM_EXEC_KERNEL_H
+
+#include "exec/instruction.h"
+#include "warpfit/program.h"
+
+/* A value that is the same for all threads of a launch. */
+typedef enum {
+    CONSTANT_VALUE,
+    CONSTANT_PARAMETER,
+    CONSTANT_GLOBAL_ADDRESS,
+    CONSTANT_BLOCK_SIZE,
+    CONSTANT_GRID_SIZE
+} constant_kind;
+
+typedef struct {
+    constant_kind kind;
+    register_width width;
+    ptx_type type;  /* of a parameter */
+    uint64_t value; /* the bits, an offset, or an axis */
+    uint32_t slot;
+} kernel_constant;
+
+typedef struct {
+    uint32_t offset, bytes;
+} kernel_parameter;
+
+struct wf_kernel {
+    char *name;
+    const char *file_name;
+    wf_error *refusal; /* why it cannot be launched, or NULL */
+    const struct lane_library *library;
+
+    WF_ARRAY(instruction) code;
+    WF_ARRAY(kernel_constant) constants;
+    WF_ARRAY(kernel_parameter) parameters;
+    uint32_t register_slots, constant_slots;
+    uint32_t parameter_bytes, static_shared_bytes, local_bytes;
+    uint32_t registers_per_thread;                   /* an estimate of what ptxas would allocate */
+    uint32_t first_code_index, machine_instructions; /* its place in the program's code */
+    uint32_t units_used;                             /* a bit for each execution_unit */
+    uint32_t required_block[3];                      /* .reqntid, or zeros */
+    uint32_t max_block_threads;                      /* .maxntid, or 0 */
+};
+
+#endif

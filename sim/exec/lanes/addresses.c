@@ -1,0 +1,60 @@
+#include "exec/lanes/lanewise.h"
+
+/* These return the lanes whose upper half is `high`. */
+static lane_mask narrow_addresses(u32 *restrict low, const u32 *restrict bases, u32 offset) {
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        low[lane] = bases[lane] + offset;
+    return ALL_LANES;
+}
+
+static lane_mask wide_addresses(u32 *restrict low, const u64 *restrict bases, u64 offset, u32 high) {
+    lane_mask same = 0;
+    for (unsigned lane = 0; lane < WARP_LANES; lane++) {
+        u64 address = bases[lane] + offset;
+        low[lane] = (u32)address;
+        same |= lane_bit[lane] & -(lane_mask)((u32)(address >> 32) == high);
+    }
+    return same;
+}
+
+void VARIANT(group_addresses)(address_group *group, const instruction *access, const void *bases,
+                              lane_mask lanes) {
+    bool wide = access->flags & FLAG_WIDE_ADDRESS;
+    u64 offset = (u64)access->offset_bytes;
+    unsigned leader = (unsigned)__builtin_ctz(lanes);
+    u64 first = wide ? ((const u64 *)bases)[leader] + offset : (u32)(((const u32 *)bases)[leader] + offset);
+    u32 lowest = (u32)first, highest = lowest, any_bits = lowest;
+    group->high = (u32)(first >> 32);
+
+    if (lanes == lane_bit[leader]) {
+        for (unsigned lane = 0; lane < WARP_LANES; lane++)
+            group->low[lane] = (u32)first;
+    } else {
+        lanes &= wide ? wide_addresses(group->low, bases, offset, group->high)
+                      : narrow_addresses(group->low, bases, (u32)offset);
+        for (unsigned lane = 0; lane < WARP_LANES; lane++) {
+            u32 own = group->low[lane], low = lanes & lane_bit[lane] ? own : (u32)first;
+            group->low[lane] = low;
+            lowest = low < lowest ? low : lowest;
+            highest = low > highest ? low : highest;
+            any_bits |= low;
+        }
+    }
+    group->lanes = lanes;
+    group->lowest = lowest;
+    group->highest = highest;
+    group->any_bits = any_bits;
+}
+
+lane_mask VARIANT(lanes_in_line)(const u32 *low, lane_mask lanes, u32 line_start, unsigned *sectors) {
+    lane_mask inside = 0;
+    unsigned touched = 0;
+    for (unsigned lane = 0; lane < WARP_LANES; lane++) {
+        u32 offset = low[lane] - line_start;
+        lane_mask own = lanes & lane_bit[lane] & -(lane_mask)(offset < 128);
+        inside |= own;
+        touched |= (u32)(own != 0) << (offset / 32 % 4);
+    }
+    *sectors = touched;
+    return inside;
+}

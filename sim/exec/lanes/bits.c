@@ -1,0 +1,180 @@
+/* Logic, shifts and bit fields. */
+#include "exec/lanes/lanewise.h"
+#include "exec/warp.h"
+
+BINARY(and_32, u32, u32, u32, (a & b))
+BINARY(and_64, u64, u64, u64, (a & b))
+BINARY(or_32, u32, u32, u32, a | b)
+BINARY(or_64, u64, u64, u64, a | b)
+BINARY(xor_32, u32, u32, u32, a ^ b)
+BINARY(xor_64, u64, u64, u64, a ^ b)
+UNARY(not_32, u32, u32, ~a)
+UNARY(not_64, u64, u64, ~a)
+UNARY(cnot_16, u16, u16, a == 0)
+UNARY(cnot_32, u32, u32, a == 0)
+UNARY(cnot_64, u64, u64, a == 0)
+
+static void and_predicate(const lane_operands *in) {
+    *(lane_mask *)in->d = *(const lane_mask *)in->a & *(const lane_mask *)in->b;
+}
+
+static void or_predicate(const lane_operands *in) {
+    *(lane_mask *)in->d = *(const lane_mask *)in->a | *(const lane_mask *)in->b;
+}
+
+static void xor_predicate(const lane_operands *in) {
+    *(lane_mask *)in->d = *(const lane_mask *)in->a ^ *(const lane_mask *)in->b;
+}
+
+static void not_predicate(const lane_operands *in) {
+    *(lane_mask *)in->d = ~*(const lane_mask *)in->a;
+}
+
+/* Each set bit of the table is one minterm of a, b and c. */
+static void lop3(const lane_operands *in) {
+    u32 table = *(const u32 *)warp_source(in->warp, in->instruction->source[3]);
+    EACH_LANE {
+        u32 a = LANE(u32, in->a), b = LANE(u32, in->b), c = LANE(u32, in->c), result = 0;
+        for (unsigned term = 0; term < 8; term++)
+            result |= -(table >> term & 1) & (term & 4 ? a : ~a) & (term & 2 ? b : ~b) & (term & 1 ? c : ~c);
+        ((u32 *)in->d)[lane] = result;
+    }
+}
+
+/* A shift by the width or more is clamped to the width. */
+BINARY(shl_32, u32, u32, u32, b < 32 ? a << b : 0)
+BINARY(shl_64, u64, u64, u32, b < 64 ? a << b : 0)
+BINARY(shr_u16, u16, u16, u32, b < 16 ? a >> b : 0)
+BINARY(shr_u32, u32, u32, u32, b < 32 ? a >> b : 0)
+BINARY(shr_u64, u64, u64, u32, b < 64 ? a >> b : 0)
+BINARY(shr_s16, s16, s16, u32, a >> WF_MIN(b, 15))
+BINARY(shr_s32, s32, s32, u32, a >> WF_MIN(b, 31))
+BINARY(shr_s64, s64, s64, u32, a >> WF_MIN(b, 63))
+TERNARY(shf_left_wrap, u32, u32, u32, u32, b << (c & 31) | a >> 1 >> (~c & 31))
+TERNARY(shf_right_wrap, u32, u32, u32, u32, a >> (c & 31) | b << 1 << (~c & 31))
+TERNARY(shf_left_clamp, u32, u32, u32, u32, ((u64)b << 32 | a) << WF_MIN(c, 32) >> 32)
+TERNARY(shf_right_clamp, u32, u32, u32, u32, ((u64)b << 32 | a) >> WF_MIN(c, 32))
+
+static u32 leading_zeros(u64 value) {
+    return value ? (u32)__builtin_clzll(value) : 64;
+}
+
+static u64 reversed(u64 value) {
+    value = (value & 0x5555555555555555) << 1 | (value >> 1 & 0x5555555555555555);
+    value = (value & 0x3333333333333333) << 2 | (value >> 2 & 0x3333333333333333);
+    value = (value & 0x0f0f0f0f0f0f0f0f) << 4 | (value >> 4 & 0x0f0f0f0f0f0f0f0f);
+    return __builtin_bswap64(value);
+}
+
+UNARY(popc_32, u32, u32, __builtin_popcount(a))
+UNARY(popc_64, u32, u64, __builtin_popcountll(a))
+UNARY(clz_32, u32, u32, leading_zeros(a) - 32)
+UNARY(clz_64, u32, u64, leading_zeros(a))
+UNARY(brev_32, u32, u32, reversed(a) >> 32)
+UNARY(brev_64, u64, u64, reversed(a))
+
+/* The highest bit that differs from the sign, as a position or as the shift that brings it to the top. */
+static void find_bit(const lane_operands *in, bool as_shift) {
+    ptx_type type = in->instruction->type;
+    FOR_EACH_BIT (lane, in->lanes) {
+        u64 a = lane_read(in->a, type, lane);
+        if (type_kind(type) == 's' && (s64)a < 0)
+            a = ~a;
+        u32 position = 63 - leading_zeros(a);
+        ((u32 *)in->d)[lane] = as_shift && a ? 8 * type_bytes(type) - 1 - position : position;
+    }
+}
+
+static void bfind(const lane_operands *in) {
+    find_bit(in, false);
+}
+
+static void bfind_shiftamt(const lane_operands *in) {
+    find_bit(in, true);
+}
+
+static u64 low_bits(u32 count) {
+    return count < 64 ? ((u64)1 << count) - 1 : UINT64_MAX;
+}
+
+/* Past the top, the field continues with the sign that lane_read has extended. */
+static void bfe(const lane_operands *in) {
+    ptx_type type = in->instruction->type;
+    bool is_signed = type_kind(type) == 's';
+    FOR_EACH_BIT (lane, in->lanes) {
+        u64 a = lane_read(in->a, type, lane);
+        u32 position = LANE(u32, in->b) & 0xff, length = LANE(u32, in->c) & 0xff;
+        u64 shifted = is_signed ? (u64)((s64)a >> WF_MIN(position, 63)) : position < 64 ? a >> position : 0;
+        bool negative = is_signed && length > 0 && (shifted >> WF_MIN(length - 1, 63) & 1);
+        lane_write(in->d, type, lane, negative ? shifted | ~low_bits(length) : shifted & low_bits(length));
+    }
+}
+
+static void bfi(const lane_operands *in) {
+    ptx_type type = in->instruction->type;
+    const void *lengths = warp_source(in->warp, in->instruction->source[3]);
+    FOR_EACH_BIT (lane, in->lanes) {
+        u64 field = lane_read(in->a, type, lane), result = lane_read(in->b, type, lane);
+        u32 position = LANE(u32, in->c) & 0xff;
+        if (position < 64) {
+            u64 mask = low_bits(LANE(u32, lengths) & 0xff) << position;
+            result = (result & ~mask) | (field << position & mask);
+        }
+        lane_write(in->d, type, lane, result);
+    }
+}
+
+/* A nibble of `selectors` picks a byte; its top bit asks for that byte's sign instead. */
+static u32 permute_bytes(u64 bytes, u32 selectors) {
+    u32 result = 0;
+    for (unsigned i = 0; i < 4; i++, selectors >>= 4) {
+        u32 byte = bytes >> 8 * (selectors & 7) & 0xff;
+        result |= (selectors & 8 ? (byte >> 7) * 0xff : byte) << 8 * i;
+    }
+    return result;
+}
+
+TERNARY(prmt, u32, u32, u32, u32, permute_bytes((u64)b << 32 | a, c))
+
+const operation VARIANT(bit_operations)[] = {
+    {"and.b16|b32", and_32, "TTT", COST_INT},
+    {"and.b64", and_64, "TTT", COST_INT64},
+    {"and.pred", and_predicate, "TTT", COST_INT},
+    {"or.b16|b32", or_32, "TTT", COST_INT},
+    {"or.b64", or_64, "TTT", COST_INT64},
+    {"or.pred", or_predicate, "TTT", COST_INT},
+    {"xor.b16|b32", xor_32, "TTT", COST_INT},
+    {"xor.b64", xor_64, "TTT", COST_INT64},
+    {"xor.pred", xor_predicate, "TTT", COST_INT},
+    {"not.b16|b32", not_32, "TT", COST_INT},
+    {"not.b64", not_64, "TT", COST_INT64},
+    {"not.pred", not_predicate, "TT", COST_FREE},
+    {"cnot.b16", cnot_16, "TT", COST_INT},
+    {"cnot.b32", cnot_32, "TT", COST_INT},
+    {"cnot.b64", cnot_64, "TT", COST_INT64},
+    {"lop3.b32", lop3, "TTTTu", COST_INT},
+    {"shl.b16|b32", shl_32, "TTu", COST_INT},
+    {"shl.b64", shl_64, "TTu", COST_INT64},
+    {"shr.b16|u16", shr_u16, "TTu", COST_INT},
+    {"shr.b32|u32", shr_u32, "TTu", COST_INT},
+    {"shr.b64|u64", shr_u64, "TTu", COST_INT64},
+    {"shr.s16", shr_s16, "TTu", COST_INT},
+    {"shr.s32", shr_s32, "TTu", COST_INT},
+    {"shr.s64", shr_s64, "TTu", COST_INT64},
+    {"shf.l.wrap.b32", shf_left_wrap, "TTTu", COST_INT},
+    {"shf.r.wrap.b32", shf_right_wrap, "TTTu", COST_INT},
+    {"shf.l.clamp.b32", shf_left_clamp, "TTTu", COST_INT},
+    {"shf.r.clamp.b32", shf_right_clamp, "TTTu", COST_INT},
+    {"popc.b32", popc_32, "uT", COST_SFU},
+    {"popc.b64", popc_64, "uT", COST_SFU_SCALED},
+    {"clz.b32", clz_32, "uT", COST_SFU_SCALED},
+    {"clz.b64", clz_64, "uT", COST_SFU_SCALED},
+    {"brev.b32", brev_32, "TT", COST_SFU},
+    {"brev.b64", brev_64, "TT", COST_SFU_SCALED},
+    {"bfind.u32|s32|u64|s64", bfind, "uT", COST_SFU},
+    {"bfind.shiftamt.u32|s32|u64|s64", bfind_shiftamt, "uT", COST_SFU},
+    {"bfe.u32|s32|u64|s64", bfe, "TTuu", COST_INT64},
+    {"bfi.b32|b64", bfi, "TTTuu", COST_INT64},
+    {"prmt.b32", prmt, "TTTT", COST_INT},
+    {0},
+};

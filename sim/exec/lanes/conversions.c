@@ -1,0 +1,88 @@
+/* cvt. The common pairs of types have handlers of their own, ahead of the general ones in the table. */
+#include "exec/lanes/lanewise.h"
+#include "warpfit/support.h"
+
+UNARY(extend_u32, u64, u32, a)
+UNARY(extend_s32, s64, s32, a)
+UNARY(extend_u16, u32, u16, a)
+UNARY(extend_s16, s32, s16, a)
+UNARY(truncate_64, u32, u64, a)
+UNARY(f32_from_s32, f32, s32, a)
+UNARY(f64_from_s32, f64, s32, a)
+UNARY(f32_from_f64, f32, f64, canonical_f32((f32)a))
+UNARY(f64_from_f32, f64, f32, canonical_f64(a))
+UNARY(same_f32, f32, f32, canonical_f32(a))
+UNARY(same_f64, f64, f64, canonical_f64(a))
+UNARY(whole_f32, f32, f32, canonical_f32(nearbyintf(a)))
+UNARY(whole_f64, f64, f64, canonical_f64(nearbyint(a)))
+
+static u64 greatest_of(ptx_type type) {
+    return UINT64_MAX >> (64 - 8 * type_bytes(type) + (type_kind(type) == 's'));
+}
+
+static s64 least_of(ptx_type type) {
+    return type_kind(type) == 's' ? (s64)~greatest_of(type) : 0;
+}
+
+static void integer_from_integer(const lane_operands *in) {
+    ptx_type to = in->instruction->type, from = in->instruction->source_type;
+    FOR_EACH_BIT (lane, in->lanes) {
+        u64 value = lane_read(in->a, from, lane);
+        bool negative = type_kind(from) == 's' && (s64)value < 0;
+        if (in->instruction->flags & FLAG_SATURATE)
+            value = negative ? (u64)WF_MAX((s64)value, least_of(to)) : WF_MIN(value, greatest_of(to));
+        lane_write(in->d, to, lane, value);
+    }
+}
+
+static void float_from_integer(const lane_operands *in) {
+    ptx_type from = in->instruction->source_type;
+    bool is_signed = type_kind(from) == 's';
+    FOR_EACH_BIT (lane, in->lanes) {
+        u64 value = lane_read(in->a, from, lane);
+        if (in->instruction->type == TYPE_f32)
+            ((f32 *)in->d)[lane] = is_signed ? (f32)(s64)value : (f32)value;
+        else
+            ((f64 *)in->d)[lane] = is_signed ? (f64)(s64)value : (f64)value;
+    }
+}
+
+/* Always clamps. NaN gives 0, or the top bit alone where either type has 64 bits. */
+static void integer_from_float(const lane_operands *in) {
+    ptx_type to = in->instruction->type, from = in->instruction->source_type;
+    u64 top_bit = (u64)1 << (8 * type_bytes(to) - 1);
+    f64 past_greatest = (f64)top_bit * (type_kind(to) == 's' ? 1 : 2);
+    FOR_EACH_BIT (lane, in->lanes) {
+        f64 value = nearbyint(from == TYPE_f32 ? LANE(f32, in->a) : LANE(f64, in->a));
+        u64 result = 0;
+        if (isnan(value))
+            result = from == TYPE_f64 || type_bytes(to) == 8 ? top_bit : 0;
+        else if (value >= past_greatest)
+            result = greatest_of(to);
+        else if (value <= (f64)least_of(to))
+            result = (u64)least_of(to);
+        else
+            result = value < 0 ? (u64)(s64)value : (u64)value;
+        lane_write(in->d, to, lane, result);
+    }
+}
+
+const operation VARIANT(conversion_operations)[] = {
+    {"cvt.u64|s64.u32", extend_u32, "TU", COST_FREE},
+    {"cvt.u64|s64.s32", extend_s32, "TU", COST_INT},
+    {"cvt.u32|s32.u16", extend_u16, "TU", COST_INT},
+    {"cvt.u32|s32.s16", extend_s16, "TU", COST_INT},
+    {"cvt.u32|s32.u64|s64", truncate_64, "TU", COST_FREE},
+    {"cvt.sat?." INTEGERS "." INTEGERS, integer_from_integer, "TU", COST_INT},
+    {"cvt." ROUNDING_NAMES ".f32.s32", f32_from_s32, "TU", COST_SFU},
+    {"cvt." ROUNDING_NAMES ".f64.s32", f64_from_s32, "TU", COST_SFU},
+    {"cvt." ROUNDING_NAMES ".ftz?.sat?.f32|f64." INTEGERS, float_from_integer, "TU", COST_SFU},
+    {"cvt." INTEGER_ROUNDING_NAMES ".ftz?.sat?." INTEGERS ".f32|f64", integer_from_float, "TU", COST_SFU},
+    {"cvt." ROUNDING_NAMES ".ftz?.sat?.f32.f64", f32_from_f64, "TU", COST_SFU},
+    {"cvt.ftz?.sat?.f64.f32", f64_from_f32, "TU", COST_SFU},
+    {"cvt.ftz?.sat?.f32.f32", same_f32, "TU", COST_FP32},
+    {"cvt.sat?.f64.f64", same_f64, "TU", COST_FP64},
+    {"cvt." INTEGER_ROUNDING_NAMES ".ftz?.sat?.f32.f32", whole_f32, "TU", COST_SFU},
+    {"cvt." INTEGER_ROUNDING_NAMES ".sat?.f64.f64", whole_f64, "TU", COST_SFU},
+    {0},
+};

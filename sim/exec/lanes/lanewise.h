@@ -1,0 +1,127 @@
+/* How handlers are written: each macro defines one as a loop of an expression over 32 lanes. */
+#ifndef SIM_EXEC_LANES_LANEWISE_H
+#define SIM_EXEC_LANES_LANEWISE_H
+
+#include "exec/lanes/library.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Gives a name that the two builds both export its suffix. */
+#ifdef LANES_AVX2
+#define VARIANT(name) name##_avx2
+#else
+#define VARIANT(name) name##_portable
+#endif
+
+typedef uint16_t u16;
+typedef int16_t s16;
+typedef uint32_t u32;
+typedef int32_t s32;
+typedef uint64_t u64;
+typedef int64_t s64;
+typedef float f32;
+typedef double f64;
+
+/* What a lane of each type is stored as. */
+typedef u32 u16_lane, u32_lane;
+typedef s32 s16_lane, s32_lane;
+typedef u64 u64_lane;
+typedef s64 s64_lane;
+typedef f32 f32_lane;
+typedef f64 f64_lane;
+
+#define LANE(type, values) ((type)((const type##_lane *)(values))[lane])
+#define EACH_LANE _Pragma("omp simd") for (unsigned lane = 0; lane < WARP_LANES; lane++)
+
+static const lane_mask lane_bit[WARP_LANES] = {
+    1U << 0,  1U << 1,  1U << 2,  1U << 3,  1U << 4,  1U << 5,  1U << 6,  1U << 7,
+    1U << 8,  1U << 9,  1U << 10, 1U << 11, 1U << 12, 1U << 13, 1U << 14, 1U << 15,
+    1U << 16, 1U << 17, 1U << 18, 1U << 19, 1U << 20, 1U << 21, 1U << 22, 1U << 23,
+    1U << 24, 1U << 25, 1U << 26, 1U << 27, 1U << 28, 1U << 29, 1U << 30, 1U << 31};
+
+#define UNARY(name, d_type, a_type, expression)                                                              \
+    static void name(const lane_operands *operands) {                                                        \
+        const lane_operands in = *operands;                                                                  \
+        EACH_LANE {                                                                                          \
+            const a_type a = LANE(a_type, in.a);                                                             \
+            ((d_type##_lane *)in.d)[lane] = (d_type)(expression);                                            \
+        }                                                                                                    \
+    }
+
+#define BINARY(name, d_type, a_type, b_type, expression)                                                     \
+    static void name(const lane_operands *operands) {                                                        \
+        const lane_operands in = *operands;                                                                  \
+        EACH_LANE {                                                                                          \
+            const a_type a = LANE(a_type, in.a);                                                             \
+            const b_type b = LANE(b_type, in.b);                                                             \
+            ((d_type##_lane *)in.d)[lane] = (d_type)(expression);                                            \
+        }                                                                                                    \
+    }
+
+#define TERNARY(name, d_type, a_type, b_type, c_type, expression)                                            \
+    static void name(const lane_operands *operands) {                                                        \
+        const lane_operands in = *operands;                                                                  \
+        EACH_LANE {                                                                                          \
+            const a_type a = LANE(a_type, in.a);                                                             \
+            const b_type b = LANE(b_type, in.b);                                                             \
+            const c_type c = LANE(c_type, in.c);                                                             \
+            ((d_type##_lane *)in.d)[lane] = (d_type)(expression);                                            \
+        }                                                                                                    \
+    }
+
+#define COMPARISON(name, type, expression)                                                                   \
+    static void name(const lane_operands *in) {                                                              \
+        lane_mask holds = 0;                                                                                 \
+        for (unsigned lane = 0; lane < WARP_LANES; lane++) {                                                 \
+            const type a = LANE(type, in->a);                                                                \
+            const type b = LANE(type, in->b);                                                                \
+            holds |= lane_bit[lane] & -(lane_mask)(expression);                                              \
+        }                                                                                                    \
+        *(lane_mask *)in->d = holds;                                                                         \
+    }
+
+/* For the rare forms that read their types from the instruction. */
+static inline u64 lane_read(const void *values, ptx_type type, u64 lane) {
+    return type_extend(type, type_width(type) == WIDTH_64 ? LANE(u64, values) : LANE(u32, values));
+}
+
+static inline void lane_write(void *values, ptx_type type, u64 lane, u64 value) {
+    if (type_width(type) == WIDTH_64)
+        ((u64 *)values)[lane] = value;
+    else
+        ((u32 *)values)[lane] = (u32)type_extend(type, value);
+}
+
+/* Hosts differ in which NaN an operation gives, and a GPU gives these. */
+static inline f32 canonical_f32(f32 value) {
+    const union {
+        u32 bits;
+        f32 value;
+    } nan = {0x7fffffff};
+    return isnan(value) ? nan.value : value;
+}
+
+static inline f64 canonical_f64(f64 value) {
+    const union {
+        u64 bits;
+        f64 value;
+    } nan = {0xfff8000000000000};
+    return isnan(value) ? nan.value : value;
+}
+
+#define ANY_ROUNDING ROUNDING_NAMES "?"
+#define INTEGERS "u8|u16|u32|u64|s8|s16|s32|s64"
+
+extern const operation VARIANT(integer_operations)[], VARIANT(bit_operations)[], VARIANT(move_operations)[],
+    VARIANT(comparison_operations)[], VARIANT(float_operations)[], VARIANT(conversion_operations)[],
+    VARIANT(warp_operations)[], VARIANT(special_operations)[];
+void VARIANT(with_float_modes)(const lane_operands *in);
+void VARIANT(select_predicate)(const lane_operands *in);
+void VARIANT(select_32)(const lane_operands *operands);
+void VARIANT(select_64)(const lane_operands *operands);
+void VARIANT(group_addresses)(address_group *group, const instruction *access, const void *bases,
+                              lane_mask lanes);
+lane_mask VARIANT(lanes_in_line)(const u32 *low, lane_mask lanes, u32 line_start, unsigned *sectors);
+
+#endif

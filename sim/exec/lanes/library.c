@@ -1,0 +1,15 @@
+#include "exec/lanes/lanewise.h"
+
+static const operation *const families[] = {
+    VARIANT(integer_operations),    VARIANT(bit_operations),     VARIANT(move_operations),
+    VARIANT(comparison_operations), VARIANT(float_operations),   VARIANT(conversion_operations),
+    VARIANT(warp_operations),       VARIANT(special_operations), NULL,
+};
+
+const lane_library VARIANT(library) = {
+    .families = families,
+    .with_float_modes = VARIANT(with_float_modes),
+    .select = {VARIANT(select_predicate), VARIANT(select_32), VARIANT(select_64)},
+    .group_addresses = VARIANT(group_addresses),
+    .lanes_in_line = VARIANT(lanes_in_line),
+};

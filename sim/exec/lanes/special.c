@@ -1,0 +1,65 @@
+/* Special registers that differ within a launch. A row's pattern is the register's name. */
+#include "exec/lanes/lanewise.h"
+#include "exec/warp.h"
+
+#define SPECIAL_REGISTER(name, type, expression)                                                             \
+    static void name(const lane_operands *in) {                                                              \
+        const lane_operands own = *in;                                                                       \
+        const warp *self = own.warp;                                                                         \
+        (void)self;                                                                                          \
+        EACH_LANE {                                                                                          \
+            ((type##_lane *)own.d)[lane] = (type)(expression);                                               \
+        }                                                                                                    \
+    }
+
+SPECIAL_REGISTER(tid_x, u32, self->block->launch->thread_index[0][self->index * WARP_LANES + lane])
+SPECIAL_REGISTER(tid_y, u32, self->block->launch->thread_index[1][self->index * WARP_LANES + lane])
+SPECIAL_REGISTER(tid_z, u32, self->block->launch->thread_index[2][self->index * WARP_LANES + lane])
+SPECIAL_REGISTER(ctaid_x, u32, self->block->index[0])
+SPECIAL_REGISTER(ctaid_y, u32, self->block->index[1])
+SPECIAL_REGISTER(ctaid_z, u32, self->block->index[2])
+SPECIAL_REGISTER(laneid, u32, lane)
+SPECIAL_REGISTER(warpid, u32, self->slot)
+SPECIAL_REGISTER(nwarpid, u32, self->block->launch->params->sm_max_threads / WARP_LANES)
+SPECIAL_REGISTER(smid, u32, self->block->sm_index)
+SPECIAL_REGISTER(nsmid, u32, self->block->launch->params->gpu_sm_count)
+SPECIAL_REGISTER(lanemask_eq, u32, lane_bit[lane])
+SPECIAL_REGISTER(lanemask_lt, u32, lane_bit[lane] - 1)
+SPECIAL_REGISTER(lanemask_le, u32, 2 * lane_bit[lane] - 1)
+SPECIAL_REGISTER(lanemask_gt, u32, -(2 * lane_bit[lane]))
+SPECIAL_REGISTER(lanemask_ge, u32, -lane_bit[lane])
+SPECIAL_REGISTER(dynamic_smem_size, u32, self->block->launch->dynamic_shared_bytes)
+SPECIAL_REGISTER(total_smem_size, u32, self->block->launch->shared_bytes)
+SPECIAL_REGISTER(activemask, u32, own.lanes)
+SPECIAL_REGISTER(clock_32, u32, *self->block->clock)
+SPECIAL_REGISTER(clock_hi, u32, *self->block->clock >> 32)
+SPECIAL_REGISTER(clock_64, u64, *self->block->clock)
+SPECIAL_REGISTER(globaltimer, u64,
+                 (f64)*self->block->clock * 1000 / self->block->launch->params->gpu_core_clock_mhz)
+
+const operation VARIANT(special_operations)[] = {
+    {"%tid.x", tid_x, "u", COST_SPECIAL},
+    {"%tid.y", tid_y, "u", COST_SPECIAL},
+    {"%tid.z", tid_z, "u", COST_SPECIAL},
+    {"%ctaid.x", ctaid_x, "u", COST_SPECIAL},
+    {"%ctaid.y", ctaid_y, "u", COST_SPECIAL},
+    {"%ctaid.z", ctaid_z, "u", COST_SPECIAL},
+    {"%laneid", laneid, "u", COST_SPECIAL},
+    {"%warpid", warpid, "u", COST_SPECIAL},
+    {"%nwarpid", nwarpid, "u", COST_SPECIAL},
+    {"%smid", smid, "u", COST_SPECIAL},
+    {"%nsmid", nsmid, "u", COST_SPECIAL},
+    {"%lanemask_eq", lanemask_eq, "u", COST_SPECIAL},
+    {"%lanemask_lt", lanemask_lt, "u", COST_SPECIAL},
+    {"%lanemask_le", lanemask_le, "u", COST_SPECIAL},
+    {"%lanemask_gt", lanemask_gt, "u", COST_SPECIAL},
+    {"%lanemask_ge", lanemask_ge, "u", COST_SPECIAL},
+    {"%dynamic_smem_size", dynamic_smem_size, "u", COST_FREE},
+    {"%total_smem_size", total_smem_size, "u", COST_FREE},
+    {"%clock", clock_32, "u", COST_CLOCK},
+    {"%clock_hi", clock_hi, "u", COST_CLOCK},
+    {"%clock64", clock_64, "l", COST_CLOCK},
+    {"%globaltimer", globaltimer, "l", COST_CLOCK},
+    {"activemask.b32", activemask, "T", COST_INT},
+    {0},
+};

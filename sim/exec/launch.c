@@ -1,0 +1,112 @@
+#include "exec/launch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint64_t constant_value(const launch *self, const kernel_constant *constant,
+                               uint64_t variables_address) {
+    uint64_t bits = 0;
+    switch (constant->kind) {
+    case CONSTANT_PARAMETER:
+        memcpy(&bits, self->parameters + constant->value, type_bytes(constant->type));
+        return type_extend(constant->type, bits);
+    case CONSTANT_GLOBAL_ADDRESS:
+        return variables_address + constant->value;
+    case CONSTANT_BLOCK_SIZE:
+        return self->block[constant->value];
+    case CONSTANT_GRID_SIZE:
+        return self->grid[constant->value];
+    default:
+        return constant->value;
+    }
+}
+
+static void fill_constants(launch *self, uint64_t variables_address) {
+    for (size_t i = 0; i < self->kernel->constants.count; i++) {
+        const kernel_constant *constant = &self->kernel->constants.items[i];
+        uint64_t value = constant_value(self, constant, variables_address);
+        void *lanes = self->constants + (size_t)constant->slot * SLOT_BYTES;
+        for (unsigned lane = 0; lane < WARP_LANES; lane++) {
+            if (constant->width == WIDTH_64)
+                ((uint64_t *)lanes)[lane] = value;
+            else
+                ((uint32_t *)lanes)[lane] = (uint32_t)value;
+        }
+    }
+}
+
+bool launch_init(launch *self, const wf_launch *request, const wf_params *params,
+                 struct global_memory *memory, uint64_t variables_address, wf_error *error) {
+    const wf_kernel *kernel = request->kernel;
+    *self = (launch){
+        .kernel = kernel,
+        .params = params,
+        .memory = memory,
+        .grid = {request->grid.x, request->grid.y, request->grid.z},
+        .block = {request->block.x, request->block.y, request->block.z},
+        .block_threads = request->block.x * request->block.y * request->block.z,
+        .block_count = (uint64_t)request->grid.x * request->grid.y * request->grid.z,
+        .dynamic_shared_bytes = request->dynamic_shared_bytes,
+        .shared_bytes = kernel->static_shared_bytes + request->dynamic_shared_bytes,
+        .parameters = calloc(kernel->parameter_bytes + 1, 1),
+        .constants = aligned_alloc(SLOT_BYTES, ((size_t)kernel->constant_slots + 1) * SLOT_BYTES),
+    };
+    if (!self->parameters || !self->constants) {
+        launch_release(self);
+        return wf_fail_memory(error);
+    }
+    self->block_warps = (uint32_t)wf_divide_up(self->block_threads, WARP_LANES);
+    for (size_t i = 0; i < kernel->parameters.count; i++) {
+        kernel_parameter parameter = kernel->parameters.items[i];
+        memcpy(self->parameters + parameter.offset, request->arguments[i], parameter.bytes);
+    }
+    for (uint32_t thread = 0; thread < self->block_threads; thread++) {
+        self->thread_index[0][thread] = (uint16_t)(thread % self->block[0]);
+        self->thread_index[1][thread] = (uint16_t)(thread / self->block[0] % self->block[1]);
+        self->thread_index[2][thread] = (uint16_t)(thread / self->block[0] / self->block[1]);
+    }
+    fill_constants(self, variables_address);
+    return true;
+}
+
+void launch_release(launch *self) {
+    free(self->parameters);
+    free(self->constants);
+}
+
+void block_start(block *self, const launch *owner, uint64_t number) {
+    self->launch = owner;
+    self->index[0] = (uint32_t)(number % owner->grid[0]);
+    self->index[1] = (uint32_t)(number / owner->grid[0] % owner->grid[1]);
+    self->index[2] = (uint32_t)(number / owner->grid[0] / owner->grid[1]);
+    self->live_warps = owner->block_warps;
+    self->barriers_in_use = 0;
+    memset(self->barriers, 0, sizeof self->barriers);
+}
+
+static block_warp_mask open_if_complete(block *self, uint64_t index) {
+    block_barrier *barrier = &self->barriers[index];
+    if (barrier->arrived_warps < (barrier->expected_warps ? barrier->expected_warps : self->live_warps))
+        return 0;
+    block_warp_mask released = barrier->waiting;
+    *barrier = (block_barrier){0};
+    self->barriers_in_use &= ~(1U << index);
+    return released;
+}
+
+block_warp_mask block_arrive(block *self, uint32_t barrier, uint32_t expected_warps,
+                             block_warp_mask waiting) {
+    self->barriers[barrier].arrived_warps++;
+    self->barriers[barrier].expected_warps = expected_warps;
+    self->barriers[barrier].waiting |= waiting;
+    self->barriers_in_use |= 1U << barrier;
+    return open_if_complete(self, barrier);
+}
+
+block_warp_mask block_retire_warp(block *self) {
+    block_warp_mask released = 0;
+    self->live_warps--;
+    FOR_EACH_BIT (barrier, self->barriers_in_use)
+        released |= open_if_complete(self, barrier);
+    return released;
+}

@@ -1,0 +1,54 @@
+/* What all threads of one launch share, and what the threads of one block share. */
+#ifndef SIM_EXEC_LAUNCH_H
+#define SIM_EXEC_LAUNCH_H
+
+#include "exec/kernel.h"
+#include "warpfit/device.h"
+
+enum { MAX_BLOCK_THREADS = 1024, BLOCK_BARRIERS = 16 };
+
+typedef struct {
+    const wf_kernel *kernel;
+    const wf_params *params;
+    struct global_memory *memory;
+    uint32_t grid[3], block[3];
+    uint32_t block_threads, block_warps;
+    uint32_t dynamic_shared_bytes, shared_bytes;
+    uint64_t block_count;
+    uint8_t *parameters;
+    uint8_t *constants; /* each already copied to all 32 lanes */
+    uint16_t thread_index[3][MAX_BLOCK_THREADS];
+} launch;
+
+/* `variables_address` is where the program's global variables lie. The shape must have been checked. */
+bool launch_init(launch *self, const wf_launch *request, const wf_params *params,
+                 struct global_memory *memory, uint64_t variables_address, wf_error *error);
+void launch_release(launch *self);
+
+typedef uint32_t block_warp_mask;
+
+typedef struct {
+    uint32_t arrived_warps;
+    uint32_t expected_warps; /* 0 for all that have not exited */
+    block_warp_mask waiting;
+} block_barrier;
+
+typedef struct {
+    const launch *launch;
+    const uint64_t *clock;
+    uint8_t *shared;
+    uint32_t index[3];
+    uint32_t sm_index;
+    uint32_t live_warps;
+    uint32_t barriers_in_use; /* a bit for each that a warp has reached */
+    block_barrier barriers[BLOCK_BARRIERS];
+} block;
+
+/* Starts the block with this number, counted along x first. Set `shared`, `clock` and `sm_index` before. */
+void block_start(block *self, const launch *owner, uint64_t number);
+
+/* These return the warps that a barrier now lets go. `waiting` is the arriving warp's bit, or 0. */
+block_warp_mask block_arrive(block *self, uint32_t barrier, uint32_t expected_warps, block_warp_mask waiting);
+block_warp_mask block_retire_warp(block *self);
+
+#endif

@@ -1,0 +1,71 @@
+/* PTX's scalar types and state spaces. */
+#ifndef SIM_EXEC_TYPES_H
+#define SIM_EXEC_TYPES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/*    name   bytes, kind */
+#define PTX_TYPES(TYPE)                                                                                      \
+    TYPE(pred, 0, 'p')                                                                                       \
+    TYPE(b8, 1, 'b')                                                                                         \
+    TYPE(b16, 2, 'b') TYPE(b32, 4, 'b') TYPE(b64, 8, 'b') TYPE(u8, 1, 'u') TYPE(u16, 2, 'u')                 \
+        TYPE(u32, 4, 'u') TYPE(u64, 8, 'u') TYPE(s8, 1, 's') TYPE(s16, 2, 's') TYPE(s32, 4, 's')             \
+            TYPE(s64, 8, 's') TYPE(f16, 2, 'f') TYPE(f16x2, 4, 'b') TYPE(bf16, 2, 'f') TYPE(bf16x2, 4, 'b')  \
+                TYPE(f32, 4, 'f') TYPE(f64, 8, 'f')
+
+typedef enum __attribute__((packed)) {
+#define TYPE(name, bytes, kind) TYPE_##name,
+    PTX_TYPES(TYPE)
+#undef TYPE
+        TYPE_NONE
+} ptx_type;
+
+static inline unsigned type_bytes(ptx_type type) {
+#define TYPE(name, bytes, kind) bytes,
+    static const uint8_t sizes[] = {PTX_TYPES(TYPE) 0};
+#undef TYPE
+    return sizes[type];
+}
+
+static inline char type_kind(ptx_type type) {
+#define TYPE(name, bytes, kind) kind,
+    static const char kinds[] = {PTX_TYPES(TYPE) 0};
+#undef TYPE
+    return kinds[type];
+}
+
+/* How a register is stored. 8 and 16 bits sit in 32-bit lanes whose upper bits mean nothing. */
+typedef enum __attribute__((packed)) { WIDTH_PREDICATE, WIDTH_32, WIDTH_64, WIDTH_COUNT } register_width;
+
+static inline register_width type_width(ptx_type type) {
+    return type == TYPE_pred ? WIDTH_PREDICATE : type_bytes(type) == 8 ? WIDTH_64 : WIDTH_32;
+}
+
+/* The low bits of `value` that the type holds, extended as its sign says. */
+static inline uint64_t type_extend(ptx_type type, uint64_t value) {
+    unsigned unused_bits = (64 - 8 * type_bytes(type)) % 64;
+    value <<= unused_bits;
+    return type_kind(type) == 's' ? (uint64_t)((int64_t)value >> unused_bits) : value >> unused_bits;
+}
+
+#define SPACE_NAMES "global|shared|local|const|param"
+typedef enum __attribute__((packed)) {
+    SPACE_GLOBAL,
+    SPACE_SHARED,
+    SPACE_LOCAL,
+    SPACE_CONST,
+    SPACE_PARAM,
+    SPACE_GENERIC
+} ptx_space;
+
+/* The upper half of a generic address tells its space. Constants live in global memory. */
+enum { WINDOW_SHARED = 0x100, WINDOW_LOCAL, WINDOW_PARAM };
+
+static inline uint64_t space_window(ptx_space space) {
+    static const uint64_t windows[SPACE_GENERIC + 1] = {
+        [SPACE_SHARED] = WINDOW_SHARED, [SPACE_LOCAL] = WINDOW_LOCAL, [SPACE_PARAM] = WINDOW_PARAM};
+    return windows[space] << 32;
+}
+
+#endif

@@ -1,0 +1,105 @@
+/* A warp's registers and the places of its lanes in the code. It knows no time. */
+#ifndef SIM_EXEC_WARP_H
+#define SIM_EXEC_WARP_H
+
+#include "exec/lanes/library.h"
+#include "exec/launch.h"
+
+/* Lanes that are not running now. */
+typedef struct {
+    uint32_t pc;
+    lane_mask lanes;
+    enum { PATH_RUNNABLE, PATH_AT_BARRIER, PATH_AT_WARP_SYNC } state;
+} warp_path;
+
+/* Where the lanes that a branch parted wait for each other. */
+typedef struct {
+    uint32_t pc;
+    lane_mask expected, arrived;
+} warp_join;
+
+/* Slots 0 and 1 stay zero, and are what a missing source reads. */
+enum { RESERVED_SLOTS = 2 };
+
+struct warp {
+    uint8_t *storage[2]; /* registers and constants, chosen by an operand's CONSTANT_BIT */
+    uint32_t pc, join_pc;
+    lane_mask active; /* none when every live lane waits at a barrier */
+    lane_mask live;
+    uint32_t active_count;
+    bool polled; /* it has read something that another thread may change, since it last looped */
+    block *block;
+    uint8_t *local;
+    uint32_t index; /* in its block */
+    uint32_t slot;  /* in its SM */
+
+    uint32_t barrier, barrier_warps; /* of the lanes at a barrier */
+    uint32_t spins, path_count, join_count;
+    warp_path paths[WARP_LANES];
+    warp_join joins[WARP_LANES];
+};
+
+/* The bytes of registers and local memory that warp_start needs; a multiple of SLOT_BYTES. */
+size_t warp_storage_bytes(const wf_kernel *kernel);
+void warp_start(warp *self, block *owner, uint32_t index, uint8_t *storage);
+
+static inline void *warp_register(const warp *self, operand slot) {
+    return self->storage[0] + (size_t)slot * SLOT_BYTES;
+}
+
+static inline const void *warp_source(const warp *self, operand slot) {
+    return self->storage[slot >> 31] + (size_t)(slot & ~CONSTANT_BIT) * SLOT_BYTES;
+}
+
+/* A 32-bit source that is the same in all of `lanes`. */
+static inline uint32_t warp_uniform(const warp *self, operand slot, lane_mask lanes) {
+    return ((const uint32_t *)warp_source(self, slot))[__builtin_ctz(lanes)];
+}
+
+/* The active lanes whose guard holds. */
+static inline lane_mask warp_guarded_lanes(const warp *self, const instruction *next) {
+    if (next->guard == NO_OPERAND)
+        return self->active;
+    lane_mask holds = *(const lane_mask *)warp_source(self, next->guard);
+    return self->active & (next->flags & FLAG_NEGATED_GUARD ? ~holds : holds);
+}
+
+static inline void warp_compute(const warp *self, const instruction *next, lane_mask lanes) {
+    void *dest = warp_register(self, next->dest[0]);
+    lane_operands operands = {dest,
+                              warp_source(self, next->source[0]),
+                              warp_source(self, next->source[1]),
+                              warp_source(self, next->source[2]),
+                              lanes,
+                              next,
+                              self};
+    if (lanes == self->live) {
+        next->handler(&operands);
+    } else if (lanes) {
+        _Alignas(32) uint64_t all_lanes[WARP_LANES];
+        operands.d = all_lanes;
+        next->handler(&operands);
+        self->block->launch->kernel->library->select[next->width](
+            &(lane_operands){.d = dest, .a = all_lanes, .b = dest, .c = &lanes});
+    }
+}
+
+/* Each function below finishes the instruction at `pc`, and leaves the next lanes to run in `active`. */
+
+void warp_reach_join(warp *self);
+
+static inline void warp_advance(warp *self) {
+    if (++self->pc == self->join_pc)
+        warp_reach_join(self);
+}
+
+void warp_branch(warp *self, const instruction *branch, lane_mask taken);
+
+/* These two return the warps of the block that can run again, to be passed to warp_leave_barrier. */
+block_warp_mask warp_exit(warp *self, lane_mask lanes);
+block_warp_mask warp_barrier(warp *self, const instruction *barrier, lane_mask lanes);
+void warp_leave_barrier(warp *self);
+
+void warp_synchronize(warp *self, const instruction *sync, lane_mask lanes);
+
+#endif

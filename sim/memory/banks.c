@@ -1,0 +1,24 @@
+#include "memory/banks.h"
+
+enum { BANKS = 32, BANK_BYTES = 4 };
+
+unsigned bank_passes(const instruction *access, const address_group *group) {
+    bool shares_words = access->kind != KIND_ATOMIC;
+    if (shares_words && group->highest / BANK_BYTES - group->lowest / BANK_BYTES < BANKS)
+        return 1;
+
+    /* A wider element is aligned, so two of them meet in all their banks or in none. */
+    uint32_t words[BANKS][WARP_LANES];
+    uint8_t depth[BANKS] = {0};
+    unsigned passes = 1;
+    FOR_EACH_BIT (lane, group->lanes) {
+        uint32_t word = group->low[lane] / BANK_BYTES, bank = word % BANKS;
+        unsigned place = shares_words ? 0 : depth[bank];
+        while (place < depth[bank] && words[bank][place] != word)
+            place++;
+        if (place == depth[bank])
+            words[bank][depth[bank]++] = word;
+        passes = WF_MAX(passes, depth[bank]);
+    }
+    return passes;
+}

@@ -1,0 +1,10 @@
+#ifndef SIM_MEMORY_BANKS_H
+#define SIM_MEMORY_BANKS_H
+
+#include "exec/access.h"
+
+/* The passes through shared memory's 32 banks that a group needs. Lanes that load or store the same word
+ * share a pass; atomics do not. */
+unsigned bank_passes(const instruction *access, const address_group *group);
+
+#endif

@@ -1,0 +1,103 @@
+#include "memory/crossbar.h"
+
+#include <stdlib.h>
+
+void crossbar_init(crossbar_end *self, const wf_params *params, uint32_t sm_index) {
+    *self = (crossbar_end){
+        .sm_index = (uint16_t)sm_index,
+        .credits = params->crossbar_credits,
+        .miss_registers = params->l1d_miss_registers,
+        .sector_ticks = ticks_of(SECTOR_BYTES / params->crossbar_bytes_per_cycle),
+    };
+}
+
+void crossbar_release(crossbar_end *self) {
+    free(self->arrivals.items);
+    pool_release(&self->requests);
+}
+
+request *crossbar_new_request(crossbar_end *self, request_kind kind) {
+    request *item = pool_take(&self->requests, sizeof *item);
+    if (item) {
+        item->kind = kind;
+        item->sm_index = self->sm_index;
+        item->sequence = self->sequence++;
+        item->sectors = 0;
+        item->waiters = NULL;
+    }
+    return item;
+}
+
+static bool is_data(const request *item) {
+    return item->kind <= REQUEST_ATOMIC;
+}
+
+static void depart(crossbar_end *self, request *item, cycle now) {
+    ticks carrying = item->kind == REQUEST_READ ? 0 : sector_count(item->sectors) * self->sector_ticks;
+    item->time = port_take(&self->outward, WF_MAX(item->time, now), WF_MAX(carrying, CYCLE_TICKS));
+    queue_push(&self->sent, item);
+}
+
+static void send_backlog(crossbar_end *self, cycle now) {
+    for (request *next; (next = self->backlog.first) && self->credits > 0;) {
+        if (next->kind == REQUEST_READ && self->miss_registers == 0)
+            return;
+        self->miss_registers -= next->kind == REQUEST_READ;
+        self->credits--;
+        depart(self, queue_pop(&self->backlog), now);
+    }
+}
+
+void crossbar_send(crossbar_end *self, request *item, cycle now) {
+    item->time = now;
+    if (is_data(item)) {
+        queue_push(&self->backlog, item);
+        send_backlog(self, now);
+    } else {
+        depart(self, item, now);
+    }
+}
+
+/* The sequence breaks ties, so that the order does not depend on when answers were delivered. */
+static bool is_earlier(arrival a, arrival b) {
+    return a.time != b.time ? a.time < b.time : (int32_t)(a.answer->sequence - b.answer->sequence) < 0;
+}
+
+bool crossbar_deliver(crossbar_end *self, request *answer) {
+    arrival added = {answer->time, answer};
+    if (!WF_PUSH(self->arrivals, added))
+        return false;
+    arrival *heap = self->arrivals.items;
+    size_t at = self->arrivals.count - 1;
+    for (; at > 0 && is_earlier(added, heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = added;
+    return true;
+}
+
+static request *pop_arrival(crossbar_end *self) {
+    arrival *heap = self->arrivals.items;
+    request *earliest = heap[0].answer;
+    size_t count = --self->arrivals.count, at = 0;
+    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && is_earlier(heap[child + 1], heap[child]);
+        if (!is_earlier(heap[child], heap[count]))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = heap[count];
+    return earliest;
+}
+
+request *crossbar_receive(crossbar_end *self) {
+    request *answer = pop_arrival(self);
+    if (!is_data(answer))
+        return answer;
+    cycle now = answer->time;
+    if (answer->kind != REQUEST_WRITE)
+        answer->time = port_take(&self->inward, now, sector_count(answer->sectors) * self->sector_ticks);
+    self->credits++;
+    self->miss_registers += answer->kind == REQUEST_READ;
+    send_backlog(self, now);
+    return answer;
+}

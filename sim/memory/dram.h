@@ -1,0 +1,36 @@
+/* DRAM: channels with a data bus each, and banks whose rows stay open while there is work for them. */
+#ifndef SIM_MEMORY_DRAM_H
+#define SIM_MEMORY_DRAM_H
+
+#include "exec/global_memory.h"
+#include "memory/interleave.h"
+#include "memory/port.h"
+
+/* A request joins a row that is open or queued to open, as a first-ready scheduler would have it. */
+enum { QUEUED_ROWS = 4 };
+
+typedef struct {
+    port activations;
+    struct {
+        uint32_t row;
+        cycle opens, closes;
+    } recent[QUEUED_ROWS];
+    uint32_t oldest;
+} dram_bank;
+
+typedef struct {
+    interleave banks_of_channel;
+    uint32_t lines_per_row; /* of all channels together */
+    ticks sector_ticks, row_ticks;
+    port *buses;
+    dram_bank *banks;
+} dram;
+
+bool dram_init(dram *self, const wf_params *params);
+void dram_release(dram *self);
+
+/* Moves sectors of a line, and returns when that starts: `now` if nothing is in the way. */
+cycle dram_transfer(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
+                    wf_counters *counters);
+
+#endif

@@ -1,0 +1,97 @@
+#include "memory/icache.h"
+
+static double setting(const wf_params *params, unsigned level, wf_param of_icache0) {
+    return wf_param_get(params, wf_icache_param(level, of_icache0));
+}
+
+int icache_scope(const wf_params *params, unsigned level) {
+    return setting(params, level, WF_P_icache0_size_bytes) > 0
+               ? (int)setting(params, level, WF_P_icache0_scope)
+               : -1;
+}
+
+bool icache_init(icache *self, const wf_params *params, unsigned level) {
+    double line_bytes = setting(params, level, WF_P_icache0_line_bytes);
+    *self = (icache){
+        .level = level,
+        .line_bytes = (uint32_t)line_bytes,
+        .latency = (uint32_t)setting(params, level, WF_P_icache0_latency),
+        .prefetch_lines = (uint32_t)setting(params, level, WF_P_icache0_prefetch_lines),
+        .line_ticks = ticks_of(line_bytes / setting(params, level, WF_P_icache0_fill_bytes_per_cycle)),
+    };
+    bool ok =
+        cache_init(&self->tags, (uint64_t)(setting(params, level, WF_P_icache0_size_bytes) / line_bytes),
+                   (uint32_t)setting(params, level, WF_P_icache0_ways));
+    self->tags.sets.turn = 0; /* code has no strides, and a loop may start anywhere */
+    return ok;
+}
+
+void icache_release(icache *self) {
+    cache_release(&self->tags);
+}
+
+static void count(const fetch_path *path, const icache *self, wf_counter of_icache0) {
+    path->counters->by_index[of_icache0 + self->level * (WF_C_icache1_reads - WF_C_icache0_reads)]++;
+}
+
+static cycle read_level(const fetch_path *path, unsigned depth, uint64_t address, cycle now, bool is_retry);
+
+/* Only the last level keeps lines whose arrival is unknown, so an answer has one line to update. Their
+ * `ready` is PENDING plus the soonest that the fill rate allows. NULL if the line could not be started. */
+static const cache_line *fill_level(const fetch_path *path, unsigned depth, line_number line, cycle now,
+                                    bool is_retry) {
+    icache *self = path->levels[depth];
+    uint64_t address = (uint64_t)line * self->line_bytes;
+    bool is_last = depth + 1 == path->count;
+    cycle available = is_last ? path->behind(path->owner, address, self->line_bytes, now)
+                              : read_level(path, depth + 1, address, now, is_retry);
+    if (available >= PENDING && !is_last)
+        return NULL;
+    port_take(&self->fill, now, self->line_ticks);
+    cycle soonest = port_free_at(&self->fill);
+    cache_line *filled = cache_access(&self->tags, line, NULL);
+    filled->ready = available >= PENDING ? PENDING + soonest : WF_MAX(available, soonest);
+    return filled;
+}
+
+static void prefetch_after(const fetch_path *path, unsigned depth, line_number line, cycle now) {
+    icache *self = path->levels[depth];
+    bool same_run = line - self->last_read <= 1 && self->prefetched_end > line;
+    line_number next = same_run ? self->prefetched_end : line + 1;
+    for (; next <= line + self->prefetch_lines; next++) {
+        if (cache_find(&self->tags, next))
+            continue;
+        if (!fill_level(path, depth, next, now, false))
+            break;
+        count(path, self, WF_C_icache0_prefetches);
+    }
+    self->last_read = line;
+    self->prefetched_end = next;
+}
+
+static cycle read_level(const fetch_path *path, unsigned depth, uint64_t address, cycle now, bool is_retry) {
+    icache *self = path->levels[depth];
+    line_number line = (line_number)(address / self->line_bytes);
+    bool present = cache_find(&self->tags, line);
+    const cache_line *found =
+        present ? cache_access(&self->tags, line, NULL) : fill_level(path, depth, line, now, is_retry);
+    cycle as_hit = now + self->latency, ready = found ? WF_MAX(found->ready, as_hit) : PENDING;
+    if (!is_retry) {
+        count(path, self, WF_C_icache0_reads);
+        count(path, self,
+              !present         ? WF_C_icache0_misses
+              : ready > as_hit ? WF_C_icache0_merges
+                               : WF_C_icache0_hits);
+    }
+    prefetch_after(path, depth, line, now);
+    return ready;
+}
+
+cycle icache_fetch(const fetch_path *path, uint64_t address, cycle now, bool is_retry) {
+    return read_level(path, 0, address, now, is_retry);
+}
+
+void icache_fill(icache *last_level, uint64_t address, cycle now) {
+    cache_line *line = cache_access(&last_level->tags, (line_number)(address / last_level->line_bytes), NULL);
+    line->ready = WF_MAX(line->ready % PENDING, now);
+}

@@ -1,0 +1,40 @@
+/* Instruction caches, each with a sequential prefetcher and a fill rate. */
+#ifndef SIM_MEMORY_ICACHE_H
+#define SIM_MEMORY_ICACHE_H
+
+#include "memory/cache.h"
+
+/* Code has line numbers of its own in L2, past the largest global memory. */
+#define FIRST_CODE_LINE ((line_number)1 << 31)
+
+typedef struct {
+    cache tags;
+    unsigned level;
+    uint32_t line_bytes, latency, prefetch_lines;
+    ticks line_ticks;
+    port fill;
+    line_number last_read, prefetched_end; /* of the run that the prefetcher follows */
+} icache;
+
+/* The scope of a level, or -1 if the GPU has no such level. */
+int icache_scope(const wf_params *params, unsigned level);
+
+bool icache_init(icache *self, const wf_params *params, unsigned level);
+void icache_release(icache *self);
+
+/* The caches that a fetch goes through in one part of the chip, innermost first. */
+typedef struct {
+    icache *levels[WF_ICACHE_LEVELS];
+    unsigned count;
+    /* Gets a line for the last level. It may return PENDING, and call icache_fill when the line arrives. */
+    cycle (*behind)(void *owner, uint64_t address, uint32_t bytes, cycle now);
+    void *owner;
+    wf_counters *counters;
+} fetch_path;
+
+/* When the instruction at an address can be executed. At or above PENDING, ask again after the next
+ * icache_fill, with `is_retry` so that it is counted once. */
+cycle icache_fetch(const fetch_path *path, uint64_t address, cycle now, bool is_retry);
+void icache_fill(icache *last_level, uint64_t address, cycle now);
+
+#endif

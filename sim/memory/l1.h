@@ -1,0 +1,41 @@
+/* An SM's data cache. Its lines hold bytes, so it can answer with a value that L2 has since replaced.
+ * It writes through, and allocates on reads only. */
+#ifndef SIM_MEMORY_L1_H
+#define SIM_MEMORY_L1_H
+
+#include "memory/cache.h"
+#include "memory/request.h"
+
+typedef struct {
+    uint8_t bytes[LINE_BYTES];
+    request *fills[LINE_SECTORS]; /* that bring the pending sectors */
+} l1_contents;
+
+/* Zero it to start. */
+typedef struct {
+    cache tags;
+    l1_contents *contents;
+} l1_cache;
+
+/* Empties it, and gives it this shape. */
+bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways);
+void l1_release(l1_cache *self);
+
+static inline l1_contents *l1_contents_of(const l1_cache *self, const cache_line *line) {
+    return &self->contents[line - self->tags.lines];
+}
+
+/* Notes that `read` will bring its sectors to a line. */
+void l1_expect(l1_cache *self, cache_line *line, request *read);
+
+/* Takes those of an answer's sectors that are still expected. */
+void l1_fill(l1_cache *self, const request *answer);
+
+/* Keeps the SM's own writes and atomics visible to its later loads. */
+void l1_write_through(l1_cache *self, const request *write);
+void l1_drop(l1_cache *self, line_number line, sector_mask sectors);
+
+/* Copies the bytes that a write request marks into a line. */
+void apply_write(const request *write, uint8_t *line_bytes);
+
+#endif

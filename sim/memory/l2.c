@@ -1,0 +1,150 @@
+#include "memory/l2.h"
+
+#include <stdlib.h>
+
+bool l2_init(l2_cache *self, const wf_params *params, wf_counters *counters) {
+    uint32_t slices = params->dram_channels * params->l2_slices_per_channel;
+    *self = (l2_cache){
+        .params = params,
+        .counters = counters,
+        .slice_of_line = interleave_over(slices),
+        .slices = calloc(slices, sizeof *self->slices),
+        .sector_ticks = ticks_of(SECTOR_BYTES / params->l2_slice_bytes_per_cycle),
+    };
+    for (unsigned half = 0; half < 2 && params->l2_near_bytes; half++)
+        if (!cache_init(&self->near[half], params->l2_near_bytes / LINE_BYTES, params->l2_near_ways))
+            return false;
+    return self->slices && cache_init(&self->whole, params->l2_size_bytes / LINE_BYTES, params->l2_ways) &&
+           dram_init(&self->dram, params);
+}
+
+void l2_release(l2_cache *self) {
+    cache_release(&self->whole);
+    cache_release(&self->near[0]);
+    cache_release(&self->near[1]);
+    dram_release(&self->dram);
+    free(self->slices);
+}
+
+static cache *near_half(l2_cache *self, uint32_t sm_index) {
+    return self->params->l2_near_bytes ? &self->near[sm_index % 2] : NULL;
+}
+
+static port *slice_of(l2_cache *self, line_number line) {
+    return &self->slices[interleave_place(self->slice_of_line, line)];
+}
+
+static cycle use_dram(l2_cache *self, line_number line, sector_mask sectors, cycle now) {
+    uint32_t channel = interleave_place(self->slice_of_line, line) % self->params->dram_channels;
+    return dram_transfer(&self->dram, channel, line, sector_count(sectors), now, self->counters);
+}
+
+/* A dirty victim has to be on its way to DRAM before its place is taken, which moves `now` on. */
+static cache_line *access_whole(l2_cache *self, line_number line, cycle *now) {
+    eviction victim;
+    cache_line *found = cache_access(&self->whole, line, &victim);
+    if (victim.dirty) {
+        self->counters->dram_writes += sector_count(victim.dirty);
+        *now = use_dram(self, victim.line, victim.dirty, *now);
+    }
+    return found;
+}
+
+/* When the sectors that a line already has can be back, if a hit would be back at `as_hit`. */
+static cycle read_present(l2_cache *self, cache_line *found, sector_mask sectors, cycle as_hit) {
+    if (found->ready <= as_hit)
+        found->pending = 0;
+    sector_mask merged = sectors & found->pending;
+    self->counters->l2_merges += sector_count(merged);
+    self->counters->l2_hits += sector_count(sectors & found->valid & ~merged);
+    return merged ? found->ready : as_hit;
+}
+
+static void note_fill(cache_line *filled, sector_mask sectors, cycle ready) {
+    filled->valid |= (uint8_t)sectors;
+    filled->pending |= (uint8_t)sectors;
+    filled->ready = WF_MAX(filled->ready, ready);
+}
+
+static cycle read_whole(l2_cache *self, line_number line, sector_mask sectors, cycle now, uint32_t latency,
+                        sector_mask dirtied) {
+    cache_line *found = access_whole(self, line, &now);
+    cycle back = read_present(self, found, sectors, now + latency);
+    sector_mask missing = sectors & ~(sector_mask)found->valid;
+    found->dirty |= (uint8_t)dirtied;
+    if (!missing)
+        return back;
+    sector_mask fetched = sectors_to_fill(missing, self->params->l2_fill_bytes) & ~(sector_mask)found->valid;
+    self->counters->l2_misses += sector_count(missing);
+    self->counters->dram_reads += sector_count(fetched);
+    note_fill(found, fetched, use_dram(self, line, fetched, now) + self->params->dram_latency);
+    return found->ready;
+}
+
+cycle l2_read(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors, cycle now) {
+    const wf_params *params = self->params;
+    cache *near = near_half(self, sm_index);
+    self->counters->l2_reads += sector_count(sectors);
+    now = port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
+    if (!near)
+        return read_whole(self, line, sectors, now, params->l2_latency, 0);
+
+    cache_line *copy = cache_access(near, line, NULL);
+    cycle back = read_present(self, copy, sectors, now + params->l2_latency);
+    sector_mask missing = sectors & ~(sector_mask)copy->valid;
+    if (!missing)
+        return back;
+    self->counters->l2_far_reads += sector_count(missing);
+    note_fill(copy, sectors_to_fill(missing, params->l2_fill_bytes) & ~(sector_mask)copy->valid,
+              read_whole(self, line, missing, now, params->l2_far_latency, 0));
+    return copy->ready;
+}
+
+cycle l2_write(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors, cycle now) {
+    cache *near = near_half(self, sm_index);
+    self->counters->l2_writes += sector_count(sectors);
+    now = port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
+    if (near)
+        cache_access(near, line, NULL)->valid |= (uint8_t)sectors;
+    cache_line *written = access_whole(self, line, &now);
+    written->valid |= (uint8_t)sectors;
+    written->dirty |= (uint8_t)sectors;
+    return now + self->params->l2_latency;
+}
+
+cycle l2_update(l2_cache *self, line_number line, sector_mask sectors, unsigned in_a_row, cycle now) {
+    ticks updating = (ticks)in_a_row * self->params->l2_atomic_cycles * CYCLE_TICKS;
+    self->counters->l2_reads += sector_count(sectors);
+    now = port_take(slice_of(self, line), now, WF_MAX(updating, sector_count(sectors) * self->sector_ticks));
+    return read_whole(self, line, sectors, now + updating / CYCLE_TICKS, self->params->l2_latency, sectors);
+}
+
+/* Returns the sectors that were missing. */
+static sector_mask warm_level(cache *level, line_number line, sector_mask sectors, uint32_t fill_bytes) {
+    cache_line *found = cache_access(level, line, NULL);
+    sector_mask missing = sectors & ~(sector_mask)found->valid;
+    found->valid |= (uint8_t)sectors_to_fill(missing, fill_bytes);
+    return missing;
+}
+
+void l2_warm(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors) {
+    cache *near = near_half(self, sm_index);
+    if (near)
+        sectors = warm_level(near, line, sectors, self->params->l2_fill_bytes);
+    if (sectors)
+        warm_level(&self->whole, line, sectors, self->params->l2_fill_bytes);
+}
+
+/* Only the end of a long copy can stay. */
+void l2_fill_from_host(l2_cache *self, uint64_t address, uint64_t bytes) {
+    line_number end = line_of(address + bytes - 1) + 1;
+    for (line_number line = end - WF_MIN(end - line_of(address), cache_capacity(&self->whole)); line < end;
+         line++)
+        warm_level(&self->whole, line, 15, LINE_BYTES);
+}
+
+void l2_invalidate(l2_cache *self) {
+    cache_invalidate(&self->whole);
+    for (unsigned half = 0; half < 2 && self->params->l2_near_bytes; half++)
+        cache_invalidate(&self->near[half]);
+}

@@ -1,0 +1,30 @@
+/* Items of one size that are taken and given back without calling the allocator, and freed together. */
+#ifndef SIM_MEMORY_POOL_H
+#define SIM_MEMORY_POOL_H
+
+#include "warpfit/support.h"
+
+/* Zero it to start. */
+typedef struct {
+    void *spare; /* each spare item starts with a pointer to the next */
+    WF_ARRAY(void *) chunks;
+} pool;
+
+bool pool_grow(pool *self, size_t item_bytes);
+void pool_release(pool *self);
+
+/* NULL when memory runs out. */
+static inline void *pool_take(pool *self, size_t item_bytes) {
+    if (!self->spare && !pool_grow(self, item_bytes))
+        return NULL;
+    void *item = self->spare;
+    self->spare = *(void **)item;
+    return item;
+}
+
+static inline void pool_give_back(pool *self, void *item) {
+    *(void **)item = self->spare;
+    self->spare = item;
+}
+
+#endif

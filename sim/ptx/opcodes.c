@@ -1,0 +1,101 @@
+#include "ptx/opcodes.h"
+
+#include "ptx/syntax.h"
+
+#include <stdlib.h>
+
+/* The index of a word among alternatives that end at a dot, a question mark or the end; or -1. */
+static int alternative_index(const char *alternatives, span word) {
+    for (int index = 0;; index++) {
+        span next = {alternatives, (uint32_t)strcspn(alternatives, "|.?")};
+        if (span_equal(next, word))
+            return index;
+        if (alternatives[next.length] != '|')
+            return -1;
+        alternatives += next.length + 1;
+    }
+}
+
+int opcode_choice(const opcode *self, const char *choices) {
+    for (unsigned i = 1; i < self->word_count; i++) {
+        int index = alternative_index(choices, self->words[i]);
+        if (index >= 0)
+            return index;
+    }
+    return -1;
+}
+
+/* `type_words` has a bit for each word that is a type: of those left, only the first may be taken. */
+static bool matches(const opcode *self, unsigned type_words, const char *pattern) {
+    if (alternative_index(pattern, self->words[0]) < 0)
+        return false;
+    unsigned left = (1U << self->word_count) - 2;
+    for (const char *part = strchr(pattern, '.'); part; part = strchr(part, '.')) {
+        part++;
+        unsigned types_left = left & type_words, taken = 0;
+        FOR_EACH_BIT (i, left & ~(types_left & (types_left - 1))) {
+            if (!taken && alternative_index(part, self->words[i]) >= 0)
+                taken = 1U << i;
+        }
+        if (!taken && part[strcspn(part, ".?")] != '?')
+            return false;
+        left &= ~taken;
+    }
+    return left == 0;
+}
+
+static void find_row(opcode *self, unsigned type_words, const lane_library *library) {
+    static const form *const form_tables[] = {compute_forms, memory_forms, control_forms};
+    for (size_t i = 0; i < WF_COUNT(form_tables); i++)
+        for (const form *row = form_tables[i]; row->pattern && !self->form; row++)
+            self->form = matches(self, type_words, row->pattern) ? row : NULL;
+    for (const operation *const *family = library->families; *family && !self->form; family++)
+        for (const operation *row = *family; row->pattern && !self->operation; row++)
+            self->operation = matches(self, type_words, row->pattern) ? row : NULL;
+}
+
+static void analyse(opcode *self, const lane_library *library) {
+    unsigned type_words = 0, type_count = 0;
+    self->types[0] = self->types[1] = TYPE_NONE;
+    for (const char *rest = self->text;; rest++) {
+        if (self->word_count == MNEMONIC_WORDS)
+            return;
+        span word = {rest, (uint32_t)strcspn(rest, ".")};
+        ptx_type type = self->word_count ? type_named(word) : TYPE_NONE;
+        if (type != TYPE_NONE && type_count < WF_COUNT(self->types))
+            self->types[type_count++] = type;
+        type_words |= (unsigned)(type != TYPE_NONE) << self->word_count;
+        self->words[self->word_count++] = word;
+        rest += word.length;
+        if (*rest == '\0')
+            break;
+    }
+    int rounding = WF_MAX(opcode_choice(self, ROUNDING_NAMES), opcode_choice(self, INTEGER_ROUNDING_NAMES));
+    self->rounding = rounding < 0 ? ROUND_NEAREST : (rounding_mode)rounding;
+    self->flags = (opcode_has(self, "ftz") ? FLAG_FLUSH : 0) | (opcode_has(self, "sat") ? FLAG_SATURATE : 0);
+    find_row(self, type_words, library);
+}
+
+const opcode *opcodes_find(opcode_table *self, span mnemonic) {
+    mnemonic.length = WF_MIN(mnemonic.length, MNEMONIC_LENGTH - 1); /* no row is so long */
+    const name_entry *known = names_find(&self->known, mnemonic);
+    if (known)
+        return self->opcodes.items[known->index];
+
+    opcode *found = calloc(1, sizeof *found);
+    if (!found || !WF_PUSH(self->opcodes, found)) {
+        free(found);
+        return NULL;
+    }
+    memcpy(found->text, mnemonic.start, mnemonic.length);
+    analyse(found, self->library);
+    name_entry entry = {.name = {found->text, mnemonic.length}, .index = (uint32_t)self->opcodes.count - 1};
+    return names_add(&self->known, entry) ? found : NULL;
+}
+
+void opcodes_release(opcode_table *self) {
+    for (size_t i = 0; i < self->opcodes.count; i++)
+        free(self->opcodes.items[i]);
+    free(self->opcodes.items);
+    free(self->known.entries.items);
+}

@@ -1,0 +1,51 @@
+/* From a mnemonic to its row in the opcode tables: the lane library's operations, and the decoder's forms. */
+#ifndef SIM_PTX_OPCODES_H
+#define SIM_PTX_OPCODES_H
+
+#include "exec/lanes/library.h"
+#include "ptx/names.h"
+
+enum { MNEMONIC_WORDS = 12, MNEMONIC_LENGTH = 128 };
+
+typedef struct lowering lowering;
+
+/* An instruction that needs more than a handler. Its pattern is written as an operation's is. */
+typedef struct {
+    const char *pattern;
+    void (*lower)(lowering *self);
+} form;
+
+/* Each ends with a NULL pattern. */
+extern const form compute_forms[], memory_forms[], control_forms[];
+
+typedef struct {
+    char text[MNEMONIC_LENGTH];
+    span words[MNEMONIC_WORDS];
+    unsigned word_count;
+    ptx_type types[2];
+    uint16_t flags; /* FLAG_FLUSH and FLAG_SATURATE */
+    rounding_mode rounding;
+    const operation *operation; /* at most one of these two; neither if it is not supported */
+    const form *form;
+} opcode;
+
+/* Remembers each mnemonic that it has looked up. Zero it and set `library` to start. */
+typedef struct {
+    const lane_library *library;
+    name_table known;
+    WF_ARRAY(opcode *) opcodes;
+} opcode_table;
+
+void opcodes_release(opcode_table *self);
+
+/* NULL only when memory runs out. */
+const opcode *opcodes_find(opcode_table *self, span mnemonic);
+
+/* The index in "a|b|c" of the first that is among the words after the opcode's name, or -1. */
+int opcode_choice(const opcode *self, const char *choices);
+
+static inline bool opcode_has(const opcode *self, const char *choices) {
+    return opcode_choice(self, choices) >= 0;
+}
+
+#endif

@@ -1,0 +1,154 @@
+#include "ptx/program.h"
+
+#include "ptx/passes.h"
+
+#include <stdlib.h>
+
+enum {
+    KERNEL_ALIGNMENT = 32, /* machine instructions */
+    OWN_REGISTERS = 2,     /* that ptxas keeps for the stack and addresses */
+    MAX_THREAD_REGISTERS = 255,
+    SLOT_LIMIT = 1 << 14,
+};
+
+static const lane_library *choose_library(wf_lanes lanes) {
+#ifdef HAVE_LANES_AVX2
+    if (lanes == WF_LANES_FASTEST && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return &library_avx2;
+#endif
+    (void)lanes;
+    return &library_portable;
+}
+
+static void lay_out_code(wf_kernel *kernel, const flow_graph *graph) {
+    kernel->code.count = graph->blocks[graph->block_count - 1].end;
+    for (size_t pc = 0; pc < kernel->code.count; pc++) {
+        instruction *next = &kernel->code.items[pc];
+        next->code_index = kernel->machine_instructions;
+        kernel->machine_instructions += cost_of(next->cost).instructions;
+        kernel->units_used |= 1U << cost_of(next->cost).unit;
+        if (next->kind == KIND_BRANCH) {
+            next->target = graph->blocks[next->target].first;
+            next->join = next->join == NO_BLOCK ? NO_PC : graph->blocks[next->join].first;
+        }
+    }
+}
+
+static bool run_passes(wf_kernel *kernel, const function *source, const register_widths *widths,
+                       wf_error *error) {
+    flow_graph graph;
+    uint32_t live_registers = 0;
+    bool ok = flow_build(&graph, kernel, widths) && find_joins(&graph) && fold_copies(&graph) &&
+              count_live_registers(&graph, &live_registers) && hoist_loads(&graph) &&
+              assign_slots(&graph, &kernel->register_slots);
+    if (ok)
+        lay_out_code(kernel, &graph);
+    flow_release(&graph);
+    uint32_t most = source->max_registers ? source->max_registers : MAX_THREAD_REGISTERS;
+    kernel->registers_per_thread = WF_MIN(live_registers + OWN_REGISTERS, most);
+    if (ok && kernel->register_slots > SLOT_LIMIT)
+        return wf_fail(error, WF_BAD_INPUT,
+                       "%s:%u: kernel %s has more than the limit of %d registers live at once",
+                       kernel->file_name, source->line, kernel->name, SLOT_LIMIT);
+    return ok || wf_fail_memory(error);
+}
+
+static bool add_kernel(wf_program *self, const syntax *module, const function *source,
+                       opcode_table *opcodes) {
+    const uint32_t *max_block = source->max_block;
+    wf_kernel blank = {
+        .file_name = self->file_name,
+        .library = opcodes->library,
+        .first_code_index = self->machine_instructions,
+        .required_block = {source->required_block[0], source->required_block[1], source->required_block[2]},
+        .max_block_threads = max_block[0] * max_block[1] * max_block[2],
+    };
+    if (!WF_PUSH(self->kernels, blank))
+        return false;
+    wf_kernel *kernel = &self->kernels.items[self->kernels.count - 1];
+    kernel->name = strndup(source->name.start, source->name.length);
+    if (!kernel->name)
+        return false;
+
+    register_widths widths = {0};
+    wf_error refusal;
+    bool ok = lower_function(module, source, opcodes, kernel, &widths, &refusal) &&
+              run_passes(kernel, source, &widths, &refusal);
+    free(widths.items);
+    self->machine_instructions += (uint32_t)wf_round_up(kernel->machine_instructions, KERNEL_ALIGNMENT);
+    if (!ok && (kernel->refusal = malloc(sizeof refusal)))
+        *kernel->refusal = refusal;
+    return ok || kernel->refusal;
+}
+
+static bool add_initial_value(wf_program *self, const syntax *module, const initializer *given,
+                              wf_error *error) {
+    initial_value next = {.offset = given->offset, .bytes = (uint8_t)type_bytes(given->type)};
+    next.is_address = given->value.kind == TERM_VARIABLE;
+    if (next.is_address)
+        next.bits = module->variables.items[given->value.index].offset + given->value.value;
+    else if (!term_as_bits(&given->value, given->type, &next.bits) && given->value.kind != TERM_FUNCTION)
+        return wf_fail(error, WF_BAD_INPUT, "%s: \"%.*s\" cannot be a variable's first value",
+                       self->file_name, SPAN_ARGUMENTS(given->value.text));
+    return WF_PUSH(self->initial_values, next) || wf_fail_memory(error);
+}
+
+static bool decode(wf_program *self, const syntax *module, wf_lanes lanes, wf_error *error) {
+    opcode_table opcodes = {.library = choose_library(lanes)};
+    bool ok = true;
+    for (size_t i = 0; ok && i < module->functions.count; i++) {
+        const function *source = &module->functions.items[i];
+        if (source->is_kernel && source->is_defined)
+            ok = add_kernel(self, module, source, &opcodes) || wf_fail_memory(error);
+    }
+    opcodes_release(&opcodes);
+    self->variable_bytes = module->variable_bytes;
+    for (size_t i = 0; ok && i < module->initializers.count; i++)
+        ok = add_initial_value(self, module, &module->initializers.items[i], error);
+    return ok;
+}
+
+wf_program *wf_program_parse(const char *text, const char *file_name, wf_lanes lanes, wf_error *error) {
+    wf_program *self = calloc(1, sizeof *self);
+    syntax module = {0};
+    bool ok = (self && (self->file_name = strdup(file_name))) || wf_fail_memory(error);
+    ok = ok && syntax_parse(&module, text, file_name, error) && decode(self, &module, lanes, error);
+    syntax_release(&module);
+    if (!ok)
+        wf_program_free(self);
+    return ok ? self : NULL;
+}
+
+void wf_program_free(wf_program *self) {
+    if (!self)
+        return;
+    for (size_t i = 0; i < self->kernels.count; i++) {
+        wf_kernel *kernel = &self->kernels.items[i];
+        free(kernel->name);
+        free(kernel->refusal);
+        free(kernel->code.items);
+        free(kernel->constants.items);
+        free(kernel->parameters.items);
+    }
+    free(self->kernels.items);
+    free(self->initial_values.items);
+    free(self->file_name);
+    free(self);
+}
+
+const wf_kernel *wf_program_kernel(const wf_program *self, const char *name, wf_error *error) {
+    for (size_t i = 0; i < self->kernels.count; i++) {
+        const wf_kernel *kernel = &self->kernels.items[i];
+        if (strcmp(kernel->name, name) != 0)
+            continue;
+        if (kernel->refusal)
+            *error = *kernel->refusal;
+        return kernel->refusal ? NULL : kernel;
+    }
+    wf_error_set(error, WF_BAD_INPUT, "%s has no kernel named %s", self->file_name, name);
+    return NULL;
+}
+
+uint32_t wf_kernel_machine_instructions(const wf_kernel *self) {
+    return self->machine_instructions;
+}

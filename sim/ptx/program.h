@@ -1,0 +1,22 @@
+/* What a device needs to load a program. */
+#ifndef SIM_PTX_PROGRAM_H
+#define SIM_PTX_PROGRAM_H
+
+#include "exec/kernel.h"
+
+/* The first value of part of a global or constant variable. */
+typedef struct {
+    uint64_t offset, bits;
+    uint8_t bytes;
+    bool is_address; /* `bits` is then an offset among the variables */
+} initial_value;
+
+struct wf_program {
+    char *file_name;
+    WF_ARRAY(wf_kernel) kernels;
+    WF_ARRAY(initial_value) initial_values;
+    uint64_t variable_bytes;
+    uint32_t machine_instructions;
+};
+
+#endif

@@ -1,0 +1,48 @@
+#include "ubench/benchmark.h"
+
+#include <math.h>
+#include <strings.h>
+
+const benchmark *const all_benchmarks[] = {&latency_benchmark, &icache_benchmark, &shmem_benchmark, NULL};
+
+const benchmark *benchmark_find(const char *name, wf_error *error) {
+    wf_suggestion suggestion = {.typed = name};
+    for (const benchmark *const *next = all_benchmarks; *next; next++) {
+        if (strcasecmp(name, (*next)->name) == 0)
+            return *next;
+        wf_suggestion_offer(&suggestion, (*next)->name);
+    }
+    wf_error_set(error, WF_BAD_INPUT, "unknown benchmark \"%s\"; did you mean \"%s\"?", name,
+                 suggestion.nearest);
+    return NULL;
+}
+
+bench_point benchmark_defaults(const benchmark *self) {
+    bench_point point = {0};
+    for (size_t i = 0; i < self->field_count; i++)
+        point.values[i] = self->fields[i].initial;
+    return point;
+}
+
+bool benchmark_simulate(const benchmark *self, const bench_point *point, const wf_params *params,
+                        program_cache *programs, double *result, wf_error *error) {
+    target *where = simulated_target(params, programs, error);
+    if (!where)
+        return false;
+    bool ok = self->run(where, point, result, error);
+    where->close(where);
+    return ok || wf_fail_at(error, "%s at %s %.0f: ", self->name, self->fields[0].name, point->values[0]);
+}
+
+bool add_geometric_points(const bench_point *settings, double first, double last, unsigned per_doubling,
+                          double grain, point_list *points) {
+    bench_point point = *settings;
+    long steps = lround(log2(last / first) * per_doubling);
+    for (long step = 0; step <= steps; step++) {
+        point.values[0] = round(first * exp2((double)step / per_doubling) / grain) * grain;
+        bool is_new = points->count == 0 || point.values[0] > points->items[points->count - 1].values[0];
+        if (is_new && point.values[0] > 0 && !WF_PUSH(*points, point))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,93 @@
+/* A benchmark writes PTX for one point, launches it on a target, checks what the kernel computed, and turns
+ * its readings into one number. */
+#ifndef UBENCH_BENCHMARK_H
+#define UBENCH_BENCHMARK_H
+
+#include "ubench/target.h"
+
+enum { FIELD_LIMIT = 12 };
+
+typedef enum {
+    FIELD_POINT,  /* a coordinate; the first is the curve's x */
+    FIELD_SHAPE,  /* a setting that makes another curve */
+    FIELD_EFFORT, /* a setting that may change along a curve */
+} field_role;
+
+/* A column, or a "# name: value" line, of a measurement table. A name ending in _bytes also has _kib and _mib
+ * forms. */
+typedef struct {
+    const char *name;
+    field_role role;
+    const char *choices; /* such as "random|sequential", and then the value is an index; or NULL */
+    double initial, min, max;
+    bool is_fraction; /* the others are whole */
+    const char *help;
+} field;
+
+/* The value of each of a benchmark's fields. */
+typedef struct {
+    double values[FIELD_LIMIT];
+} bench_point;
+
+typedef WF_ARRAY(bench_point) point_list;
+
+typedef struct {
+    const char *name, *help;
+    /* `settings` has the sweep's own on entry; false when memory runs out. */
+    bool (*add_points)(const bench_point *settings, point_list *points);
+    const char *settings[4]; /* "name=value" */
+} sweep;
+
+typedef struct {
+    const char *name, *help;
+    const char *result; /* its column; one that starts with cycles_ also has an ns_ form */
+    bool is_exact;      /* a count, not a time */
+    const field *fields;
+    size_t field_count;
+    const sweep *sweeps; /* the first is the default */
+    size_t sweep_count;
+    /* Checks what spans fields; may be NULL. */
+    bool (*check)(const bench_point *point, wf_error *error);
+    bool (*run)(target *where, const bench_point *point, double *result, wf_error *error);
+} benchmark;
+
+extern const benchmark latency_benchmark, icache_benchmark, shmem_benchmark;
+extern const benchmark *const all_benchmarks[]; /* NULL ends it */
+
+const benchmark *benchmark_find(const char *name, wf_error *error);
+bench_point benchmark_defaults(const benchmark *self);
+
+/* Runs one point on a new simulated device. */
+bool benchmark_simulate(const benchmark *self, const bench_point *point, const wf_params *params,
+                        program_cache *programs, double *result, wf_error *error);
+
+/* Adds points whose x grows by a constant factor, in multiples of `grain`. */
+bool add_geometric_points(const bench_point *settings, double first, double last, unsigned per_doubling,
+                          double grain, point_list *points);
+
+#define PTX_HEADER ".version 7.0\n.target sm_70\n.address_size 64\n"
+
+/* The fields that code outside the benchmarks reads. */
+enum {
+    LATENCY_FOOTPRINT,
+    LATENCY_STRIDE,
+    LATENCY_PATTERN,
+    LATENCY_SPACE,
+    LATENCY_CACHE,
+    LATENCY_WORDS,
+    LATENCY_LOADS,
+    LATENCY_WARMUPS,
+    LATENCY_CARVEOUT
+};
+enum {
+    ICACHE_CODE,
+    ICACHE_SHAPE,
+    ICACHE_BODY,
+    ICACHE_ITERATIONS,
+    ICACHE_TIMED_FRACTION,
+    ICACHE_THREADS,
+    ICACHE_WARMUPS
+};
+enum { SHMEM_BYTES, SHMEM_THREADS, SHMEM_OPT_IN };
+
+#endif
