@@ -47,6 +47,11 @@ void progress_tick(progress *self) {
         draw(self);
 }
 
+void progress_drop(progress *self, double planned_points) {
+    if (self)
+        self->planned -= planned_points;
+}
+
 double progress_finish(progress *self) {
     if (self && self->redraws)
         fputs("\r\033[K", self->out);

@@ -22,6 +22,9 @@ void progress_stage(progress *self, double planned_points, const char *format, .
     __attribute__((format(printf, 3, 4)));
 void progress_tick(progress *self);
 
+/* Takes a stage that is not needed out of the plan. */
+void progress_drop(progress *self, double planned_points);
+
 /* Clears the line, and returns the seconds since the start. */
 double progress_finish(progress *self);
 

@@ -14,7 +14,7 @@ set lmargin at screen 0.085
 set rmargin at screen 0.965
 set multiplot
 
-set tmargin at screen 0.83
+set tmargin at screen 0.81
 set bmargin at screen 0.33
 set label 100 title_text at screen 0.085, screen 0.96 left font "sans-serif,17"
 set key at screen 0.965, screen 0.925 right top horizontal maxrows 1 samplen 2 reverse Left
@@ -27,6 +27,7 @@ plot $points using 1:3 with lines linewidth 1.6 dashtype 2 linecolor rgb base_co
      $points using 1:($6 > 0 ? $2 : NaN) with points pointtype 7 pointsize point_size linecolor rgb held_colour title held_text
 
 unset label
+unset arrow
 unset key
 set tmargin at screen 0.29
 set bmargin at screen 0.11

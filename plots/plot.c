@@ -85,7 +85,7 @@ static void write_marks(const curve_plot *plot, FILE *script, extent seen) {
         write_string(script, label);
         bool is_at_left_edge = log(mark->bytes / seen.x_min) < 0.2 * log(seen.x_max / seen.x_min);
         fprintf(script, " at %.12g, graph %g %s front textcolor \"#57606a\"\n", mark->bytes,
-                1.04 - 0.06 * (double)(i % 2),
+                1.035 + 0.055 * (double)(i % 2),
                 is_at_left_edge ? "left offset 0.5, 0" : "right offset -0.5, 0");
     }
 }

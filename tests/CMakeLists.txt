@@ -1,9 +1,20 @@
 pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 
-add_library(test_support STATIC support/check.c)
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.ptx)
+add_library(workloads STATIC kernels/workloads.c)
+embed_files(workloads workload_kernels ${kernels})
+target_include_directories(workloads PUBLIC kernels)
+target_link_libraries(workloads PUBLIC warpfit_sim)
+
+add_executable(speed speed/speed.c)
+target_link_libraries(speed PRIVATE workloads)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC support ${PROJECT_SOURCE_DIR}/sim)
-target_link_libraries(test_support PUBLIC warpfit_sim PkgConfig::CUNIT)
-target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC warpfit_calibrate workloads PkgConfig::CUNIT)
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(test_support warpfit)
 
 # Each FOLDER/NAME_test.c is a program, and the CTest test FOLDER/NAME.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
@@ -16,3 +27,8 @@ foreach(source IN LISTS test_sources)
   add_test(NAME ${name} COMMAND ${program})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+# Whole fits, which the sanitizer build leaves out.
+get_property(fits DIRECTORY PROPERTY TESTS)
+list(FILTER fits INCLUDE REGEX "^fits/")
+set_tests_properties(${fits} PROPERTIES LABELS slow COST 100)

@@ -14,18 +14,17 @@ enum { COUNT_POSITION = 1, TEST_POSITION = 7 };
 enum { SETTLING_ITERATIONS = 2, STEADY_ITERATIONS = 2 };
 
 static const field fields[] = {
-    [ICACHE_CODE] = {"code_bytes", FIELD_POINT, NULL, NAN, 192, WF_MIB(8), false,
-                     "Machine code in the loop, or in the whole straight run"},
-    [ICACHE_SHAPE] = {"shape", FIELD_SHAPE, "loop|straight", 0, 0, 1, false, "Whether the code repeats"},
+    [ICACHE_CODE] = {"code_bytes", FIELD_POINT, NULL, NAN, 192, WF_MIB(8), false, "size of the machine code"},
+    [ICACHE_SHAPE] = {"shape", FIELD_SHAPE, "loop|straight", 0, 0, 1, false, "whether the code repeats"},
     [ICACHE_BODY] = {"body", FIELD_SHAPE, "mixed|fma", 0, 0, 1, false,
                      "FP32 and integer instructions in turn, or only FP32 FMAs"},
     [ICACHE_ITERATIONS] = {"iterations", FIELD_EFFORT, NULL, 100, 1, 1e9, false,
-                           "Turns of the loop, all timed"},
+                           "turns of the loop, all timed"},
     [ICACHE_TIMED_FRACTION] = {"timed_fraction", FIELD_SHAPE, NULL, 1, 0.01, 1, true,
-                               "The last part of straight code that is timed"},
-    [ICACHE_THREADS] = {"threads", FIELD_SHAPE, NULL, 32, 1, 1024, false, "Threads in the block"},
+                               "the last part of straight code that is timed"},
+    [ICACHE_THREADS] = {"threads", FIELD_SHAPE, NULL, 32, 1, 1024, false, "threads in the block"},
     [ICACHE_WARMUPS] = {"warmup_launches", FIELD_EFFORT, NULL, 1, 0, 1000, false,
-                        "Launches before the timed one"},
+                        "launches before the timed one"},
 };
 
 typedef struct {

@@ -9,22 +9,22 @@ enum { PATTERN_RANDOM, CACHE_CG = 1, STEADY_LOADS = 4096, SHORT_RUN_LOADS = 8192
 
 static const field fields[] = {
     [LATENCY_FOOTPRINT] = {"footprint_bytes", FIELD_POINT, NULL, NAN, 8, WF_MIB(65536), false,
-                           "Size of the buffer"},
+                           "size of the buffer"},
     [LATENCY_STRIDE] = {"stride_bytes", FIELD_SHAPE, NULL, 128, 8, WF_MIB(1024), false,
-                        "Distance between nodes; a multiple of 8"},
-    [LATENCY_PATTERN] = {"pattern", FIELD_SHAPE, "random|sequential", 0, 0, 1, false, "Order of the nodes"},
-    [LATENCY_SPACE] = {"space", FIELD_SHAPE, "global", 0, 0, 0, false, "Memory that holds the ring"},
+                        "distance between nodes; a multiple of 8"},
+    [LATENCY_PATTERN] = {"pattern", FIELD_SHAPE, "random|sequential", 0, 0, 1, false, "order of the nodes"},
+    [LATENCY_SPACE] = {"space", FIELD_SHAPE, "global", 0, 0, 0, false, "memory that holds the ring"},
     [LATENCY_CACHE] = {"cache", FIELD_SHAPE, "ca|cg", 0, 0, 1, false,
-                       "The load's cache operator; cg skips L1"},
+                       "the load's cache operator; cg skips L1"},
     [LATENCY_WORDS] = {"words_per_line", FIELD_SHAPE, NULL, 1, 1, 16, false,
-                       "Lap k reads 8-byte word k of each node, and starts over after this many laps"},
+                       "lap k reads 8-byte word k of each node, and starts over after this many laps"},
     [LATENCY_LOADS] = {"loads", FIELD_EFFORT, NULL, 0, 0, 1e12, false,
-                       "Least loads of a launch, which is timed whole and does at least a lap; 0 times only "
+                       "least loads of a launch, which is timed whole and does at least a lap; 0 times only "
                        "laps that follow a warming one"},
     [LATENCY_WARMUPS] = {"warmup_launches", FIELD_EFFORT, NULL, 1, 0, 1000, false,
-                         "Launches before the timed one"},
+                         "launches before the timed one"},
     [LATENCY_CARVEOUT] = {"carveout", FIELD_SHAPE, NULL, -1, -1, 100, false,
-                          "Preferred shared-memory carve-out in percent; -1 for the driver's choice"},
+                          "preferred shared-memory carve-out in percent; -1 for the driver's choice"},
 };
 
 /* Two passes run the same code, and the second is timed. The test for a null pointer makes the clock wait for

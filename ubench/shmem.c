@@ -6,10 +6,10 @@
 
 static const field fields[] = {
     [SHMEM_BYTES] = {"shmem_per_block_bytes", FIELD_POINT, NULL, NAN, 0, WF_MIB(16), false,
-                     "Dynamic shared memory of a block"},
-    [SHMEM_THREADS] = {"threads_per_block", FIELD_POINT, NULL, 32, 1, 4096, false, "Threads in a block"},
+                     "dynamic shared memory of a block"},
+    [SHMEM_THREADS] = {"threads_per_block", FIELD_POINT, NULL, 32, 1, 4096, false, "threads in a block"},
     [SHMEM_OPT_IN] = {"opt_in", FIELD_POINT, "0|1|no|yes|false|true", 0, 0, 1, false,
-                      "Whether the kernel opts in to more than the default limit"},
+                      "whether the kernel opts in to more than the default limit"},
 };
 
 /* %smid may have gaps, so there is room for more SMs than any GPU has. */

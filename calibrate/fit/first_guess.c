@@ -64,7 +64,7 @@ static double cost_of_matching(const guess *self, const size_t *step_of) {
         }
     }
     /* A near half is about half. */
-    return cost + (is_data(self) && step_of[1] != NO_STEP ? fabs(log(2 * sizes[1] / sizes[2])) : 0);
+    return cost + (is_data(self) && step_of[1] != NO_STEP ? 1.5 * fabs(log(2 * sizes[1] / sizes[2])) : 0);
 }
 
 static void match_steps(guess *self) {

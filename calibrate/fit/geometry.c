@@ -59,7 +59,7 @@ static void run_simplex(search *self) {
     gsl_vector_view steps = gsl_vector_view_array((double[]){-0.04, 0.3}, 2);
     int status = gsl_multimin_fminimizer_set(simplex, &objective, &position.vector, &steps.vector);
     for (unsigned i = 0;
-         i < SIMPLEX_ITERATIONS && status == GSL_SUCCESS && gsl_multimin_fminimizer_size(simplex) > 0.03; i++)
+         i < SIMPLEX_ITERATIONS && status == GSL_SUCCESS && gsl_multimin_fminimizer_size(simplex) > 0.08; i++)
         status = gsl_multimin_fminimizer_iterate(simplex);
     wf_params reached = params_at(self, gsl_multimin_fminimizer_x(simplex));
     double before = loss_of(owner, &owner->params, self->points);
@@ -84,7 +84,8 @@ static trial best_with_ways(const search *self, const wf_params *near, double wa
     return result;
 }
 
-/* Goes outwards from the present ways until the loss is clearly worse. Returns the best. */
+/* Goes outwards from the present ways until the loss is clearly worse, in longer strides where it only stays
+ * level. Returns the best. */
 static size_t try_ways(const search *self, trial *trials) {
     fitter *owner = self->owner;
     bool is_open = is_free(owner, self->level->ways);
@@ -94,14 +95,26 @@ static size_t try_ways(const search *self, trial *trials) {
     trials[start] = best_with_ways(self, &owner->params,
                                    is_open ? way_choices[start] : value_of(owner, self->level->ways));
     for (int direction = -1; is_open && direction <= 1; direction += 2) {
-        for (size_t from = start, to; (to = from + (size_t)direction) < WAY_CHOICES; from = to) {
+        size_t last = direction < 0 ? 0 : WAY_CHOICES - 1;
+        for (size_t from = start, stride = 1; from != last;) {
+            size_t to = direction < 0 ? from - WF_MIN(stride, from) : WF_MIN(from + stride, last);
             trials[to] = best_with_ways(self, &trials[from].params, way_choices[to]);
             best = trials[to].loss < trials[best].loss ? to : best;
             if (!(trials[to].loss <= trials[best].loss + loss_tolerance(trials[best].loss, self->points)))
                 break;
+            stride = best == to ? 1 : 2;
+            from = to;
         }
     }
     return best;
+}
+
+/* The nearest choice on one side that was tried, and so ruled out; or `otherwise`. */
+static double next_tried(const trial *trials, size_t from, int direction, double otherwise) {
+    for (size_t i = from + (size_t)direction; i < WAY_CHOICES; i += (size_t)direction)
+        if (isfinite(trials[i].loss))
+            return way_choices[i];
+    return otherwise;
 }
 
 void fit_geometry(fitter *self, const level *own, const evidence *points, finding *size, finding *ways) {
@@ -114,14 +127,21 @@ void fit_geometry(fitter *self, const level *own, const evidence *points, findin
     double tolerance = loss_tolerance(trials[best].loss, points);
     self->params = trials[trials[of_base].loss <= trials[best].loss + tolerance / 2 ? of_base : best].params;
 
-    *size = *ways = (finding){.low = INFINITY, .high = -INFINITY};
+    /* Where no point lies on the ramp, the base is as good a guess as any. */
+    wf_params as_base = self->params;
+    set_geometry(self, &as_base, own,
+                 (stair){wf_param_get(self->base, own->size), wf_param_get(self->base, own->ways)});
+    if (loss_of(self, &as_base, points) <= trials[best].loss + tolerance / 2)
+        self->params = as_base;
+
+    *size = (finding){.low = INFINITY, .high = -INFINITY};
+    *ways = (finding){.low = value_of(self, own->ways), .high = value_of(self, own->ways)};
     for (size_t i = 0; i < WAY_CHOICES; i++) {
         if (!(trials[i].loss <= trials[best].loss + tolerance))
             continue;
         size->low = fmin(size->low, wf_param_get(&trials[i].params, own->size));
         size->high = fmax(size->high, wf_param_get(&trials[i].params, own->size));
-        /* The choices between two that were tried are not ruled out. */
-        ways->low = fmin(ways->low, i > 0 ? way_choices[i - 1] + 1 : 1);
-        ways->high = i + 1 < WAY_CHOICES ? way_choices[i + 1] - 1 : INFINITY;
+        ways->low = fmin(ways->low, next_tried(trials, i, -1, 0) + 1);
+        ways->high = fmax(ways->high, next_tried(trials, i, 1, INFINITY) - 1);
     }
 }

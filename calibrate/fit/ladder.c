@@ -63,8 +63,10 @@ static void refine(fitter *self, const climb *seen, finding sizes[], finding way
     fit_continuous(self, costs.items, costs.count, &plateaus);
     for (size_t k = 0; k < STEP_LIMIT; k++) {
         const level *own = &seen->shape->levels[k];
-        progress_stage(self->shown, 400, "%s: %s", seen->shape->benchmark->name, own->name);
-        if (seen->stepped_in[k]) {
+        if (!seen->stepped_in[k]) {
+            progress_drop(self->shown, 400);
+        } else {
+            progress_stage(self->shown, 400, "%s: %s", seen->shape->benchmark->name, own->name);
             evidence step = evidence_on_step(self, seen, own);
             fit_geometry(self, own, &step, &sizes[k], &ways[k]);
         }

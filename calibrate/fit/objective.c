@@ -48,7 +48,7 @@ void find_residuals(fitter *self, const wf_params *candidates, size_t candidate_
 }
 
 double robust_loss(double residual) {
-    return hypot(SMALL_ERROR, residual) - SMALL_ERROR;
+    return sqrt(SMALL_ERROR * SMALL_ERROR + residual * residual) - SMALL_ERROR;
 }
 
 static double sum_loss(const double *residuals, const evidence *points) {

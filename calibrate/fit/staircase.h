@@ -5,7 +5,7 @@
 
 #include "calibrate/tables/measurements.h"
 
-enum { STEP_LIMIT = 3, WAY_CHOICES = 13 };
+enum { STEP_LIMIT = 3, WAY_CHOICES = 11 };
 
 /* The associativities that a fit tries. A ramp tells no more than these apart. */
 extern const double way_choices[WAY_CHOICES];

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { STEP_SAMPLES = 20, PLATEAU_SAMPLES = 6, SOUND_PLATEAU = 3 };
-static const double STEP_MARGIN = 1.1;
+enum { STEP_SAMPLES = 16, PLATEAU_SAMPLES = 5, SOUND_PLATEAU = 3 };
+static const double STEP_MARGIN = 1.06;
 
 stair stair_of(const fitter *self, const level *own) {
     return (stair){value_of(self, own->size), value_of(self, own->ways)};

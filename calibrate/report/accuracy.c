@@ -71,26 +71,20 @@ accuracy accuracy_of(const curve *source, bool held_out) {
 }
 
 static double start_in(const curve *source, double capacity_bytes, bool simulated) {
-    enum { PLATEAU_POINTS = 5 };
-    double plateau[PLATEAU_POINTS];
-    size_t seen = 0;
-    const sample *before = NULL;
+    double plateau = NAN, last_bytes = 0, last_value = 0;
     for (const sample *own = source->samples.items; own < source->samples.items + source->samples.count;
          own++) {
-        double value = simulated ? own->tuned : own->measured;
+        double bytes = sample_x(own), value = simulated ? own->tuned : own->measured;
         if (own->is_outlier)
             continue;
-        if (sample_x(own) < capacity_bytes / 1.15) {
-            plateau[seen++ % PLATEAU_POINTS] = value;
-        } else if (!before || seen == 0 || sample_x(before) > 1.5 * capacity_bytes) {
+        if (bytes < capacity_bytes / 1.15)
+            plateau = value;
+        else if (last_bytes > 1.5 * capacity_bytes)
             break;
-        } else {
-            double risen = gsl_stats_median(plateau, 1, WF_MIN(seen, PLATEAU_POINTS)) * STEP_RISE;
-            if (value >= risen)
-                return between(simulated ? before->tuned : before->measured, sample_x(before), value,
-                               sample_x(own), risen);
-        }
-        before = own;
+        else if (value >= plateau * STEP_RISE)
+            return between(last_value, last_bytes, value, bytes, plateau * STEP_RISE);
+        last_bytes = bytes;
+        last_value = value;
     }
     return NAN;
 }

@@ -48,9 +48,6 @@ static wf_value_text spaced(const char *name) {
     snprintf(words.text, sizeof words.text, "%s", name);
     for (char *bar; (bar = strchr(words.text, '_'));)
         *bar = ' ';
-    char *unit = strstr(words.text, " bytes"); /* the tics carry it */
-    if (unit)
-        *unit = '\0';
     return words;
 }
 
@@ -78,10 +75,9 @@ bool write_curve_svg(FILE *out, const void *subject, wf_error *error) {
 
     char title[160];
     snprintf(title, sizeof title, "%s: %s", whole->tuned->name, source->name);
-    wf_value_text x_label = spaced(source->benchmark->fields[0].name),
-                  y_label = spaced(source->benchmark->result);
+    wf_value_text y_label = spaced(source->benchmark->result);
     curve_plot plot = {title,
-                       x_label.text,
+                       source->benchmark->fields[0].help,
                        y_label.text,
                        is_measured(source) ? "measured" : "given, not measured",
                        whole->found ? "held out" : "",

@@ -2,24 +2,36 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <wchar.h>
 
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+/* A large cache is read at random, and on small pages the host spends most of that time on its own TLB. */
+static void *allocate(size_t bytes) {
+    if (bytes < HUGE_PAGE_BYTES / 2)
+        return malloc(bytes);
+    bytes = wf_round_up(bytes, HUGE_PAGE_BYTES);
+    void *memory = aligned_alloc(HUGE_PAGE_BYTES, bytes);
+    if (memory)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
 bool cache_init(cache *self, uint64_t lines, uint32_t ways) {
-    size_t sets = WF_MAX(lines / ways, 1);
-    *self = (cache){
-        .sets = interleave_over((uint32_t)sets),
-        .ways = ways,
-        .tags = calloc(sets * ways, sizeof *self->tags),
-        .lines = malloc(sets * ways * sizeof *self->lines),
-        .newest = calloc(sets, sizeof *self->newest),
-    };
-    return self->tags && self->lines && self->newest;
+    size_t sets = WF_MAX(lines / ways, 1), count = sets * ways;
+    *self = (cache){.sets = interleave_over((uint32_t)sets), .ways = ways};
+    self->lines = allocate(count * (sizeof *self->lines + sizeof *self->tags) + sets * sizeof *self->newest);
+    if (!self->lines)
+        return false;
+    self->tags = (line_number *)(self->lines + count);
+    self->newest = (uint16_t *)(self->tags + count);
+    cache_invalidate(self);
+    return true;
 }
 
 void cache_release(cache *self) {
-    free(self->tags);
     free(self->lines);
-    free(self->newest);
     *self = (cache){0};
 }
 

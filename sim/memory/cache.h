@@ -41,11 +41,16 @@ cache_line *cache_find(const cache *self, line_number line);
  * valid; `evicted`, if given, then tells what has to be written back. */
 cache_line *cache_access(cache *self, line_number line, eviction *evicted);
 
-/* Asks the host to fetch the line's set ahead of an access. */
-static inline void cache_prefetch(const cache *self, line_number line) {
-    size_t first = (size_t)interleave_place(self->sets, line) * self->ways;
+/* Asks the host to fetch the line's set ahead of an access. Unless it is inlined, gcc drops it as having no
+ * effect. */
+__attribute__((always_inline)) static inline void cache_prefetch(const cache *self, line_number line) {
+    size_t set = interleave_place(self->sets, line), first = set * self->ways;
+    __builtin_prefetch(&self->newest[set]);
     __builtin_prefetch(&self->tags[first]);
-    __builtin_prefetch(&self->lines[first]);
+    __builtin_prefetch(&self->tags[first + self->ways - 1]);
+    for (uint32_t way = 0; way < self->ways && way < 16; way += 4)
+        __builtin_prefetch(&self->lines[first + way]);
+    __builtin_prefetch(&self->lines[first + self->ways - 1]);
 }
 
 /* Widens sectors to the aligned pieces of `fill_bytes` that hold them. */

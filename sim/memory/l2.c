@@ -39,14 +39,12 @@ static cycle use_dram(l2_cache *self, line_number line, sector_mask sectors, cyc
     return dram_transfer(&self->dram, channel, line, sector_count(sectors), now, self->counters);
 }
 
-/* A dirty victim has to be on its way to DRAM before its place is taken, which moves `now` on. */
-static cache_line *access_whole(l2_cache *self, line_number line, cycle *now) {
+/* `written_back` is when a dirty victim is on its way to DRAM, or else `now`. */
+static cache_line *access_whole(l2_cache *self, line_number line, cycle now, cycle *written_back) {
     eviction victim;
     cache_line *found = cache_access(&self->whole, line, &victim);
-    if (victim.dirty) {
-        self->counters->dram_writes += sector_count(victim.dirty);
-        *now = use_dram(self, victim.line, victim.dirty, *now);
-    }
+    self->counters->dram_writes += sector_count(victim.dirty);
+    *written_back = victim.dirty ? use_dram(self, victim.line, victim.dirty, now) : now;
     return found;
 }
 
@@ -68,7 +66,8 @@ static void note_fill(cache_line *filled, sector_mask sectors, cycle ready) {
 
 static cycle read_whole(l2_cache *self, line_number line, sector_mask sectors, cycle now, uint32_t latency,
                         sector_mask dirtied) {
-    cache_line *found = access_whole(self, line, &now);
+    cycle written_back = 0;
+    cache_line *found = access_whole(self, line, now, &written_back);
     cycle back = read_present(self, found, sectors, now + latency);
     sector_mask missing = sectors & ~(sector_mask)found->valid;
     found->dirty |= (uint8_t)dirtied;
@@ -106,7 +105,8 @@ cycle l2_write(l2_cache *self, uint32_t sm_index, line_number line, sector_mask 
     now = port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
     if (near)
         cache_access(near, line, NULL)->valid |= (uint8_t)sectors;
-    cache_line *written = access_whole(self, line, &now);
+    /* Waiting for the victim is what holds a stream of writes to DRAM's rate. */
+    cache_line *written = access_whole(self, line, now, &now);
     written->valid |= (uint8_t)sectors;
     written->dirty |= (uint8_t)sectors;
     return now + self->params->l2_latency;

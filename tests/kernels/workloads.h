@@ -1,0 +1,15 @@
+/* Whole-chip kernels that check their own results, for the tests and the speed benchmark. */
+#ifndef TESTS_KERNELS_WORKLOADS_H
+#define TESTS_KERNELS_WORKLOADS_H
+
+#include "warpfit/device.h"
+
+typedef bool (*workload)(wf_device *device, uint32_t size, wf_lanes lanes, wf_counters *counters,
+                         wf_error *error);
+
+bool vector_add(wf_device *device, uint32_t elements, wf_lanes lanes, wf_counters *counters, wf_error *error);
+
+/* `side` is a multiple of 16. */
+bool matrix_product(wf_device *device, uint32_t side, wf_lanes lanes, wf_counters *counters, wf_error *error);
+
+#endif

@@ -1,0 +1,60 @@
+#include "kernel.h"
+
+TEST(narrow_loads_extend_as_their_type_says) {
+    const kernel_result *result =
+        run_kernel((kernel_test){.threads = 1,
+                                 .body = "st.global.u16 [mem+66], 0x80f0; ld.global.s8 r0, [mem+66]; "
+                                         "ld.global.u8 r1, [mem+66]; ld.global.s16 d0, [mem+66];"
+                                         "st.global.v2.u32 [mem], {r0, r1}; st.global.u64 [mem+8], d0;"});
+    CHECK_EQUAL(result->memory[0], 0xfffffff0);
+    CHECK_EQUAL(result->memory[1], 0xf0);
+    CHECK_EQUAL(result->memory[2], 0xffff80f0);
+    CHECK_EQUAL(result->memory[3], 0xffffffff);
+    CHECK_EQUAL(result->memory[16], 0x80f00000);
+}
+
+TEST(one_generic_access_may_reach_three_spaces) {
+    const kernel_result *result = run_kernel((kernel_test){
+        .threads = 3,
+        .body = ".shared .u32 box; .local .u32 mine; cvta.shared.u64 d0, box; cvta.local.u64 d1, mine;"
+                "setp.eq.u32 p0, tid, 0; setp.eq.u32 p1, tid, 1; selp.u64 d2, d1, own, p1; selp.u64 d2, d0, "
+                "d2, p0;"
+                "add.u32 r0, tid, 10; st.u32 [d2], r0; ld.shared.u32 r1, [box]; ld.local.u32 r2, [mine]; "
+                "ld.u32 r3, [d2];"
+                "mad.lo.u32 r1, r1, 100, r2; mad.lo.u32 r1, r1, 100, r3; st.global.u32 [own+64], r1;"});
+    CHECK_EQUAL(result->memory[16], 100010);
+    CHECK_EQUAL(result->memory[17], 101111);
+    CHECK_EQUAL(result->memory[18], 100012);
+    CHECK_EQUAL(result->memory[2], 12);
+}
+
+TEST(atomics_of_the_whole_chip_all_count) {
+    const kernel_result *result = run_kernel(
+        (kernel_test){.threads = 96,
+                      .blocks = 200,
+                      .body = "atom.global.add.u32 r0, [mem], 1; red.global.max.s32 [mem+4], r0; "
+                              "red.global.add.f32 [mem+8], 0.5;"
+                              "atom.global.inc.u32 r1, [mem+12], 99; red.global.min.s32 [mem+16], -5;"});
+    CHECK_EQUAL(result->memory[0], 19200);
+    CHECK_EQUAL(result->memory[1], 19199);
+    CHECK_EQUAL(result->memory[2], 0x46160000); /* 9600 */
+    CHECK_EQUAL(result->memory[3], 0);
+    CHECK_EQUAL(result->memory[4], 0xfffffffb);
+}
+
+TEST(a_bad_address_names_kernel_line_thread_and_address) {
+    const kernel_result *result = try_kernel(
+        (kernel_test){.body = "setp.eq.u32 p0, tid, 5; selp.u64 d0, 64, own, p0;\nld.global.u32 r0, [d0];"});
+    CHECK_EQUAL(result->error.status, WF_ILLEGAL_ADDRESS);
+    CHECK_CONTAINS(
+        result->error.message,
+        "test.ptx:11: kernel test, block (0,0,0), thread (5,0,0): load of 4 bytes at global address 0x40");
+
+    result = try_kernel((kernel_test){.body = "st.global.u64 [own], d0;"});
+    CHECK_EQUAL(result->error.status, WF_MISALIGNED_ADDRESS);
+    CHECK_CONTAINS(result->error.message, "thread (1,0,0)");
+
+    result = try_kernel((kernel_test){.body = ".shared .u32 box[4]; st.shared.u32 [box+100000], tid;"});
+    CHECK_EQUAL(result->error.status, WF_ILLEGAL_ADDRESS);
+    CHECK_EQUAL(try_kernel((kernel_test){.body = "trap;"})->error.status, WF_TRAP);
+}

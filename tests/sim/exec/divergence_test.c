@@ -1,0 +1,81 @@
+#include "kernel.h"
+
+TEST(lanes_meet_again_after_a_branch) {
+    const kernel_result *result = run_kernel((kernel_test){
+        .body = "and.b32 r0, tid, 1; setp.eq.u32 p0, r0, 0; @p0 bra EVEN; activemask.b32 r1; bra BOTH;"
+                "EVEN: activemask.b32 r1; BOTH: activemask.b32 r2; st.global.u32 [own], r1; st.global.u32 "
+                "[own+128], r2;"});
+    CHECK_EQUAL(result->memory[0], 0x55555555);
+    CHECK_EQUAL(result->memory[1], 0xaaaaaaaa);
+    CHECK_EQUAL(result->memory[32], 0xffffffff);
+    CHECK_EQUAL(result->counters.divergent_branches, 1);
+}
+
+TEST(an_early_return_does_not_delay_the_meeting) {
+    const kernel_result *result = run_kernel((kernel_test){
+        .body =
+            "setp.lt.u32 p0, tid, 16; @p0 bra BOTH; setp.eq.u32 p1, tid, 31; @p1 bra END; add.u32 r0, tid, 1;"
+            "BOTH: activemask.b32 r2; st.global.u32 [own], r2; END:"});
+    CHECK_EQUAL(result->memory[0], 0x7fffffff);
+}
+
+TEST(nested_loops_of_uneven_length_give_each_lane_its_own_result) {
+    const kernel_result *result = run_kernel((kernel_test){
+        .threads = 70,
+        .body = "mov.u32 r0, 0; mov.u32 r1, 0; OUTER: setp.ge.u32 p0, r1, tid; @p0 bra DONE; mov.u32 r2, 0;"
+                "INNER: add.u32 r0, r0, 1; add.u32 r2, r2, 1; setp.le.u32 p1, r2, r1; @p1 bra INNER;"
+                "add.u32 r1, r1, 1; bra OUTER; DONE: st.global.u32 [own], r0;"});
+    for (unsigned thread = 0; thread < 70; thread++)
+        CHECK_EQUAL(result->memory[thread], thread * (thread + 1) / 2);
+    CHECK_EQUAL(result->memory[70], 0);
+}
+
+TEST(a_lock_within_a_warp_ends) {
+    const kernel_result *result = run_kernel((kernel_test){
+        .threads = 64,
+        .body = "TRY: atom.global.cas.b32 r0, [mem+4], 0, 1; setp.ne.u32 p0, r0, 0; @p0 bra TRY; membar.gl;"
+                "ld.volatile.global.u32 r1, [mem]; add.u32 r1, r1, 1; st.volatile.global.u32 [mem], r1; "
+                "membar.gl;"
+                "atom.global.exch.b32 r2, [mem+4], 0;"});
+    CHECK_EQUAL(result->memory[0], 64);
+}
+
+TEST(a_shuffle_down_leaves_the_last_lane_its_own_value) {
+    const kernel_result *result = run_kernel((kernel_test){
+        .body = "add.u32 r0, tid, 100; shfl.sync.down.b32 r0|p0, r0, 1, 31, -1; selp.u32 r1, 1, 0, p0;"
+                "st.global.u32 [own], r0; st.global.u32 [own+128], r1;"});
+    for (unsigned lane = 0; lane < 32; lane++) {
+        CHECK_EQUAL(result->memory[lane], 100 + (lane < 31 ? lane + 1 : 31));
+        CHECK_EQUAL(result->memory[32 + lane], lane < 31);
+    }
+}
+
+TEST(a_vote_counts_only_its_members) {
+    const kernel_result *result = run_kernel((kernel_test){
+        .body = "setp.lt.u32 p0, tid, 20; setp.lt.u32 p1, tid, 16; selp.b32 r0, 0xffff, 0xffff0000, p1;"
+                "vote.sync.ballot.b32 r1, p0, r0; vote.sync.all.pred p2, p0, r0; selp.u32 r2, 1, 0, p2;"
+                "st.global.u32 [own], r1; st.global.u32 [own+128], r2;"});
+    CHECK_EQUAL(result->memory[0], 0xffff);
+    CHECK_EQUAL(result->memory[31], 0xf0000);
+    CHECK_EQUAL(result->memory[32], 1);
+    CHECK_EQUAL(result->memory[63], 0);
+}
+
+TEST(a_barrier_orders_shared_memory_and_ignores_exited_warps) {
+    const kernel_result *result = run_kernel(
+        (kernel_test){.threads = 256,
+                      .body = ".shared .u32 box[128]; setp.ge.u32 p0, tid, 128; @p0 exit; mov.u32 r0, box; "
+                              "mad.lo.u32 r1, tid, 4, r0;"
+                              "mul.lo.u32 r2, tid, 40; nanosleep.u32 r2; st.shared.u32 [r1], tid; bar.sync 0;"
+                              "xor.b32 r1, r1, 508; ld.shared.u32 r3, [r1]; st.global.u32 [own], r3;"});
+    for (unsigned thread = 0; thread < 128; thread++)
+        CHECK_EQUAL(result->memory[thread], 127 - thread);
+}
+
+TEST(a_deadlock_lists_each_warp_its_line_and_its_barrier) {
+    const kernel_result *result = try_kernel((kernel_test){
+        .threads = 64, .body = "setp.lt.u32 p0, tid, 32;\n@p0 bar.sync 1, 64;\n@!p0 bar.sync 2, 64;"});
+    CHECK_EQUAL(result->error.status, WF_DEADLOCK);
+    CHECK_CONTAINS(result->error.message, "warp 0: test.ptx:11, barrier 1, reached by 1 of 2 warps");
+    CHECK_CONTAINS(result->error.message, "warp 1: test.ptx:12, barrier 2");
+}

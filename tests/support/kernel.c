@@ -1,0 +1,63 @@
+#include "kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool launch_on(wf_device *device, const wf_program *program, const kernel_test *test,
+                      kernel_result *result) {
+    wf_error *error = &result->error;
+    uint64_t address = 0;
+    wf_launch launch = {.grid = {WF_MAX(test->blocks, 1), 1, 1},
+                        .block = {test->threads ? test->threads : 32, 1, 1},
+                        .arguments = (const void *[]){&address},
+                        .argument_count = 1,
+                        .dynamic_shared_bytes = test->shared_bytes,
+                        .opt_in = test->opt_in};
+    if (test->window_cycles)
+        wf_device_limit_window(device, test->window_cycles);
+    bool ok = wf_device_allocate(device, sizeof result->memory, &address, error) &&
+              (!test->input || wf_device_write(device, address, test->input, sizeof result->memory, error)) &&
+              (launch.kernel = wf_program_kernel(program, "test", error)) &&
+              (launch.module = wf_device_load(device, program, error));
+    for (uint32_t i = 0; ok && i < WF_MAX(test->launches, 1); i++)
+        ok = wf_device_launch(device, &launch, &result->counters, error);
+    return ok && wf_device_read(device, address, result->memory, sizeof result->memory, error);
+}
+
+const kernel_result *try_kernel(kernel_test test) {
+    static kernel_result result;
+    memset(&result, 0, sizeof result);
+    wf_config config = gpu_with(test.gpu ? test.gpu : "v100", test.sets ? test.sets : "");
+    char *ptx = NULL;
+    REQUIRE(
+        asprintf(&ptx,
+                 "%s\n.version 7.0\n.target sm_70\n.address_size 64\n.visible .entry test(.param .u64 "
+                 "memory) %s {\n"
+                 ".reg .b32 tid, bid, r<16>; .reg .b64 mem, own, d<16>; .reg .b16 h<4>; .reg .pred p<8>;\n"
+                 "ld.param.u64 mem, [memory];\nmov.u32 tid, %%tid.x; mov.u32 bid, %%ctaid.x;\nmad.wide.u32 "
+                 "own, tid, 4, mem;\n%s\nret;\n}\n",
+                 test.prelude ? test.prelude : "", test.attributes ? test.attributes : "", test.body) > 0);
+    wf_program *program = wf_program_parse(ptx, "test.ptx", test.lanes, &result.error);
+    wf_device *device = program ? wf_device_create(&config.params, &result.error) : NULL;
+    result.ok = device && launch_on(device, program, &test, &result);
+    wf_device_free(device);
+    wf_program_free(program);
+    free(ptx);
+    return &result;
+}
+
+const kernel_result *run_kernel(kernel_test test) {
+    const kernel_result *result = try_kernel(test);
+    REQUIRE_OK(result->ok, result->error);
+    return result;
+}
+
+const char *repeated(const char *before, const char *line, unsigned times, const char *after) {
+    static char text[1 << 18];
+    REQUIRE(strlen(before) + strlen(line) * times + strlen(after) < sizeof text);
+    char *end = stpcpy(text, before);
+    for (unsigned i = 0; i < times; i++)
+        end = stpcpy(end, line);
+    stpcpy(end, after);
+    return text;
+}
