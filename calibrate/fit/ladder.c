@@ -139,7 +139,7 @@ static void mark_unfinished_ramps(fitter *self, const climb *seen) {
         const level *own = &seen->shape->levels[k];
         const curve *source = seen->stepped_in[k];
         if (!source || !is_free(self, own->ways) || found[own->cost].status != FINDING_FITTED ||
-            sample_x(&source->samples.items[source->samples.count - 1]) >
+            sample_x(&source->samples.items[source->samples.count - 1]) >=
                 stair_end_bytes(stair_of(self, own)))
             continue;
         found[own->ways].status = found[own->cost].status = FINDING_INSEPARABLE;

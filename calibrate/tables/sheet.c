@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { NOTE_LIMIT = 10000 };
+
 typedef struct {
     sheet *result;
     bool (*is_known_column)(const char *name);
@@ -38,13 +40,17 @@ static void row_release(sheet_row *row) {
     *row = (sheet_row){0};
 }
 
-/* Drops white space, no-break spaces included, from both ends. */
 static char *trimmed_copy(const char *text, size_t length) {
     char *copy = strndup(text, length);
-    for (char *space = copy; space && (space = strstr(space, "\xC2\xA0"));)
-        space[0] = space[1] = ' ';
     const char *start = copy ? wf_trim(copy) : NULL;
     return start ? memmove(copy, start, strlen(start) + 1) : NULL;
+}
+
+/* A spreadsheet's errors, such as #N/A and ####, start with the same mark but are bad values. */
+static bool is_comment(const char *text) {
+    size_t length = strspn(text, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
+    bool is_error_value = length >= 3 && text[1] != '0' && text[length] && strchr(",;\t|", text[length]);
+    return text[0] == '#' && !is_error_value;
 }
 
 static void add_note(reader *self, const char *comment, size_t length) {
@@ -55,15 +61,14 @@ static void add_note(reader *self, const char *comment, size_t length) {
         return;
     /* The value may have been given a cell of its own. */
     size_t value_start = key_length + 1 + strspn(comment + key_length + 1, ",;\t ");
-    sheet_note note = {self->line, strndup(comment, key_length),
-                       trimmed_copy(comment + value_start, length - WF_MIN(value_start, length))};
-    if (note.key && note.value && WF_PUSH(self->result->notes, note)) {
-        normalise_name(note.key);
-        return;
-    }
-    free(note.key);
-    free(note.value);
-    self->failed = !wf_fail_memory(self->error);
+    sheet_note note = {.line = self->line};
+    snprintf(note.key, sizeof note.key, "%.*s", (int)key_length, comment);
+    snprintf(note.value, sizeof note.value, "%.*s", (int)(length - WF_MIN(value_start, length)),
+             comment + value_start);
+    normalise_name(note.key);
+    if (self->result->notes.count == NOTE_LIMIT || !WF_PUSH(self->result->notes, note))
+        self->failed = !wf_fail(self->error, WF_BAD_INPUT, "more than the limit of %d \"# key: value\" lines",
+                                NOTE_LIMIT);
 }
 
 static void take_cell(void *text, size_t length, void *user) {
@@ -92,36 +97,42 @@ static bool is_header(const reader *self) {
     return known;
 }
 
+/* Moves the row into the sheet if it belongs there. */
+static void place_row(reader *self, size_t first_filled) {
+    sheet *result = self->result;
+    sheet_row *row = &self->row;
+    const char *first = row->cells.items[first_filled];
+    if (first[0] == '#' && strpbrk(first, " :")) {
+        char comment[1024];
+        snprintf(comment, sizeof comment, "%s %s", first, sheet_cell(row, first_filled + 1));
+        add_note(self, comment, strlen(comment));
+    } else if (result->header.line) {
+        if (result->rows.count < SHEET_ROW_LIMIT && WF_PUSH(result->rows, *row))
+            *row = (sheet_row){0};
+        else
+            self->failed =
+                !wf_fail(self->error, WF_BAD_INPUT, "more than the limit of %d rows", SHEET_ROW_LIMIT);
+    } else if (is_header(self)) {
+        for (size_t i = 0; i < row->cells.count; i++)
+            normalise_name(row->cells.items[i]);
+        result->header = *row;
+        *row = (sheet_row){0};
+    }
+}
+
 static void take_row(int terminator, void *user) {
     (void)terminator;
     reader *self = user;
-    sheet *result = self->result;
     sheet_row *row = &self->row;
     self->in_row = false;
     while (row->cells.count > 0 && *row->cells.items[row->cells.count - 1] == '\0')
         free(row->cells.items[--row->cells.count]);
-    size_t first = 0;
-    while (first < row->cells.count && *row->cells.items[first] == '\0')
-        first++;
-
-    if (self->failed || first == row->cells.count) {
-        row_release(row);
-    } else if (*row->cells.items[first] == '#') {
-        char comment[1024];
-        snprintf(comment, sizeof comment, "%s %s", row->cells.items[first], sheet_cell(row, first + 1));
-        add_note(self, comment, strlen(comment));
-        row_release(row);
-    } else if (!result->header.line && is_header(self)) {
-        result->header = *row;
-        for (size_t i = 0; i < row->cells.count; i++)
-            normalise_name(row->cells.items[i]);
-    } else if (!result->header.line) {
-        row_release(row);
-    } else if (result->rows.count == SHEET_ROW_LIMIT || !WF_PUSH(result->rows, *row)) {
-        self->failed = !wf_fail(self->error, WF_BAD_INPUT, "more than the limit of %d rows", SHEET_ROW_LIMIT);
-        row_release(row);
-    }
-    *row = (sheet_row){0};
+    size_t first_filled = 0;
+    while (first_filled < row->cells.count && *row->cells.items[first_filled] == '\0')
+        first_filled++;
+    if (!self->failed && first_filled < row->cells.count)
+        place_row(self, first_filled);
+    row_release(row);
 }
 
 /* Goes line by line, so that each row knows where it starts and a quote in a comment is only text. */
@@ -129,7 +140,7 @@ static void read_lines(reader *self, struct csv_parser *parser, const char *text
     while (*text && !self->failed) {
         size_t length = strcspn(text, "\r\n");
         self->line++;
-        if (!self->in_row && text[strspn(text, " ")] == '#') {
+        if (!self->in_row && (is_comment(text + strspn(text, " ")) || strncmp(text, "```", 3) == 0)) {
             add_note(self, text, length);
         } else {
             if (!self->in_row)
@@ -192,13 +203,16 @@ static bool parse(sheet *self, const char *text, char separator, bool (*is_known
 bool sheet_read(sheet *self, const char *path, bool (*is_known_column)(const char *name), wf_error *error) {
     *self = (sheet){.path = path};
     char *text = wf_read_text(path, SHEET_LIMIT_BYTES, error);
-    bool ok = text;
+    bool ok = text && (text[strspn(text, " \t\r\n")] ||
+                       wf_fail(error, WF_BAD_INPUT, "%s:1: the file is empty", path));
     for (const char *separator = ",;\t|"; ok && *separator && !self->header.line; separator++) {
-        sheet_release(self);
-        ok = parse(self, text, *separator, is_known_column, error);
+        sheet attempt = {.path = path};
+        ok = parse(&attempt, text, *separator, is_known_column, error);
+        if (attempt.header.line)
+            *self = attempt;
+        else
+            sheet_release(&attempt);
     }
-    if (ok && !self->header.line && text[strspn(text, " \t\r\n")] == '\0')
-        ok = wf_fail(error, WF_BAD_INPUT, "%s:1: the file is empty", path);
     free(text);
     return ok;
 }
@@ -207,13 +221,8 @@ void sheet_release(sheet *self) {
     row_release(&self->header);
     for (size_t i = 0; i < self->rows.count; i++)
         row_release(&self->rows.items[i]);
-    for (size_t i = 0; i < self->notes.count; i++) {
-        free(self->notes.items[i].key);
-        free(self->notes.items[i].value);
-    }
     free(self->rows.items);
     free(self->notes.items);
-    *self = (sheet){.path = self->path};
 }
 
 /* True for such as "1,048,576" or "2,048.5". */
@@ -229,7 +238,9 @@ static bool is_grouped_by(const char *text, char mark) {
 
 bool sheet_plain_number(const sheet *self, const char *what, const char *text, char *plain,
                         size_t plain_bytes, wf_error *error) {
-    char decimal = self->decimal_mark, grouping = decimal == ',' ? '.' : ',';
+    char decimal = self->decimal_mark, grouping = (char)(strchr(text, ' ') ? ' '
+                                                         : decimal == ','  ? '.'
+                                                                           : ',');
     if (strlen(text) >= plain_bytes)
         return wf_fail(error, WF_BAD_INPUT, "%s is \"%.40s...\", which is too long", what, text);
     if (!decimal && is_grouped_by(text, ','))

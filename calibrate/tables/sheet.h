@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     unsigned line;
-    char *key, *value; /* the key is normalised */
+    char key[64], value[256]; /* the key is normalised */
 } sheet_note;
 
 typedef struct {

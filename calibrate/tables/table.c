@@ -59,7 +59,10 @@ static bool parse_field(const field *which, const char *name, const char *text, 
     if (*text == '\0')
         return wf_fail(error, WF_BAD_INPUT, "%s has no value", name);
     if (which->choices) {
-        int index = wf_choice_index(which->choices, text);
+        /* A tool that writes every number with a point makes 1.0 of a flag. */
+        int index = wf_choice_index(which->choices, strcmp(text, "0.0") == 0   ? "0"
+                                                    : strcmp(text, "1.0") == 0 ? "1"
+                                                                               : text);
         *value = index % ((int)which->max + 1); /* later words are other spellings */
         return index >= 0 || wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not one of %s", name, text,
                                      which->choices);
@@ -103,7 +106,8 @@ static bool read_note(table *self, layout *places, const sheet_note *note, wf_er
     char plain[64];
     if (strcmp(note->key, "source") == 0) {
         size_t used = strlen(self->source);
-        snprintf(self->source + used, sizeof self->source - used, "%s%s", used ? "; " : "", note->value);
+        if (used + strlen(note->value) + 2 < sizeof self->source || used == 0)
+            stpcpy(stpcpy(self->source + used, used ? "; " : ""), note->value);
         return true;
     }
     if (wf_choice_index("core_clock_mhz|clock_mhz", note->key) >= 0)

@@ -24,6 +24,11 @@ static const char *split_off_comment(ini_file *self) {
     char *comment = mark + (*mark != '\0');
     *mark = '\0';
     self->value = wf_trim(self->value);
+    size_t length = strlen(self->value);
+    if (length >= 2 && strchr("\"'", self->value[0]) && self->value[length - 1] == self->value[0]) {
+        self->value[length - 1] = '\0';
+        self->value++;
+    }
     return wf_trim(comment);
 }
 

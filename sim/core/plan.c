@@ -92,7 +92,7 @@ bool plan_launch(launch_plan *self, const wf_launch *request, const wf_params *p
     self->l1_bytes = l1_bytes_beside(params, request, needs, self->blocks_per_sm);
     self->code_address =
         request->module->code_address + (uint64_t)kernel->first_code_index * params->fetch_instruction_bytes;
-    for (cost_class cost = 0; cost < COST_COUNT; cost++)
-        self->timing[cost] = timing_of(cost, params);
+    for (unsigned cost = 0; cost < COST_COUNT; cost++)
+        self->timing[cost] = timing_of((cost_class)cost, params);
     return launch_init(&self->launch, request, params, memory, request->module->variables_address, error);
 }

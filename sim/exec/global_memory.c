@@ -123,29 +123,38 @@ void global_memory_read_line(const global_memory *self, line_number line, sector
     }
 }
 
-/* Copies from `from` or to `to`, whichever is given. */
-static bool copy(const global_memory *self, uint64_t address, const uint8_t *from, uint8_t *to, size_t bytes,
-                 wf_error *error) {
+static bool check_range(const global_memory *self, uint64_t address, size_t bytes, wf_error *error) {
     const allocation *found = allocation_at(self, address);
-    if (!found || bytes > found->address + found->bytes - address ||
-        !self->pages.items[page_index(address)].bytes)
-        return wf_fail(error, WF_BAD_INPUT, "the %zu bytes at 0x%" PRIx64 " are not within one allocation",
-                       bytes, address);
-    for (size_t done = 0, step = 0; done < bytes; done += step) {
-        size_t offset = (address + done) % PAGE_BYTES;
-        uint8_t *own = self->pages.items[page_index(address + done)].bytes + offset;
-        step = WF_MIN(bytes - done, PAGE_BYTES - offset);
-        memcpy(to ? to + done : own, to ? own : from + done, step);
-    }
-    return true;
+    return (found && bytes <= found->address + found->bytes - address &&
+            self->pages.items[page_index(address)].bytes) ||
+           wf_fail(error, WF_BAD_INPUT, "the %zu bytes at 0x%" PRIx64 " are not within one allocation", bytes,
+                   address);
+}
+
+/* The host's copy of an address, and how many of `bytes` follow it in the same page. */
+static uint8_t *piece_at(const global_memory *self, uint64_t address, size_t bytes, size_t *piece_bytes) {
+    *piece_bytes = WF_MIN(bytes, PAGE_BYTES - address % PAGE_BYTES);
+    return self->pages.items[page_index(address)].bytes + address % PAGE_BYTES;
 }
 
 bool global_memory_write(global_memory *self, uint64_t address, const void *from, size_t bytes,
                          wf_error *error) {
-    return copy(self, address, from, NULL, bytes, error);
+    if (!check_range(self, address, bytes, error))
+        return false;
+    for (size_t done = 0, step = 0; done < bytes; done += step) {
+        uint8_t *piece = piece_at(self, address + done, bytes - done, &step);
+        memcpy(piece, (const uint8_t *)from + done, step);
+    }
+    return true;
 }
 
 bool global_memory_read(const global_memory *self, uint64_t address, void *to, size_t bytes,
                         wf_error *error) {
-    return copy(self, address, NULL, to, bytes, error);
+    if (!check_range(self, address, bytes, error))
+        return false;
+    for (size_t done = 0, step = 0; done < bytes; done += step) {
+        const uint8_t *piece = piece_at(self, address + done, bytes - done, &step);
+        memcpy((uint8_t *)to + done, piece, step);
+    }
+    return true;
 }

@@ -57,16 +57,14 @@ operand new_register(lowering *self, register_width width) {
 operand constant(lowering *self, constant_kind kind, ptx_type type, uint64_t value) {
     wf_kernel *kernel = self->kernel;
     kernel_constant wanted = {kind, type_width(type), type, value, kernel->constant_slots};
-    uint32_t *recent =
+    kernel_constant *recent =
         &self->recent_constants[((value + kind) * 0x9e3779b97f4a7c15 + type) % RECENT_CONSTANTS];
-    const kernel_constant *seen = *recent ? &kernel->constants.items[*recent - 1] : NULL;
-    if (seen && seen->kind == kind && seen->type == type && seen->value == value)
-        return CONSTANT_BIT | seen->slot;
-    if (!WF_PUSH(kernel->constants, wanted)) {
+    bool is_used = recent->width != WIDTH_PREDICATE;
+    if (is_used && recent->kind == kind && recent->type == type && recent->value == value)
+        return CONSTANT_BIT | recent->slot;
+    if (!WF_PUSH(kernel->constants, wanted))
         lowering_fail(self, "out of memory");
-        return NO_OPERAND;
-    }
-    *recent = (uint32_t)kernel->constants.count;
+    *recent = wanted;
     kernel->constant_slots += wanted.width == WIDTH_64 ? 2 : 1;
     return CONSTANT_BIT | wanted.slot;
 }

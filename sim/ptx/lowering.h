@@ -18,8 +18,8 @@ struct lowering {
     opcode_table *opcodes;
     wf_kernel *kernel;
     register_widths *widths;
-    uint32_t *variable_offsets;                  /* in this kernel's shared, local or parameter space */
-    uint32_t recent_constants[RECENT_CONSTANTS]; /* by hash, counted from 1 */
+    uint32_t *variable_offsets; /* in this kernel's shared, local or parameter space */
+    kernel_constant recent_constants[RECENT_CONSTANTS]; /* by hash */
 
     const statement *statement; /* being lowered */
     const opcode *opcode;

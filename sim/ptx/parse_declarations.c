@@ -4,7 +4,7 @@ enum { REGISTER_LIMIT = 1 << 22, ALIGNMENT_LIMIT = 4096 };
 #define VARIABLE_BYTES_LIMIT ((uint64_t)1 << 38)
 
 static int space_at(const parser *self) {
-    for (ptx_space space = 0; space < SPACE_GENERIC; space++)
+    for (unsigned space = 0; space < SPACE_GENERIC; space++)
         if (at_directive(self, wf_choice_name(SPACE_NAMES, space).text))
             return (int)space;
     return -1;

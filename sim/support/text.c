@@ -20,6 +20,22 @@ static bool check_text(const char *path, FILE *file, const char *text, size_t le
     return true;
 }
 
+/* Editors and spreadsheets leave byte-order marks and no-break spaces in what they save. */
+static void drop_invisible_characters(char *text) {
+    char *kept = text;
+    for (const char *from = text; *from;) {
+        if (strncmp(from, "\xEF\xBB\xBF", 3) == 0) {
+            from += 3;
+        } else if (strncmp(from, "\xC2\xA0", 2) == 0) {
+            *kept++ = ' ';
+            from += 2;
+        } else {
+            *kept++ = *from++;
+        }
+    }
+    *kept = '\0';
+}
+
 char *wf_read_text(const char *path, size_t limit_bytes, wf_error *error) {
     FILE *file = fopen(path, "rb");
     if (!file) {
@@ -36,9 +52,7 @@ char *wf_read_text(const char *path, size_t limit_bytes, wf_error *error) {
         return NULL;
     }
     text[length] = '\0';
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    if (strncmp(text, byte_order_mark, 3) == 0)
-        memmove(text, text + 3, length - 2);
+    drop_invisible_characters(text);
     return text;
 }
 

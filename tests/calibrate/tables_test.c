@@ -56,6 +56,7 @@ TEST(bad_input_gets_file_line_and_cause) {
     CHECK_CONTAINS(refusal_of(HEADER "2048,\n"), "t.csv:2: cycles_per_load has no value");
     CHECK_CONTAINS(refusal_of(HEADER "2048,nan\n"), "not a number");
     CHECK_CONTAINS(refusal_of(HEADER "2048,-3\n"), "outside");
+    CHECK_CONTAINS(refusal_of(HEADER "#2048,28\n#DIV/0!,28\n"), "t.csv:3: footprint_bytes is \"#DIV/0!\"");
     CHECK_CONTAINS(refusal_of(HEADER "2048,27,9\n"), "t.csv:2: 3 cells, but the header has 2");
     CHECK_CONTAINS(refusal_of(HEADER "2048,\"28\n4096,28\n"), "t.csv:2: a quote opens here");
     CHECK_CONTAINS(refusal_of(HEADER "64,28\n"),

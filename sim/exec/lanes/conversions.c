@@ -17,7 +17,7 @@ UNARY(whole_f32, f32, f32, canonical_f32(nearbyintf(a)))
 UNARY(whole_f64, f64, f64, canonical_f64(nearbyint(a)))
 
 static u64 greatest_of(ptx_type type) {
-    return UINT64_MAX >> (64 - 8 * type_bytes(type) + (type_kind(type) == 's'));
+    return UINT64_MAX >> (64 - 8 * type_bytes(type)) % 64 >> (type_kind(type) == 's');
 }
 
 static s64 least_of(ptx_type type) {

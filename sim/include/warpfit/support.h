@@ -31,7 +31,7 @@ static inline uint64_t wf_round_up(uint64_t value, uint64_t multiple) {
 /* Appends a value; false when memory runs out. */
 #define WF_PUSH(array, ...)                                                                                  \
     (((array).count < (array).capacity ||                                                                    \
-      ((array).items = wf_grow((array).items, &(array).capacity, sizeof *(array).items),                     \
+      ((array).items = wf_grow((array).items, &(array).capacity, sizeof(__typeof__(*(array).items))),        \
        (array).count < (array).capacity)) &&                                                                 \
      ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
 

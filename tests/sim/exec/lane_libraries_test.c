@@ -24,9 +24,9 @@ static instruction instruction_for(const operation *row) {
     instruction made = {.type = TYPE_NONE, .source_type = TYPE_NONE, .width = WIDTH_32};
     for (const char *part = row->pattern; (part = strchr(part, '.'));) {
         size_t length = strcspn(++part, ".|?");
-        for (ptx_type type = 0; type < TYPE_NONE; type++)
+        for (unsigned type = 0; type < TYPE_NONE; type++)
             if (strlen(names[type]) == length && strncmp(part, names[type], length) == 0)
-                *(made.type == TYPE_NONE ? &made.type : &made.source_type) = type;
+                *(made.type == TYPE_NONE ? &made.type : &made.source_type) = (ptx_type)type;
     }
     return made;
 }
