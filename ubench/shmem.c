@@ -81,7 +81,7 @@ static bool run(target *where, const bench_point *point, double *result, wf_erro
         launch.blocks = offered * where->sm_count;
         if (!where->launch(where, &launch, error)) {
             *result = 0;
-            return error->status == WF_LAUNCH_REFUSED;
+            return wf_is_refusal(error->status);
         }
         if (!find_peak(where, address, &peak, error))
             return false;

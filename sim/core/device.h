@@ -1,21 +1,28 @@
 #ifndef SIM_CORE_DEVICE_H
 #define SIM_CORE_DEVICE_H
 
+#include "core/dispatcher.h"
 #include "core/shared_side.h"
-#include "core/sm.h"
 
-/* The furthest that an SM runs ahead, which bounds the sorting of requests. */
+/* The furthest that an SM runs ahead of its requests, which bounds their sorting. */
 enum { MAX_WINDOW_CYCLES = 512 };
 
 struct wf_device {
-    wf_params params;
+    device_state state;
     shared_side shared;
-    sm **sms; /* each is made when it first gets a block */
+    dispatcher blocks;
     cycle now, window_cycles;
+    cycle settled; /* no SM has anything left to do before this */
+    uint64_t launches;
     wf_module *newest_module;
     uint64_t code_bytes;
     wf_error fault;
     request_queue by_time[MAX_WINDOW_CYCLES];
 };
+
+/* windows.c: runs until a kernel has ended or the time has come. */
+bool run_windows(wf_device *self, cycle until, wf_error *error);
+/* How far past the device's time an SM may be while kernels run. */
+cycle longest_lead_cycles(const wf_device *self);
 
 #endif

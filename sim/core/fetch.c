@@ -2,11 +2,11 @@
 
 static cycle ask_shared_side(void *owner, uint64_t address, uint32_t bytes, cycle now) {
     sm *self = owner;
-    request *asked = sm_new_request(self, REQUEST_INSTRUCTIONS);
+    request *asked = sm_new_request(self, REQUEST_INSTRUCTIONS, self->fetching->kernel);
     if (asked) {
         asked->code_address = address;
         asked->code_bytes = bytes;
-        asked->slot = self->fetching_scheduler;
+        asked->slot = self->scheduler_of[self->fetching->state.slot];
         crossbar_send(&self->crossbar, asked, now);
     }
     return PENDING;
@@ -15,7 +15,7 @@ static cycle ask_shared_side(void *owner, uint64_t address, uint32_t bytes, cycl
 bool fetch_init(sm *self) {
     for (unsigned index = 0; index < self->params->sm_schedulers; index++) {
         fetch_path *path = &self->schedulers[index].fetch;
-        *path = (fetch_path){.behind = ask_shared_side, .owner = self, .counters = &self->counters};
+        *path = (fetch_path){.behind = ask_shared_side, .owner = self};
         for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++) {
             int scope = icache_scope(self->params, level);
             if (scope != WF_SCOPE_SCHEDULER && scope != WF_SCOPE_SM)
@@ -36,8 +36,9 @@ bool fetch_lines(sm *self, timed_warp *one, uint64_t address, uint32_t bytes) {
         one->fetched_end = UINT64_MAX;
         return true;
     }
-    self->fetching_scheduler = self->scheduler_of[one->state.slot];
-    const fetch_path *path = &self->schedulers[self->fetching_scheduler].fetch;
+    fetch_path *path = &self->schedulers[self->scheduler_of[one->state.slot]].fetch;
+    path->counters = &one->kernel->counters;
+    self->fetching = one;
     uint32_t line_bytes = path->levels[0]->line_bytes;
     if (address < one->fetched_start || address >= one->fetched_end)
         one->fetched_start = one->fetched_end = address - address % line_bytes;

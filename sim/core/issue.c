@@ -1,12 +1,23 @@
 /* The scoreboard and the warp schedulers: the simulator's innermost loop. */
 #include "core/sm.h"
-#include "exec/fault.h"
+#include "exec/services.h"
 
 /* How far behind the load/store unit may be and still take an instruction. */
 enum { LOAD_STORE_QUEUE_CYCLES = 16 };
 
 static inline cycle ready_time(const timed_warp *one, operand slot) {
     return one->ready[slot & CONSTANT_BIT ? NO_OPERAND : slot];
+}
+
+static bool awaits_memory(const timed_warp *one, const instruction *next) {
+    if (next->kind == KIND_FENCE)
+        return one->open_requests;
+    /* A commit waits for the group whose count it is about to take over. */
+    uint32_t kept_open = next->kind == KIND_COMMIT_COPIES ? COPY_GROUPS : next->detail;
+    for (uint32_t age = WF_MIN(kept_open, COPY_GROUPS - 2U) + 1; age < COPY_GROUPS; age++)
+        if (one->open_copies[(one->copy_group - age) % COPY_GROUPS])
+            return true;
+    return false;
 }
 
 /* An instruction executes when it issues, so only a load that is still out can hold up a destination. */
@@ -20,18 +31,19 @@ static inline cycle operands_ready(const timed_warp *one, const instruction *nex
         for (unsigned i = 1; i < MAX_DESTS; i++)
             ready = WF_MAX(ready, one->ready[next->dest[i]] & PENDING);
     }
-    return next->kind == KIND_FENCE && one->open_requests ? PENDING : ready;
+    bool orders_memory = next->kind >= KIND_FENCE && next->kind <= KIND_AWAIT_COPIES;
+    return orders_memory && awaits_memory(one, next) ? PENDING : ready;
 }
 
-static inline void count_instruction(sm *self, const timed_warp *one, const instruction *next) {
-    self->counters.warp_instructions += next->weight;
-    self->counters.thread_instructions += (uint64_t)next->weight * one->state.active_count;
+static inline void count_instruction(const timed_warp *one, const instruction *next) {
+    one->kernel->counters.warp_instructions += next->weight;
+    one->kernel->counters.thread_instructions += (uint64_t)next->weight * one->state.active_count;
 }
 
 /* What ptxas folds away takes no slot, and passes its sources' readiness on. */
 static void run_for_free(sm *self, timed_warp *one, const instruction *next, cycle ready) {
     lane_mask lanes = warp_guarded_lanes(&one->state, next);
-    count_instruction(self, one, next);
+    count_instruction(one, next);
     if (next->kind == KIND_WARP_SYNC) {
         warp_synchronize(&one->state, next, lanes);
         return;
@@ -39,6 +51,10 @@ static void run_for_free(sm *self, timed_warp *one, const instruction *next, cyc
     if (next->kind == KIND_COMPUTE) {
         warp_compute(&one->state, next, lanes);
         one->ready[next->dest[0]] = ready;
+    } else if (next->kind == KIND_SERVICE) {
+        self->failed |= !service_run(&one->state, next, lanes, &self->error);
+    } else if (next->kind != KIND_NOTHING) {
+        pass_in_registers(self, one, next, lanes, ready);
     }
     warp_advance(&one->state);
 }
@@ -47,15 +63,15 @@ static inline void schedule(sm *self, timed_warp *one) {
     const instruction *next = NULL;
     cycle ready = 0;
     for (;; run_for_free(self, one, next, ready)) {
-        next = &self->code[one->state.pc];
+        next = &one->code[one->state.pc];
         ready = operands_ready(one, next);
         if (next->cost != COST_FREE || ready >= PENDING)
             break;
     }
     warp_mask bit = warp_bit(one);
-    const cost_timing *timing = &self->plan->timing[next->cost];
+    const cost_timing *timing = &one->kernel->timing[next->cost];
     uint64_t address =
-        self->plan->code_address + (uint64_t)next->code_index * self->params->fetch_instruction_bytes;
+        one->kernel->code_address + (uint64_t)next->code_index * self->params->fetch_instruction_bytes;
     bool is_fetched = address >= one->fetched_start && address + timing->code_bytes <= one->fetched_end;
     if (!is_fetched && !fetch_lines(self, one, address, timing->code_bytes)) {
         self->awaiting_code |= bit;
@@ -87,7 +103,7 @@ static void execute_control(sm *self, timed_warp *one, const instruction *next, 
     warp *state = &one->state;
     switch (next->kind) {
     case KIND_BRANCH:
-        self->counters.divergent_branches += lanes && lanes != state->active;
+        one->kernel->counters.divergent_branches += lanes && lanes != state->active;
         one->redirect_cycles = lanes ? self->params->fetch_branch_cycles : 0;
         one->not_before += one->redirect_cycles;
         warp_branch(state, next, lanes);
@@ -100,29 +116,30 @@ static void execute_control(sm *self, timed_warp *one, const instruction *next, 
         release_from_barrier(self, one, warp_barrier(state, next, lanes));
         return;
     case KIND_FENCE:
-        if (lanes && next->flags & FLAG_BEYOND_BLOCK)
+        if (lanes && !(next->flags & FLAG_BLOCK_SCOPE))
             cache_invalidate(&self->l1.tags);
         break;
+    case KIND_COMMIT_COPIES:
+        one->copy_group += lanes != 0;
+        break;
     case KIND_SLEEP:
-        if (lanes) /* PTX caps it at a millisecond */
-            one->not_before += (cycle)(WF_MIN(warp_uniform(state, next->source[0], lanes), 1000000) *
-                                       self->params->gpu_core_clock_mhz / 1000);
+        one->not_before += warp_sleep_cycles(state, next, lanes);
+        break;
+    case KIND_SERVICE:
+        self->failed |= !service_run(state, next, lanes, &self->error);
         break;
     default:
-        if (lanes) {
-            wf_error_set(&self->error, WF_TRAP, "trap");
-            self->failed = !fault_locate(&self->error, state, next, lanes);
-        }
+        break;
     }
     warp_advance(state);
 }
 
 static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
-    const instruction *next = &self->code[one->state.pc];
-    const cost_timing *timing = &self->plan->timing[next->cost];
+    const instruction *next = &one->code[one->state.pc];
+    const cost_timing *timing = &one->kernel->timing[next->cost];
     lane_mask lanes = warp_guarded_lanes(&one->state, next);
-    count_instruction(self, one, next);
-    self->counters.issue_slots += timing->issue_cycles;
+    count_instruction(one, next);
+    one->kernel->counters.issue_slots += timing->issue_cycles;
     owner->last_slot = one->state.slot;
     owner->free_at = one->not_before = self->now + timing->issue_cycles;
     owner->unit_free_at[timing->unit] = self->now + timing->busy_cycles;
@@ -135,7 +152,7 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
             one->ready[next->dest[0]] =
                 port_take(&self->load_store, self->now, CYCLE_TICKS) + timing->latency;
         warp_advance(&one->state);
-    } else if (next->kind <= KIND_ATOMIC) {
+    } else if (next->kind <= KIND_TEXTURE) {
         load_store_issue(self, one, next, lanes);
         warp_advance(&one->state);
     } else {
@@ -148,7 +165,7 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
 static uint32_t oldest_of(const sm *self, warp_mask candidates) {
     uint64_t oldest = 0, least_age = UINT64_MAX;
     FOR_EACH_BIT (slot, candidates) {
-        uint64_t age = self->blocks[self->warps[slot].block_slot].age;
+        uint64_t age = self->age_of[slot];
         oldest = age < least_age ? slot : oldest;
         least_age = WF_MIN(least_age, age);
     }

@@ -1,234 +1,159 @@
-/* The load/store unit. On-chip accesses and L1 hits move their bytes at issue; everything else at L2, and
- * into registers when the answer is back. */
-#include "core/sm.h"
+/* Splits a memory instruction by space and by line, and sends each part its way. */
+#include "core/load_store.h"
+
+#include "exec/texture.h"
 #include "memory/banks.h"
 
-#include <string.h>
+enum { WORD_BYTES = 4, CONSTANT_FILL_BYTES = 64 };
 
-/* One instruction on its way through the unit. */
-typedef struct {
-    timed_warp *warp;
-    const instruction *access;
-    address_group group;
-    cycle ready;
-    uint32_t awaited; /* answers */
-} issued_access;
+static cycle take_unit_for(sm *self, sector_mask sectors) {
+    ticks moving = self->line_ticks * sector_count(sectors) / LINE_SECTORS;
+    return port_take(&self->load_store, self->now, WF_MAX(moving, CYCLE_TICKS));
+}
+
+static cache_route data_route(sm *self) {
+    return (cache_route){&self->l1, self->params->l1d_latency, self->params->l1d_fill_bytes, WF_C_l1d_reads};
+}
+
+static void time_shared(sm *self, issued_access *current) {
+    unsigned passes = bank_passes(current->access, &current->group);
+    wf_counters *counters = &current->warp->kernel->counters;
+    counters->shared_accesses++;
+    counters->shared_conflicts += passes - 1;
+    cycle start = port_take(&self->load_store, self->now, passes * self->line_ticks);
+    current->ready = WF_MAX(current->ready, start + (passes - 1) * self->line_ticks / CYCLE_TICKS +
+                                                self->params->shmem_latency);
+}
+
+/* Takes the lanes that have the first one's address out of `lanes`, and returns them. */
+static lane_mask take_same_address(const address_group *group, lane_mask *lanes) {
+    lane_mask same = *lanes;
+    if (group->lowest != group->highest)
+        FOR_EACH_BIT (lane, *lanes)
+            same &= ~((lane_mask)(group->low[lane] != group->low[__builtin_ctz(*lanes)]) << lane);
+    *lanes &= ~same;
+    return same;
+}
+
+/* A GPU interleaves the threads' local memories by words, so a word that the whole warp uses is one line. */
+static void time_local(sm *self, issued_access *current) {
+    const timed_warp *one = current->warp;
+    uint32_t warp_number = self->crossbar.sm_index * (uint32_t)MAX_WARPS + one->state.slot;
+    uint32_t first_line = warp_number * (one->kernel->launch.kernel->local_bytes / WORD_BYTES);
+    one->kernel->counters.local_accesses++;
+    for (lane_mask left = current->group.lanes; left;) {
+        uint32_t word = current->group.low[__builtin_ctz(left)] / WORD_BYTES;
+        lane_mask same = take_same_address(&current->group, &left);
+        line_access part = {0};
+        for (unsigned sector = 0; sector < LINE_SECTORS; sector++)
+            part.sectors |= (sector_mask)((same >> 8 * sector & 0xff) != 0) << sector;
+        for (uint32_t i = 0; i < wf_divide_up(access_bytes(current->access), WORD_BYTES); i++) {
+            part.line = FIRST_LOCAL_LINE + (first_line + word + i) % (UINT32_MAX - FIRST_LOCAL_LINE);
+            if (current->access->kind == KIND_LOAD)
+                read_cached(self, current, data_route(self), part, take_unit_for(self, part.sectors));
+            else
+                write_local_line(self, current, part, take_unit_for(self, part.sectors));
+        }
+    }
+}
 
 static void access_chip(sm *self, issued_access *current, ptx_space space) {
+    access_on_chip(&current->warp->state, current->access, &current->group, space);
+    if (space == SPACE_SHARED)
+        time_shared(self, current);
+    else if (space == SPACE_LOCAL)
+        time_local(self, current);
+    else
+        current->ready = WF_MAX(current->ready, self->now + self->params->constant_latency);
+}
+
+/* The constant cache gives one address a cycle. Its first level is only a filter in front of the second. */
+static void read_constants(sm *self, issued_access *current, line_access part) {
+    cache_line *inner = cache_access(&self->inner_constant_cache, part.line, NULL);
+    bool is_near = (part.sectors & ~inner->valid) == 0 || self->params->fetch_perfect;
+    cache_route route = {&self->constant_cache,
+                         is_near ? self->params->constant_latency : self->params->constant_outer_latency,
+                         CONSTANT_FILL_BYTES, WF_C_constant_reads};
+    inner->valid |= (uint8_t)sectors_to_fill(part.sectors, CONSTANT_FILL_BYTES);
+    cycle start = self->now;
+    for (lane_mask left = part.lanes; left; take_same_address(&current->group, &left))
+        start = port_take(&self->load_store, self->now, CYCLE_TICKS);
+    read_cached(self, current, route, part, start);
+}
+
+static void access_global_line(sm *self, issued_access *current, line_access part) {
     const instruction *access = current->access;
-    unsigned passes = space == SPACE_SHARED  ? bank_passes(access, &current->group)
-                      : space == SPACE_LOCAL ? (access_bytes(access) + 3) / 4
-                                             : 1;
-    uint32_t latency = space == SPACE_SHARED  ? self->params->shmem_latency
-                       : space == SPACE_LOCAL ? self->params->l1d_latency
-                                              : self->params->constant_latency;
-    self->counters.shared_accesses += space == SPACE_SHARED;
-    self->counters.shared_conflicts += space == SPACE_SHARED ? passes - 1 : 0;
-    self->counters.local_accesses += space == SPACE_LOCAL;
-    self->counters.constant_accesses += space == SPACE_PARAM;
-    access_on_chip(&current->warp->state, access, &current->group, space);
-    cycle start = port_take(&self->load_store, self->now, passes * self->line_ticks);
-    current->ready = WF_MAX(current->ready, start + (passes - 1) * self->line_ticks / CYCLE_TICKS + latency);
+    bool skips_l1 = access->flags & FLAG_AT_L2 || self->params->l1d_bypass;
+    cycle start = take_unit_for(self, part.sectors);
+    if (access->kind == KIND_STORE)
+        write_line(self, current, part, start);
+    else if (!skips_l1)
+        read_cached(self, current, data_route(self), part, start);
+    else if (access->kind == KIND_ATOMIC)
+        update_at_l2(self, current, part, start);
+    else
+        read_at_l2(self, current, part, start);
 }
 
-/* No kernel writes constants, so their bytes can be read at any time. */
-static void read_constants(sm *self, issued_access *current, line_access part, cycle start) {
-    uint8_t bytes[LINE_BYTES];
-    global_memory_read_line(self->plan->launch.memory, part.line, part.sectors, bytes);
-    access_load(&current->warp->state, current->access, bytes, current->group.low, LINE_BYTES - 1,
-                part.lanes);
-    current->ready = WF_MAX(current->ready, start + self->params->constant_latency);
-    self->counters.constant_accesses++;
-}
-
-static request *new_request(sm *self, request_kind kind, line_number line, sector_mask sectors) {
-    request *item = sm_new_request(self, kind);
-    if (item) {
-        item->line = line;
-        item->sectors = (uint8_t)sectors;
-        self->counters.crossbar_requests++;
-    }
-    return item;
-}
-
-static bool await(sm *self, issued_access *current, request *awaited, lane_mask lanes) {
-    waiter *added = sm_take(self, &self->waiters, sizeof *added);
-    if (!added)
-        return false;
-    added->next = awaited->waiters;
-    added->access = current->access;
-    added->warp_slot = current->warp->state.slot;
-    added->lanes = lanes;
-    memcpy(added->low, current->group.low, sizeof added->low);
-    awaited->waiters = added;
-    current->awaited++;
-    current->warp->open_requests++;
-    return true;
-}
-
-static lane_mask lanes_in_sectors(const issued_access *current, line_access part, sector_mask sectors) {
-    if ((part.sectors & ~sectors) == 0)
-        return part.lanes;
-    lane_mask found = 0;
-    FOR_EACH_BIT (lane, part.lanes)
-        found |= (sectors >> current->group.low[lane] / SECTOR_BYTES % LINE_SECTORS & 1) << lane;
-    return found;
-}
-
-static void read_through_l1(sm *self, issued_access *current, line_access part, cycle start) {
-    cache_line *line = cache_access(&self->l1.tags, part.line, NULL);
-    l1_contents *contents = l1_contents_of(&self->l1, line);
-    sector_mask absent = 15U & ~(line->valid | line->pending);
-    sector_mask hits = part.sectors & line->valid, misses = part.sectors & absent;
-    self->counters.l1d_reads += sector_count(part.sectors);
-    self->counters.l1d_hits += sector_count(hits);
-    self->counters.l1d_misses += sector_count(misses);
-    self->counters.l1d_merges += sector_count(part.sectors & line->pending);
-    if (hits) {
-        access_load(&current->warp->state, current->access, contents->bytes, current->group.low,
-                    LINE_BYTES - 1, lanes_in_sectors(current, part, hits));
-        current->ready = WF_MAX(current->ready, WF_MAX(start + self->params->l1d_latency, line->ready));
-    }
-    if (misses) {
-        request *read = new_request(self, REQUEST_READ, part.line,
-                                    sectors_to_fill(misses, self->params->l1d_fill_bytes) & absent);
-        if (!read)
-            return;
-        l1_expect(&self->l1, line, read);
-        crossbar_send(&self->crossbar, read, start);
-    }
-    for (sector_mask left = part.sectors & ~hits; left;) {
-        request *fill = contents->fills[__builtin_ctz(left)];
-        sector_mask brought = 0;
-        FOR_EACH_BIT (sector, left)
-            brought |= (sector_mask)(contents->fills[sector] == fill) << sector;
-        await(self, current, fill, lanes_in_sectors(current, part, brought));
-        left &= ~brought;
-    }
-}
-
-static void read_at_l2(sm *self, issued_access *current, line_access part, cycle start) {
-    request *read = new_request(self, REQUEST_READ, part.line, part.sectors);
-    if (!read || !await(self, current, read, part.lanes))
-        return;
-    /* A thread that has seen a value may not see an older one afterwards. */
-    l1_drop(&self->l1, part.line, part.sectors);
-    crossbar_send(&self->crossbar, read, start);
-}
-
-static void write_line(sm *self, issued_access *current, line_access part, cycle start) {
-    request *write = new_request(self, REQUEST_WRITE, part.line, part.sectors);
-    if (!write)
-        return;
-    uint32_t element = UINT32_MAX >> (SECTOR_BYTES - access_bytes(current->access));
-    memset(write->written_bytes, 0, sizeof write->written_bytes);
-    FOR_EACH_BIT (lane, part.lanes) {
-        uint32_t offset = current->group.low[lane] % LINE_BYTES;
-        write->written_bytes[offset / SECTOR_BYTES] |= element << offset % SECTOR_BYTES;
-    }
-    access_store(&current->warp->state, current->access, write->bytes, current->group.low, LINE_BYTES - 1,
-                 part.lanes);
-    write->slot = current->warp->state.slot;
-    current->warp->open_requests++;
-    self->counters.l1d_writes += sector_count(part.sectors);
-    l1_write_through(&self->l1, write);
-    crossbar_send(&self->crossbar, write, start);
-}
-
-static void update_line(sm *self, issued_access *current, line_access part, cycle start) {
-    request *update = new_request(self, REQUEST_ATOMIC, part.line, part.sectors);
-    if (!update || !(update->operands = sm_take(self, &self->atomics, sizeof *update->operands)) ||
-        !await(self, current, update, part.lanes))
-        return;
-    atomic_read_operands(&current->warp->state, current->access, part.lanes, update->operands);
-    l1_drop(&self->l1, part.line, part.sectors);
-    crossbar_send(&self->crossbar, update, start);
-}
-
-static bool access_lines(sm *self, issued_access *current, ptx_space space) {
-    const instruction *access = current->access;
-    while (current->group.lanes) {
-        line_access part;
-        if (!access_take_line(&current->warp->state, access, &current->group, &part, &self->error))
+static bool access_spaces(sm *self, issued_access *current, lane_mask lanes) {
+    const warp *state = &current->warp->state;
+    while (lanes) {
+        ptx_space space = SPACE_GLOBAL;
+        if (!access_group(state, current->access, lanes, &current->group, &space, &self->error))
             return false;
-        ticks moving = self->line_ticks * sector_count(part.sectors) / LINE_SECTORS;
-        cycle start = port_take(&self->load_store, self->now, WF_MAX(moving, CYCLE_TICKS));
-        if (space == SPACE_CONST)
-            read_constants(self, current, part, start);
-        else if (access->kind == KIND_STORE)
-            write_line(self, current, part, start);
-        else if (access->kind == KIND_ATOMIC)
-            update_line(self, current, part, start);
-        else if (access->flags & FLAG_AT_L2 || self->params->l1d_bypass)
-            read_at_l2(self, current, part, start);
-        else
-            read_through_l1(self, current, part, start);
+        lanes &= ~current->group.lanes;
+        if (space != SPACE_GLOBAL && space != SPACE_CONST) {
+            access_chip(self, current, space);
+            continue;
+        }
+        for (line_access part; current->group.lanes;) {
+            if (!access_take_line(state, current->access, &current->group, &part, &self->error))
+                return false;
+            (space == SPACE_CONST ? read_constants : access_global_line)(self, current, part);
+        }
     }
     return true;
 }
 
-static void set_ready(timed_warp *one, const instruction *access, cycle ready) {
-    for (unsigned i = 0; i < MAX_DESTS && access->dest[i] != NO_OPERAND; i++)
-        one->ready[access->dest[i]] = ready;
+/* The texture unit filters four lanes a cycle. */
+static bool fetch_texels(sm *self, issued_access *current, lane_mask lanes) {
+    enum { FILTERING_CYCLES = WARP_LANES / 4 };
+    texture_footprint read;
+    if (!texture_fetch(&current->warp->state, current->access, lanes, &read, &self->error))
+        return false;
+    cache_route route = {self->params->texture_size_bytes ? &self->texture_cache : &self->l1,
+                         self->params->texture_latency, self->params->l1d_fill_bytes, WF_C_texture_reads};
+    cycle start = port_take(&self->load_store, self->now, WF_MAX(read.count, FILTERING_CYCLES) * CYCLE_TICKS);
+    current->ready = start + route.latency;
+    for (unsigned i = 0; i < read.count; i++)
+        read_cached(self, current, route, read.lines[i], start + i);
+    return true;
 }
 
 void load_store_issue(sm *self, timed_warp *one, const instruction *access, lane_mask lanes) {
+    lane_operands_kept operands;
     issued_access current;
     current.warp = one;
     current.access = access;
+    current.operands = access->kind == KIND_ATOMIC || access->kind == KIND_COPY ? &operands : NULL;
     current.ready = self->now + 1;
     current.awaited = 0;
     one->state.polled |= (access->flags & (FLAG_ORDERED | FLAG_AT_L2)) != 0;
-    while (lanes && !self->failed) {
-        ptx_space space = SPACE_GLOBAL;
-        self->failed = !access_group(&one->state, access, lanes, &current.group, &space, &self->error);
-        lanes &= ~current.group.lanes;
-        if (self->failed)
-            return;
-        if (space != SPACE_GLOBAL && space != SPACE_CONST)
-            access_chip(self, &current, space);
-        else if (!access_lines(self, &current, space))
-            self->failed = true;
-    }
+    if (access->kind == KIND_ATOMIC && access->space != SPACE_SHARED)
+        atomic_read_operands(&one->state, access, lanes, &operands.atomic);
+    bool ok =
+        access->kind != KIND_COPY || copy_begin(&one->state, access, &lanes, &operands.copy, &self->error);
+    self->failed |=
+        !(ok && (access->kind == KIND_TEXTURE ? fetch_texels : access_spaces)(self, &current, lanes));
     set_ready(one, access, current.awaited ? PENDING + current.awaited : current.ready);
 }
 
-static void close_request(sm *self, timed_warp *one, bool may_go_on) {
-    may_go_on |= --one->open_requests == 0;
-    if (may_go_on && self->awaiting_answer & warp_bit(one)) {
-        self->awaiting_answer &= ~warp_bit(one);
-        schedule_warp(self, one);
-    } else {
-        sm_retire_if_done(self, one);
-    }
-}
-
-static void answer_waiter(sm *self, const request *answer, const waiter *waiting) {
-    timed_warp *one = &self->warps[waiting->warp_slot];
-    const instruction *access = waiting->access;
-    if (answer->kind == REQUEST_ATOMIC)
-        atomic_write_result(&one->state, access, waiting->lanes, answer->operands);
-    else
-        access_load(&one->state, access, answer->bytes, waiting->low, LINE_BYTES - 1, waiting->lanes);
-    bool is_last = one->ready[access->dest[0]] == PENDING + 1;
-    set_ready(one, access, is_last ? answer->time : one->ready[access->dest[0]] - 1);
-    close_request(self, one, is_last);
-}
-
-void load_store_receive(sm *self, request *answer) {
-    if (answer->kind == REQUEST_READ)
-        l1_fill(&self->l1, answer);
-    if (answer->kind == REQUEST_WRITE)
-        close_request(self, &self->warps[answer->slot], false);
-    for (waiter *waiting = answer->waiters, *next = NULL; waiting; waiting = next) {
-        next = waiting->next;
-        answer_waiter(self, answer, waiting);
-        pool_give_back(&self->waiters, waiting);
-    }
-    if (answer->kind == REQUEST_ATOMIC)
-        pool_give_back(&self->atomics, answer->operands);
-    if (self->awaiting_credit && !self->crossbar.backlog.first) {
-        wheel_add(&self->wheel, self->awaiting_credit, self->now, self->now);
-        self->awaiting_credit = 0;
-    }
+void pass_in_registers(sm *self, timed_warp *one, const instruction *access, lane_mask lanes, cycle ready) {
+    address_group group;
+    ptx_space space = SPACE_LOCAL;
+    if (lanes && !access_group(&one->state, access, lanes, &group, &space, &self->error))
+        self->failed = true;
+    else if (lanes)
+        access_on_chip(&one->state, access, &group, space);
+    set_ready(one, access, ready);
 }

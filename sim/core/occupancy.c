@@ -6,40 +6,59 @@ static uint64_t shared_bytes_held(const wf_params *params, uint32_t asked_bytes)
     return wf_round_up((uint64_t)asked_bytes + params->shmem_reserved_bytes, params->shmem_granularity_bytes);
 }
 
-static bool within(const wf_params *params, uint64_t needed, const char *what, wf_param limit,
-                   wf_error *error) {
-    if ((double)needed <= wf_param_get(params, limit))
-        return true;
-    if (error)
-        wf_error_set(error, WF_LAUNCH_REFUSED, "a block needs %llu %s, but %s is %s",
-                     (unsigned long long)needed, what, wf_param_table[limit].key,
-                     wf_param_format(params, limit).text);
-    return false;
+static uint64_t warp_registers_of(const wf_params *params, wf_block_needs needs) {
+    return wf_round_up((uint64_t)needs.registers_per_thread * WARP_LANES, params->sm_register_granularity);
+}
+
+static bool fits_alone(const wf_params *params, wf_block_needs needs, wf_error *error) {
+    uint64_t warps = wf_divide_up(needs.threads, WARP_LANES),
+             warp_registers = warp_registers_of(params, needs);
+    const struct {
+        uint64_t needed;
+        wf_param limit;
+        wf_status status;
+    } rules[] = {
+        {needs.threads, WF_P_sm_max_block_threads, WF_BAD_SHAPE},
+        {warps * WARP_LANES, WF_P_sm_max_threads, WF_BAD_SHAPE},
+        {warps * warp_registers, WF_P_sm_registers_per_block, WF_TOO_MANY_REGISTERS},
+        /* Each scheduler has its own part of the register file. */
+        {wf_round_up(warps, params->sm_schedulers) * warp_registers, WF_P_sm_registers,
+         WF_TOO_MANY_REGISTERS},
+        {needs.shared_bytes, needs.opt_in ? WF_P_shmem_per_block_opt_in_bytes : WF_P_shmem_per_block_bytes,
+         WF_TOO_MUCH_SHARED_MEMORY},
+        {shared_bytes_held(params, needs.shared_bytes), WF_P_shmem_per_sm_bytes, WF_TOO_MUCH_SHARED_MEMORY},
+    };
+    for (size_t i = 0; i < WF_COUNT(rules); i++) {
+        const wf_param_info *limit = &wf_param_table[rules[i].limit];
+        if ((double)rules[i].needed <= wf_param_get(params, rules[i].limit))
+            continue;
+        return error && wf_fail(error, rules[i].status, "a block needs %llu %s%s, but %s is %s",
+                                (unsigned long long)rules[i].needed, limit->unit,
+                                rules[i].status == WF_TOO_MUCH_SHARED_MEMORY ? " of shared memory" : "",
+                                limit->key, wf_param_format(params, rules[i].limit).text);
+    }
+    return true;
+}
+
+/* A block holds its even share of the register file, since what is left beside the last one is of no use. */
+block_footprint footprint_of(const wf_params *params, wf_block_needs needs) {
+    uint64_t warps = wf_divide_up(WF_MAX(needs.threads, 1), WARP_LANES),
+             warp_registers = warp_registers_of(params, needs);
+    uint64_t fitting = warp_registers ? params->sm_registers / params->sm_schedulers / warp_registers *
+                                            params->sm_schedulers / warps
+                                      : 0;
+    return (block_footprint){(uint32_t)warps, (uint32_t)(fitting ? params->sm_registers / fitting : 0),
+                             (uint32_t)shared_bytes_held(params, needs.shared_bytes)};
 }
 
 uint32_t wf_blocks_per_sm(const wf_params *params, wf_block_needs needs, wf_error *error) {
-    uint64_t warps = wf_divide_up(WF_MAX(needs.threads, 1), WARP_LANES);
-    uint64_t warp_registers =
-        wf_round_up((uint64_t)needs.registers_per_thread * WARP_LANES, params->sm_register_granularity);
-    uint64_t shared_bytes = shared_bytes_held(params, needs.shared_bytes);
-    wf_param shared_limit = needs.opt_in ? WF_P_shmem_per_block_opt_in_bytes : WF_P_shmem_per_block_bytes;
-    /* Each scheduler has its own part of the register file. */
-    uint64_t spread_registers = wf_round_up(warps, params->sm_schedulers) * warp_registers;
-    if (!within(params, needs.threads, "threads", WF_P_sm_max_block_threads, error) ||
-        !within(params, warps * WARP_LANES, "threads", WF_P_sm_max_threads, error) ||
-        !within(params, warps * warp_registers, "registers", WF_P_sm_registers_per_block, error) ||
-        !within(params, spread_registers, "registers", WF_P_sm_registers, error) ||
-        !within(params, needs.shared_bytes, "bytes of shared memory", shared_limit, error) ||
-        !within(params, shared_bytes, "bytes of shared memory", WF_P_shmem_per_sm_bytes, error))
+    if (!fits_alone(params, needs, error))
         return 0;
-
-    uint64_t blocks = WF_MIN(params->sm_max_blocks, params->sm_max_threads / WARP_LANES / warps);
-    if (warp_registers)
-        blocks = WF_MIN(blocks, params->sm_registers / params->sm_schedulers / warp_registers *
-                                    params->sm_schedulers / warps);
-    if (shared_bytes)
-        blocks = WF_MIN(blocks, params->shmem_per_sm_bytes / shared_bytes);
-    return (uint32_t)blocks;
+    block_footprint held = footprint_of(params, needs);
+    uint32_t blocks = WF_MIN(params->sm_max_blocks, params->sm_max_threads / WARP_LANES / held.warps);
+    if (held.registers)
+        blocks = WF_MIN(blocks, params->sm_registers / held.registers);
+    return held.shared_bytes ? WF_MIN(blocks, params->shmem_per_sm_bytes / held.shared_bytes) : blocks;
 }
 
 /* The smallest carve-out that holds so many bytes. */

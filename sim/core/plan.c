@@ -8,6 +8,8 @@ static const struct {
     [UNIT_FP32] = {"FP32", WF_P_fp32_lanes, WF_P_fp32_latency},
     [UNIT_FP64] = {"FP64", WF_P_fp64_lanes, WF_P_fp64_latency},
     [UNIT_SFU] = {"special-function", WF_P_sfu_lanes, WF_P_sfu_latency},
+    [UNIT_FP16] = {"FP16", WF_P_fp16_lanes, WF_P_fp16_latency},
+    [UNIT_TENSOR] = {"tensor", WF_P_tensor_lanes, WF_P_tensor_latency},
 };
 
 static cost_timing timing_of(cost_class cost, const wf_params *params) {
@@ -24,19 +26,24 @@ static cost_timing timing_of(cost_class cost, const wf_params *params) {
     uint32_t lanes = (uint32_t)wf_param_get(params, arithmetic_units[info.unit].lanes);
     uint32_t latency = (uint32_t)wf_param_get(params, arithmetic_units[info.unit].latency);
     timing.busy_cycles =
-        (uint32_t)wf_divide_up(WARP_LANES * params->sm_schedulers, WF_MAX(lanes, 1)) * info.passes;
-    timing.latency = latency * info.steps;
+        (uint32_t)wf_divide_up(WARP_LANES * params->sm_schedulers * info.passes, WF_MAX(lanes, 1));
+    timing.latency = latency * info.steps + (info.unit == UNIT_TENSOR ? timing.busy_cycles : 0);
     return timing;
 }
 
 static bool check_units(const wf_kernel *kernel, const wf_params *params, wf_error *error) {
+    if (kernel->newest.capability > params->gpu_compute_capability)
+        return wf_fail(error, WF_UNSUPPORTED,
+                       "%s:%u: %s needs compute capability %.1f, but gpu.compute_capability is %.1f",
+                       kernel->file_name, kernel->newest.line, kernel->newest.mnemonic,
+                       kernel->newest.capability, params->gpu_compute_capability);
     FOR_EACH_BIT (unit, kernel->units_used) {
         if (!arithmetic_units[unit].name || wf_param_get(params, arithmetic_units[unit].lanes) > 0)
             continue;
         const instruction *first = kernel->code.items;
         while (cost_of(first->cost).unit != unit)
             first++;
-        return wf_fail(error, WF_LAUNCH_REFUSED, "%s:%u needs the %s unit, but %s is 0", kernel->file_name,
+        return wf_fail(error, WF_UNSUPPORTED, "%s:%u needs the %s unit, but %s is 0", kernel->file_name,
                        first->line, arithmetic_units[unit].name,
                        wf_param_table[arithmetic_units[unit].lanes].key);
     }
@@ -45,8 +52,8 @@ static bool check_units(const wf_kernel *kernel, const wf_params *params, wf_err
 
 static bool is_within(wf_dim3 size, wf_dim3 limit, const char *what, wf_error *error) {
     return (size.x - 1 < limit.x && size.y - 1 < limit.y && size.z - 1 < limit.z) ||
-           wf_fail(error, WF_LAUNCH_REFUSED, "a %s of (%u,%u,%u) is outside (1,1,1) to (%u,%u,%u)", what,
-                   size.x, size.y, size.z, limit.x, limit.y, limit.z);
+           wf_fail(error, WF_BAD_SHAPE, "a %s of (%u,%u,%u) is outside (1,1,1) to (%u,%u,%u)", what, size.x,
+                   size.y, size.z, limit.x, limit.y, limit.z);
 }
 
 static bool check_shape(const wf_launch *request, wf_error *error) {
@@ -60,10 +67,10 @@ static bool check_shape(const wf_launch *request, wf_error *error) {
         !is_within(size, (wf_dim3){MAX_BLOCK_THREADS, MAX_BLOCK_THREADS, 64}, "block", error))
         return false;
     if (required[0] && (size.x != required[0] || size.y != required[1] || size.z != required[2]))
-        return wf_fail(error, WF_LAUNCH_REFUSED, "the block is (%u,%u,%u), but .reqntid asks for (%u,%u,%u)",
+        return wf_fail(error, WF_BAD_SHAPE, "the block is (%u,%u,%u), but .reqntid asks for (%u,%u,%u)",
                        size.x, size.y, size.z, required[0], required[1], required[2]);
     if (kernel->max_block_threads && size.x * size.y * size.z > kernel->max_block_threads)
-        return wf_fail(error, WF_LAUNCH_REFUSED, "the block has %u threads, but .maxntid allows %u",
+        return wf_fail(error, WF_BAD_SHAPE, "the block has %u threads, but .maxntid allows %u",
                        size.x * size.y * size.z, kernel->max_block_threads);
     return true;
 }
@@ -81,18 +88,19 @@ static wf_block_needs needs_of(const wf_launch *request, const wf_params *params
     return needs;
 }
 
-bool plan_launch(launch_plan *self, const wf_launch *request, const wf_params *params,
-                 struct global_memory *memory, wf_error *error) {
+bool plan_launch(running_kernel *self, const wf_launch *request, const wf_params *params, wf_error *error) {
     const wf_kernel *kernel = request->kernel;
     wf_block_needs needs = needs_of(request, params);
     if (!check_shape(request, error) || !check_units(kernel, params, error) ||
         !(self->blocks_per_sm = wf_blocks_per_sm(params, needs, error)))
         return wf_fail_at(error, "kernel %s cannot be launched: ", kernel->name);
 
+    self->footprint = footprint_of(params, needs);
     self->l1_bytes = l1_bytes_beside(params, request, needs, self->blocks_per_sm);
+    self->keeps_l1 = request->keeps_l1;
     self->code_address =
         request->module->code_address + (uint64_t)kernel->first_code_index * params->fetch_instruction_bytes;
     for (unsigned cost = 0; cost < COST_COUNT; cost++)
         self->timing[cost] = timing_of((cost_class)cost, params);
-    return launch_init(&self->launch, request, params, memory, request->module->variables_address, error);
+    return true;
 }

@@ -5,6 +5,7 @@
 #include "exec/launch.h"
 
 struct wf_module {
+    const wf_program *program;
     uint64_t variables_address, code_address;
     struct wf_module *older;
 };
@@ -14,19 +15,32 @@ typedef struct {
     uint32_t issue_cycles, busy_cycles, latency, code_bytes;
 } cost_timing;
 
+/* What a resident block holds of its SM. */
 typedef struct {
-    launch launch;
-    uint32_t blocks_per_sm;
-    uint32_t l1_bytes;
-    uint64_t code_address;
+    uint32_t warps, registers, shared_bytes;
+} block_footprint;
+
+typedef struct running_kernel {
     cost_timing timing[COST_COUNT];
-} launch_plan;
+    wf_counters counters;
+    uint64_t code_address;
+    block_footprint footprint;
+    uint32_t blocks_per_sm, l1_bytes;
+    bool keeps_l1;
 
-/* On success, release `launch` afterwards. */
-bool plan_launch(launch_plan *self, const wf_launch *request, const wf_params *params,
-                 struct global_memory *memory, wf_error *error);
+    uint64_t serial; /* counts the device's launches from 1 */
+    uint64_t start_cycle, first_block_cycle, next_block;
+    void *tag;
+    struct running_kernel *later;
+    launch launch;
+} running_kernel;
 
-/* occupancy.c: what is left of L1 beside the shared memory of the resident blocks. */
+/* Checks a launch, and fills in the first group of fields. */
+bool plan_launch(running_kernel *self, const wf_launch *request, const wf_params *params, wf_error *error);
+
+/* occupancy.c; `needs` must fit. */
+block_footprint footprint_of(const wf_params *params, wf_block_needs needs);
+/* What is left of L1 beside the shared memory of the resident blocks. */
 uint32_t l1_bytes_beside(const wf_params *params, const wf_launch *request, wf_block_needs needs,
                          uint32_t blocks);
 

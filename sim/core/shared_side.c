@@ -1,5 +1,7 @@
 #include "core/shared_side.h"
 
+#include "core/plan.h"
+#include "memory/banks.h"
 #include "memory/l1.h"
 
 #include <stdlib.h>
@@ -14,9 +16,14 @@ static size_t copies_of(const wf_params *params, unsigned level) {
     return is_shared ? wf_divide_up(params->gpu_sm_count, sms_sharing(params, level)) : 0;
 }
 
-bool shared_side_init(shared_side *self, const wf_params *params) {
+bool shared_side_init(shared_side *self, const wf_params *params, global_memory *memory) {
     self->params = params;
-    self->memory.capacity_bytes = WF_MIB(params->dram_size_mib);
+    self->memory = memory;
+    self->cluster_ports = calloc(params->gpu_sm_count, sizeof *self->cluster_ports);
+    if (params->crossbar_cluster_bytes_per_cycle > 0)
+        self->cluster_sector_ticks =
+            ticks_in_clock(SECTOR_BYTES / fmax(params->crossbar_cluster_bytes_per_cycle, 1),
+                           params->crossbar_clock_mhz, params->gpu_core_clock_mhz);
     for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++) {
         size_t copies = copies_of(params, level);
         if (copies && !(self->icaches[level] = calloc(copies, sizeof(icache))))
@@ -25,7 +32,7 @@ bool shared_side_init(shared_side *self, const wf_params *params) {
             if (!icache_init(&self->icaches[level][i], params, level))
                 return false;
     }
-    return l2_init(&self->l2, params, &self->counters);
+    return self->cluster_ports && tlbs_init(&self->tlbs, params) && l2_init(&self->l2, params);
 }
 
 void shared_side_release(shared_side *self) {
@@ -35,11 +42,13 @@ void shared_side_release(shared_side *self) {
         free(self->icaches[level]);
     }
     l2_release(&self->l2);
-    global_memory_release(&self->memory);
+    tlbs_release(&self->tlbs);
+    free(self->cluster_ports);
 }
 
 cycle shared_side_lookahead(const shared_side *self) {
-    cycle least = self->params->l2_latency;
+    cycle least =
+        self->params->crossbar_perfect_memory ? self->params->l1d_latency : self->params->l2_latency;
     for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++)
         if (self->icaches[level])
             least = WF_MIN(least, WF_MAX(self->icaches[level]->latency, 1));
@@ -57,7 +66,7 @@ static cycle read_code_from_l2(void *owner, uint64_t address, uint32_t bytes, cy
 }
 
 static cycle read_code(shared_side *self, const request *item) {
-    fetch_path path = {.behind = read_code_from_l2, .owner = self, .counters = &self->counters};
+    fetch_path path = {.behind = read_code_from_l2, .owner = self, .counters = self->l2.counters};
     self->fetching_sm = item->sm_index;
     for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++)
         if (self->icaches[level])
@@ -68,43 +77,40 @@ static cycle read_code(shared_side *self, const request *item) {
     return WF_MAX(back, item->time + 1);
 }
 
-static unsigned most_at_one_address(const waiter *lanes) {
-    uint8_t updates[LINE_BYTES] = {0};
-    unsigned most = 0;
-    FOR_EACH_BIT (lane, lanes->lanes) {
-        unsigned here = ++updates[lanes->low[lane] % LINE_BYTES];
-        most = WF_MAX(most, here);
-    }
-    return most;
-}
-
-static cycle update(shared_side *self, const request *item) {
+static void move_bytes(const shared_side *self, request *item) {
     const waiter *lanes = item->waiters;
-    atomic_update(lanes->access, global_memory_line(&self->memory, item->line), lanes->low, LINE_BYTES - 1,
-                  lanes->lanes, item->operands);
-    self->counters.l2_atomics += (uint64_t)__builtin_popcount(lanes->lanes);
-    return l2_update(&self->l2, item->line, item->sectors, most_at_one_address(lanes), item->time);
+    /* Local memory has no page, and the host may have freed one under a running kernel. */
+    if (item->kind == REQUEST_INSTRUCTIONS || !global_memory_page(self->memory, line_address(item->line)))
+        return;
+    if (item->kind == REQUEST_READ)
+        global_memory_read_line(self->memory, item->line, item->sectors, item->bytes);
+    else if (item->kind == REQUEST_WRITE)
+        apply_write(item, global_memory_line(self->memory, item->line));
+    else
+        atomic_update(lanes->access, global_memory_line(self->memory, item->line), lanes->low, LINE_BYTES - 1,
+                      lanes->lanes, lanes->operands);
 }
 
-bool shared_side_serve(shared_side *self, request *item) {
-    switch (item->kind) {
-    case REQUEST_READ:
-        global_memory_read_line(&self->memory, item->line, item->sectors, item->bytes);
-        item->time = l2_read(&self->l2, item->sm_index, item->line, item->sectors, item->time);
-        return true;
-    case REQUEST_WRITE:
-        apply_write(item, global_memory_line(&self->memory, item->line));
-        item->time = l2_write(&self->l2, item->sm_index, item->line, item->sectors, item->time);
-        return true;
-    case REQUEST_ATOMIC:
-        item->time = update(self, item);
-        return true;
-    case REQUEST_INSTRUCTIONS:
-        item->time = read_code(self, item);
-        return true;
-    default:
-        item->block_number = self->next_block++;
-        item->time += self->params->l2_latency + self->params->launch_block_cycles;
-        return item->block_number < self->block_count;
-    }
+static cycle time_data(shared_side *self, const request *item) {
+    port *cluster = &self->cluster_ports[item->sm_index / self->params->gpu_sms_per_cluster];
+    cycle now = port_take(cluster, item->time, sector_count(item->sectors) * self->cluster_sector_ticks);
+    /* The delay goes on the answer, so that the slices still see requests in order of time. */
+    cycle translating = tlbs_translate(&self->tlbs, item->sm_index, item->line, self->l2.counters);
+    if (item->kind == REQUEST_READ)
+        return translating + l2_read(&self->l2, item->sm_index, item->line, item->sectors, now);
+    if (item->kind == REQUEST_WRITE)
+        return translating + l2_write(&self->l2, item->sm_index, item->line, item->sectors, now);
+    const waiter *lanes = item->waiters;
+    self->l2.counters->l2_atomics += (uint64_t)__builtin_popcount(lanes->lanes);
+    return translating + l2_update(&self->l2, item->line, item->sectors,
+                                   most_at_one_address(lanes->low, lanes->lanes), now);
+}
+
+void shared_side_serve(shared_side *self, request *item) {
+    self->l2.counters = &item->kernel->counters;
+    move_bytes(self, item);
+    if (self->params->crossbar_perfect_memory)
+        item->time += self->params->l1d_latency;
+    else
+        item->time = item->kind == REQUEST_INSTRUCTIONS ? read_code(self, item) : time_data(self, item);
 }

@@ -16,7 +16,7 @@ sm *sm_create(const wf_params *params, uint32_t index) {
         self->schedulers[self->scheduler_of[slot]].warps |= (warp_mask)1 << slot;
     }
     self->warps = malloc(MAX_WARPS * sizeof *self->warps);
-    self->blocks = malloc(MAX_BLOCKS * sizeof *self->blocks);
+    self->blocks = calloc(params->sm_max_blocks, sizeof *self->blocks);
     if (self->warps && self->blocks && fetch_init(self))
         return self;
     sm_free(self);
@@ -28,93 +28,110 @@ void sm_free(sm *self) {
         return;
     for (unsigned i = 0; i < self->icache_count; i++)
         icache_release(&self->icaches[i]);
+    for (uint32_t i = 0; self->blocks && i < self->params->sm_max_blocks; i++)
+        free(self->blocks[i].storage);
     l1_release(&self->l1);
+    l1_release(&self->texture_cache);
+    l1_release(&self->constant_cache);
+    cache_release(&self->inner_constant_cache);
     crossbar_release(&self->crossbar);
     pool_release(&self->waiters);
-    pool_release(&self->atomics);
+    pool_release(&self->operands);
     free(self->warps);
     free(self->blocks);
-    free(self->warp_storage);
-    free(self->shared_storage);
     free(self);
 }
 
-static bool make_room(sm *self, uint32_t blocks) {
-    const launch *running = &self->plan->launch;
-    size_t scoreboard_bytes = wf_round_up(running->kernel->register_slots * sizeof(cycle), SLOT_BYTES);
-    self->warp_bytes = scoreboard_bytes + warp_storage_bytes(running->kernel);
-    self->shared_bytes = wf_round_up(running->shared_bytes + 1, SLOT_BYTES);
-    if (self->warp_capacity_bytes < self->warp_bytes * running->block_warps * blocks) {
-        free(self->warp_storage);
-        self->warp_capacity_bytes = self->warp_bytes * running->block_warps * blocks;
-        self->warp_storage = aligned_alloc(SLOT_BYTES, self->warp_capacity_bytes);
-    }
-    /* As on a GPU, a block finds what the last one left in shared memory. */
-    if (self->shared_capacity_bytes < self->shared_bytes * blocks) {
-        free(self->shared_storage);
-        self->shared_capacity_bytes = self->shared_bytes * blocks;
-        self->shared_storage = calloc(self->shared_capacity_bytes, 1);
-    }
-    return self->warp_storage && self->shared_storage;
+/* A block of another kernel than the last empties the caches, so that it reads nothing stale. Only an idle SM
+ * can move the border between L1 and shared memory. */
+static bool prepare_caches(sm *self, const running_kernel *kernel) {
+    enum { SMALL_WAYS = 4, LARGE_WAYS = 8 };
+    const wf_params *params = self->params;
+    const wf_kernel *code = kernel->launch.kernel;
+    if (kernel->serial == self->last_kernel)
+        return true;
+    self->last_kernel = kernel->serial;
+    bool is_reshaped = self->resident_blocks == 0 && kernel->l1_bytes != self->l1_bytes;
+    self->l1_bytes = is_reshaped ? kernel->l1_bytes : self->l1_bytes;
+    if ((is_reshaped || !kernel->keeps_l1) && !l1_reset(&self->l1, self->l1_bytes, params->l1d_ways))
+        return false;
+    if (code->reads_textures && params->texture_size_bytes &&
+        !l1_reset(&self->texture_cache, WF_MAX(params->texture_size_bytes, LINE_BYTES), LARGE_WAYS))
+        return false;
+    if (!code->reads_constants)
+        return true;
+    cache_release(&self->inner_constant_cache);
+    return cache_init(&self->inner_constant_cache, params->constant_size_bytes / LINE_BYTES, SMALL_WAYS) &&
+           l1_reset(&self->constant_cache, params->constant_outer_size_bytes, LARGE_WAYS);
 }
 
-bool sm_begin_launch(sm *self, const launch_plan *plan, uint32_t blocks, bool keeps_l1, cycle now) {
-    self->plan = plan;
-    self->code = plan->launch.kernel->code.items;
-    self->now = self->last_block_end = now;
-    self->counters = (wf_counters){0};
-    for (uint32_t slot = 0; slot < blocks; slot++)
-        self->blocks[slot].busy_warps = 0;
-    return make_room(self, blocks) &&
-           ((keeps_l1 && self->l1.contents) || l1_reset(&self->l1, plan->l1_bytes, self->params->l1d_ways));
+static size_t scoreboard_bytes(const wf_kernel *code) {
+    return wf_round_up(code->register_slots * sizeof(cycle), SLOT_BYTES);
 }
 
-void sm_start_block(sm *self, uint32_t slot, uint64_t number) {
-    const launch *running = &self->plan->launch;
-    timed_block *owner = &self->blocks[slot];
-    owner->state.shared = self->shared_storage + slot * self->shared_bytes;
+static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *storage) {
+    const wf_kernel *code = order->kernel->launch.kernel;
+    timed_warp *one = &self->warps[order->first_warp + index];
+    memset(one, 0, offsetof(timed_warp, state));
+    one->ready = memset(storage, 0, scoreboard_bytes(code));
+    one->not_before = self->now + 1;
+    one->kernel = order->kernel;
+    one->code = code->code.items;
+    one->block_slot = order->slot;
+    one->state.slot = order->first_warp + index;
+    self->age_of[one->state.slot] = self->blocks_started;
+    for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
+        self->wanting[unit] &= ~warp_bit(one);
+    warp_start(&one->state, &self->blocks[order->slot].state, index, storage + scoreboard_bytes(code));
+    schedule_warp(self, one);
+}
+
+/* As on a GPU, a block finds what the last one left in shared and local memory. */
+static bool start_block(sm *self, const request *order) {
+    const launch *running = &order->kernel->launch;
+    timed_block *owner = &self->blocks[order->slot];
+    size_t warp_bytes = scoreboard_bytes(running->kernel) + warp_storage_bytes(running->kernel);
+    size_t bytes = running->block_warps * warp_bytes + running->shared_window_bytes + SLOT_BYTES;
+    if (owner->storage_bytes < bytes) {
+        free(owner->storage);
+        owner->storage = calloc(owner->storage_bytes = bytes, 1);
+    }
+    if (!owner->storage || !prepare_caches(self, order->kernel))
+        return false;
+    self->resident_blocks++;
+    self->blocks_started++;
+
+    uint8_t *storage = aligned_to_slot(owner->storage);
+    owner->state.shared = storage + running->block_warps * warp_bytes;
     owner->state.clock = &self->now;
     owner->state.sm_index = self->crossbar.sm_index;
     owner->busy_warps = running->block_warps;
-    owner->age = self->counters.blocks++;
-    block_start(&owner->state, running, number);
-    self->resident_blocks++;
-
-    size_t scoreboard_bytes = self->warp_bytes - warp_storage_bytes(running->kernel);
-    for (uint32_t index = 0; index < running->block_warps; index++) {
-        uint32_t warp_slot = slot * running->block_warps + index;
-        timed_warp *one = &self->warps[warp_slot];
-        uint8_t *storage = self->warp_storage + warp_slot * self->warp_bytes;
-        memset(one, 0, offsetof(timed_warp, state));
-        one->ready = memset(storage, 0, scoreboard_bytes);
-        one->not_before = self->now + 1;
-        one->block_slot = slot;
-        one->state.slot = warp_slot;
-        warp_start(&one->state, &owner->state, index, storage + scoreboard_bytes);
-        schedule_warp(self, one);
-    }
+    block_start(&owner->state, running, order->block_number);
+    for (uint32_t index = 0; index < running->block_warps; index++)
+        start_warp(self, order, index, storage + index * warp_bytes);
+    return true;
 }
 
 void sm_retire_if_done(sm *self, timed_warp *one) {
     if (one->state.live || one->open_requests || --self->blocks[one->block_slot].busy_warps)
         return;
     self->resident_blocks--;
-    self->last_block_end = self->now + 1;
-    request *notice = sm_new_request(self, REQUEST_BLOCK);
+    request *notice = sm_new_request(self, REQUEST_BLOCK_END, one->kernel);
     if (notice) {
         notice->slot = one->block_slot;
+        notice->first_warp = one->state.slot - one->state.index;
         crossbar_send(&self->crossbar, notice, self->now);
     }
 }
 
 void sm_receive(sm *self) {
     request *answer = crossbar_receive(&self->crossbar);
-    if (answer->kind == REQUEST_BLOCK)
-        sm_start_block(self, answer->slot, answer->block_number);
-    else if (answer->kind == REQUEST_INSTRUCTIONS)
+    if (answer->kind == REQUEST_INSTRUCTIONS)
         fetch_receive(self, answer);
-    else
+    else if (answer->kind != REQUEST_BLOCK_START)
         load_store_receive(self, answer);
+    else if (!start_block(self, answer))
+        self->failed = !wf_fail_memory(&self->error);
     crossbar_finish(&self->crossbar, answer);
 }
 
@@ -124,8 +141,11 @@ static void *checked(sm *self, void *allocated) {
     return allocated;
 }
 
-request *sm_new_request(sm *self, request_kind kind) {
-    return checked(self, crossbar_new_request(&self->crossbar, kind));
+request *sm_new_request(sm *self, request_kind kind, running_kernel *kernel) {
+    request *item = checked(self, crossbar_new_request(&self->crossbar, kind));
+    if (item)
+        item->kernel = kernel;
+    return item;
 }
 
 void *sm_take(sm *self, pool *from, size_t bytes) {

@@ -1,6 +1,6 @@
 /* One SM. It does work only in cycles in which something happens to it, and touches nothing outside itself
  * but through its crossbar end. sm.c holds its blocks, issue.c its schedulers, fetch.c its instruction supply
- * and load_store.c its way to memory. */
+ * and load_store.h its way to memory. */
 #ifndef SIM_CORE_SM_H
 #define SIM_CORE_SM_H
 
@@ -10,24 +10,32 @@
 #include "memory/icache.h"
 #include "memory/l1.h"
 
-enum { MAX_SCHEDULERS = 8, MAX_BLOCKS = 64 };
+enum { MAX_SCHEDULERS = 8 };
+
+/* Groups of cp.async that a warp can have open. */
+enum { COPY_GROUPS = 8 };
 
 typedef struct {
     cycle *ready;     /* by slot; PENDING plus the number of answers that a load still waits for */
     cycle not_before; /* whatever its operands */
+    running_kernel *kernel;
+    const instruction *code;
     uint64_t fetched_start, fetched_end; /* the line of code that it holds */
     uint32_t redirect_cycles; /* after a taken branch; they add to any wait for the target's line */
     uint32_t open_requests;
     uint32_t block_slot;
     execution_unit unit; /* that its next instruction needs */
     bool is_refetching;
+    uint32_t copy_group; /* that is not yet committed */
+    uint16_t open_copies[COPY_GROUPS];
     warp state;
 } timed_warp;
 
 typedef struct {
     block state;
     uint32_t busy_warps; /* not exited, or with requests open */
-    uint64_t age;
+    void *storage;       /* of its warps and its shared memory */
+    size_t storage_bytes;
 } timed_block;
 
 typedef struct {
@@ -39,8 +47,6 @@ typedef struct {
 
 typedef struct {
     cycle now;
-    const launch_plan *plan;
-    const instruction *code;
     const wf_params *params;
     bool failed;
 
@@ -50,32 +56,28 @@ typedef struct {
     wheel wheel;
     scheduler schedulers[MAX_SCHEDULERS];
     uint8_t scheduler_of[MAX_WARPS];
+    uint64_t age_of[MAX_WARPS], blocks_started;
 
     port load_store;
     ticks line_ticks;
-    l1_cache l1;
+    l1_cache l1, texture_cache, constant_cache;
+    cache inner_constant_cache;
+    uint32_t l1_bytes;
+    uint64_t last_kernel; /* the serial of the last that the caches were prepared for */
     crossbar_end crossbar;
-    pool waiters, atomics;
+    pool waiters, operands;
     icache icaches[WF_ICACHE_LEVELS * MAX_SCHEDULERS];
     unsigned icache_count;
-    uint32_t fetching_scheduler;
+    const timed_warp *fetching;
 
     uint32_t resident_blocks;
-    cycle last_block_end;
-    wf_counters counters;
     timed_warp *warps;
     timed_block *blocks;
-    uint8_t *warp_storage, *shared_storage;
-    size_t warp_bytes, shared_bytes, warp_capacity_bytes, shared_capacity_bytes;
     wf_error error;
 } sm;
 
 sm *sm_create(const wf_params *params, uint32_t index);
 void sm_free(sm *self);
-
-/* Makes room for `blocks` of a launch, and zeroes the counters. */
-bool sm_begin_launch(sm *self, const launch_plan *plan, uint32_t blocks, bool keeps_l1, cycle now);
-void sm_start_block(sm *self, uint32_t slot, uint64_t number);
 
 static inline cycle sm_next_event(const sm *self) {
     cycle issue = wheel_next(&self->wheel, self->now), answer = crossbar_next_arrival(&self->crossbar);
@@ -100,7 +102,7 @@ static inline warp_mask warp_bit(const timed_warp *one) {
 void sm_receive(sm *self);
 void sm_retire_if_done(sm *self, timed_warp *one);
 /* These two return NULL, and fail the SM, when memory runs out. */
-request *sm_new_request(sm *self, request_kind kind);
+request *sm_new_request(sm *self, request_kind kind, running_kernel *kernel);
 void *sm_take(sm *self, pool *from, size_t bytes);
 
 /* issue.c: works out when a warp's next instruction can issue, and waits for that. */
@@ -114,6 +116,10 @@ void fetch_receive(sm *self, const request *answer);
 
 /* load_store.c */
 void load_store_issue(sm *self, timed_warp *one, const instruction *access, lane_mask lanes);
+/* A function's parameters lie in local memory here, and in registers on a GPU. */
+void pass_in_registers(sm *self, timed_warp *one, const instruction *access, lane_mask lanes, cycle ready);
+
+/* answers.c */
 void load_store_receive(sm *self, request *answer);
 
 #endif

@@ -8,9 +8,9 @@ static void warm_load(wf_device *self, cache *l1, uint64_t address) {
     sector_mask sectors = 1U << address / SECTOR_BYTES % LINE_SECTORS;
     if (l1) {
         cache_line *found = cache_access(l1, line, NULL);
-        sectors = found->valid & sectors
-                      ? 0
-                      : sectors_to_fill(sectors, self->params.l1d_fill_bytes) & ~(sector_mask)found->valid;
+        sectors = found->valid & sectors ? 0
+                                         : sectors_to_fill(sectors, self->state.params.l1d_fill_bytes) &
+                                               ~(sector_mask)found->valid;
         found->valid |= (uint8_t)sectors;
     }
     if (sectors)
@@ -22,25 +22,24 @@ static void warm_batch(wf_device *self, cache *l1, const uint64_t *addresses, ui
     for (uint32_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < count) {
             cache_prefetch(&l2->whole, line_of(addresses[i + PREFETCH_DISTANCE]));
-            if (self->params.l2_near_bytes)
+            if (self->state.params.l2_near_bytes)
                 cache_prefetch(&l2->near[0], line_of(addresses[i + PREFETCH_DISTANCE]));
         }
-        if (global_memory_page(&self->shared.memory, addresses[i]))
+        if (global_memory_page(&self->state.memory, addresses[i]))
             warm_load(self, l1, addresses[i]);
     }
 }
 
-static void refresh_bytes(const wf_device *self, const l1_cache *l1) {
-    for (uint32_t i = 0; i < cache_capacity(&l1->tags); i++) {
-        line_number tag = l1->tags.tags[i];
-        if (tag && global_memory_page(&self->shared.memory, line_address(tag - 1)))
-            global_memory_read_line(&self->shared.memory, tag - 1, l1->tags.lines[i].valid,
-                                    l1->contents[i].bytes);
-    }
+static void warm_tlbs(wf_device *self, const uint64_t *addresses, uint32_t count) {
+    wf_counters uncounted = {0};
+    for (uint32_t i = 0; i < count; i++)
+        tlbs_translate(&self->shared.tlbs, 0, line_of(addresses[i]), &uncounted);
 }
 
 void wf_device_warm(wf_device *self, const wf_walk *walk) {
-    l1_cache *l1 = self->sms[0] && !walk->skips_l1 && !self->params.l1d_bypass ? &self->sms[0]->l1 : NULL;
+    if (self->state.options.is_functional || !self->blocks.sms[0])
+        return;
+    l1_cache *l1 = !walk->skips_l1 && !self->state.params.l1d_bypass ? &self->blocks.sms[0]->l1 : NULL;
     uint64_t next = walk->first_load, end = walk->first_load + walk->loads;
     /* Under LRU, a walk over twice the lines that the caches hold leaves nothing but its own end. */
     uint64_t lines = WF_MAX(cache_capacity(&self->shared.l2.whole), l1 ? cache_capacity(&l1->tags) : 0);
@@ -54,7 +53,11 @@ void wf_device_warm(wf_device *self, const wf_walk *walk) {
         uint32_t count = (uint32_t)WF_MIN(end - next, BATCH_LOADS);
         walk->addresses(walk->context, next, count, addresses);
         warm_batch(self, l1 ? &l1->tags : NULL, addresses, count);
+        /* An SM's own TLB is small enough to warm itself. */
+        if (self->state.params.tlb_outer_miss_cycles &&
+            end - next <= 16 * (uint64_t)self->state.params.tlb_outer_entries)
+            warm_tlbs(self, addresses, count);
     }
     if (l1)
-        refresh_bytes(self, l1);
+        l1_refresh(l1, &self->state.memory);
 }

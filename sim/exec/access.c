@@ -8,7 +8,7 @@
 static bool fail_at_address(const warp *self, const instruction *access, const address_group *group,
                             lane_mask lanes, wf_status status, const char *why, wf_error *error) {
     static const char *const verbs[] = {
-        [KIND_LOAD] = "load", [KIND_STORE] = "store", [KIND_ATOMIC] = "atomic"};
+        [KIND_LOAD] = "load", [KIND_STORE] = "store", [KIND_ATOMIC] = "atomic", [KIND_COPY] = "copy"};
     uint64_t address = (uint64_t)group->high << 32 | group->low[__builtin_ctz(lanes)];
     wf_error_set(error, status, "%s of %u bytes at %s address 0x%" PRIx64 ", %s", verbs[access->kind],
                  access_bytes(access), wf_choice_name(SPACE_NAMES "|generic", access->space).text, address,
@@ -39,6 +39,42 @@ static lane_mask lanes_at(const address_group *group, uint32_t low) {
     return found;
 }
 
+/* A GPU checks pages, not allocations, so a program may overrun one unnoticed. Here it hears of the first. */
+static void warn_of_overrun(const warp *self, const instruction *access, const address_group *group,
+                            lane_mask lanes) {
+    device_state *device = self->block->launch->device;
+    wf_error warning;
+    if (device->has_warned_of_overrun || !device->options.warn)
+        return;
+    device->has_warned_of_overrun = true;
+    fail_at_address(
+        self, access, group, lanes, WF_ILLEGAL_ADDRESS,
+        "which is just outside its allocation; a GPU would let it pass too, and later ones are not reported",
+        &warning);
+    device->options.warn(device->options.context, warning.message);
+}
+
+static bool is_within_one_allocation(const global_memory *memory, uint64_t first, uint64_t last) {
+    const memory_page *page = global_memory_page(memory, first);
+    if (!page || (page->is_filled && first >> PAGE_BITS == last >> PAGE_BITS))
+        return true; /* without a page it is a fault, not an overrun */
+    const allocation *held = global_memory_allocation(memory, first);
+    return held && last < held->address + held->bytes;
+}
+
+static void check_overrun(const warp *self, const instruction *access, const address_group *group) {
+    const launch *owner = self->block->launch;
+    uint64_t high = (uint64_t)group->high << 32,
+             last = access->kind == KIND_COPY ? 0 : access_bytes(access) - 1;
+    if (owner->device->has_warned_of_overrun || !owner->device->options.warn ||
+        is_within_one_allocation(owner->memory, high | group->lowest, (high | group->highest) + last))
+        return;
+    FOR_EACH_BIT (lane, group->lanes)
+        if (!is_within_one_allocation(owner->memory, high | group->low[lane],
+                                      (high | group->low[lane]) + last))
+            warn_of_overrun(self, access, group, (lane_mask)1 << lane);
+}
+
 bool access_group(const warp *self, const instruction *access, lane_mask lanes, address_group *group,
                   ptx_space *space, wf_error *error) {
     const launch *owner = self->block->launch;
@@ -48,16 +84,22 @@ bool access_group(const warp *self, const instruction *access, lane_mask lanes, 
     if (group->any_bits & (bytes - 1))
         return fail_at_address(self, access, group, lanes_with_bits(group, bytes - 1), WF_MISALIGNED_ADDRESS,
                                "which is misaligned", error);
-    if (*space == SPACE_GLOBAL || *space == SPACE_CONST)
+    if (*space == SPACE_GLOBAL || *space == SPACE_CONST) {
+        check_overrun(self, access, group);
         return true;
-
-    uint32_t size = *space == SPACE_SHARED      ? owner->shared_bytes
+    }
+    uint64_t end = (uint64_t)group->highest + bytes;
+    uint32_t size = *space == SPACE_SHARED      ? owner->shared_window_bytes
                     : *space == SPACE_LOCAL     ? owner->kernel->local_bytes
                     : access->kind == KIND_LOAD ? owner->kernel->parameter_bytes
                                                 : 0;
-    if ((uint64_t)group->highest + bytes > size)
+    if (end > size)
         return fail_at_address(self, access, group, lanes_at(group, group->highest), WF_ILLEGAL_ADDRESS,
-                               "which is past the end of that space", error);
+                               *space == SPACE_LOCAL ? "which is past the end of the stack"
+                                                     : "which is past the end of that space",
+                               error);
+    if (*space == SPACE_SHARED && end > owner->shared_bytes)
+        warn_of_overrun(self, access, group, lanes_at(group, group->highest));
     return true;
 }
 
@@ -133,27 +175,29 @@ void access_store(const warp *self, const instruction *store, uint8_t *memory, c
     }
 }
 
-void access_on_chip(const warp *self, const instruction *access, const address_group *group,
-                    ptx_space space) {
-    const launch *owner = self->block->launch;
-    uint8_t *memory = space == SPACE_SHARED  ? self->block->shared
-                      : space == SPACE_LOCAL ? self->local
-                                             : owner->parameters;
-    const uint32_t *offsets = group->low;
-    uint32_t in_own_frame[WARP_LANES];
-    if (space == SPACE_LOCAL) {
-        for (uint32_t lane = 0; lane < WARP_LANES; lane++)
-            in_own_frame[lane] = lane * owner->kernel->local_bytes + group->low[lane];
-        offsets = in_own_frame;
-    }
+void access_in_place(const warp *self, const instruction *access, uint8_t *memory, const uint32_t *low,
+                     uint32_t offset_mask, lane_mask lanes) {
     if (access->kind == KIND_LOAD) {
-        access_load(self, access, memory, offsets, UINT32_MAX, group->lanes);
+        access_load(self, access, memory, low, offset_mask, lanes);
     } else if (access->kind == KIND_STORE) {
-        access_store(self, access, memory, offsets, UINT32_MAX, group->lanes);
+        access_store(self, access, memory, low, offset_mask, lanes);
     } else {
         atomic_lanes operands;
-        atomic_read_operands(self, access, group->lanes, &operands);
-        atomic_update(access, memory, offsets, UINT32_MAX, group->lanes, &operands);
-        atomic_write_result(self, access, group->lanes, &operands);
+        atomic_read_operands(self, access, lanes, &operands);
+        atomic_update(access, memory, low, offset_mask, lanes, &operands);
+        atomic_write_result(self, access, lanes, &operands);
     }
+}
+
+void access_on_chip(const warp *self, const instruction *access, const address_group *group,
+                    ptx_space space) {
+    if (space != SPACE_LOCAL) {
+        uint8_t *memory = space == SPACE_SHARED ? self->block->shared : self->block->launch->parameters;
+        access_in_place(self, access, memory, group->low, UINT32_MAX, group->lanes);
+        return;
+    }
+    uint32_t offsets[WARP_LANES];
+    for (uint32_t lane = 0; lane < WARP_LANES; lane++)
+        offsets[lane] = local_offset(lane, group->low[lane]);
+    access_in_place(self, access, self->local, offsets, UINT32_MAX, group->lanes);
 }

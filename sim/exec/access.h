@@ -9,6 +9,13 @@ static inline uint32_t access_bytes(const instruction *access) {
     return type_bytes(access->type) * access->elements;
 }
 
+/* The lanes' local memories are interleaved in pieces of the largest access, so a shallow stack is compact.
+ */
+static inline uint32_t local_offset(uint32_t lane, uint32_t address) {
+    enum { PIECE_BYTES = 16 };
+    return (address / PIECE_BYTES * WARP_LANES + lane) * PIECE_BYTES + address % PIECE_BYTES;
+}
+
 /* Collects the lanes that go to the same space as the first of `lanes`, and finds that space. Fails on a
  * misaligned address, and on one outside shared, local or parameter memory. */
 bool access_group(const warp *self, const instruction *access, lane_mask lanes, address_group *group,
@@ -28,6 +35,8 @@ bool access_take_line(const warp *self, const instruction *access, address_group
 void access_on_chip(const warp *self, const instruction *access, const address_group *group, ptx_space space);
 
 /* Each lane's bytes are at memory[low[lane] & offset_mask]. */
+void access_in_place(const warp *self, const instruction *access, uint8_t *memory, const uint32_t *low,
+                     uint32_t offset_mask, lane_mask lanes);
 void access_load(const warp *self, const instruction *load, const uint8_t *memory, const uint32_t *low,
                  uint32_t offset_mask, lane_mask lanes);
 void access_store(const warp *self, const instruction *store, uint8_t *memory, const uint32_t *low,
@@ -44,5 +53,15 @@ void atomic_update(const instruction *atomic, uint8_t *memory, const uint32_t *l
                    lane_mask lanes, atomic_lanes *operands);
 void atomic_write_result(const warp *self, const instruction *atomic, lane_mask lanes,
                          const atomic_lanes *operands);
+
+/* cp.async in two steps. The first zeroes what is not to be read, and takes lanes that read nothing out of
+ * `lanes`. */
+typedef struct {
+    uint32_t shared_offset[WARP_LANES], bytes[WARP_LANES];
+} copy_lanes;
+bool copy_begin(const warp *self, const instruction *copy, lane_mask *lanes, copy_lanes *plan,
+                wf_error *error);
+void copy_finish(const warp *self, const uint8_t *line_bytes, const uint32_t *low, lane_mask lanes,
+                 const copy_lanes *plan);
 
 #endif

@@ -1,4 +1,5 @@
 #include "exec/access.h"
+#include "exec/half.h"
 #include "exec/lanes/lanewise.h"
 
 typedef union {
@@ -23,10 +24,22 @@ static u64 float_sum(ptx_type type, float_bits old, float_bits term, bool flush)
     return sum.bits;
 }
 
+static u64 half_sum(ptx_type type, u64 old, u64 term) {
+    half_format format = half_format_of(type);
+    u64 sum = 0;
+    for (unsigned shift = 0; shift < 8 * type_bytes(type); shift += 16)
+        sum |= (u64)half_from_sum(format, half_value(format, (u16)(old >> shift)),
+                                  half_value(format, (u16)(term >> shift)))
+               << shift;
+    return sum;
+}
+
 static u64 updated(const instruction *atomic, u64 old, u64 value, u64 swap, bool in_global_memory) {
     bool is_less = type_kind(atomic->type) == 's' ? (s64)value < (s64)old : value < old;
     switch (atomic->atomic) {
     case ATOMIC_ADD:
+        if (type_is_half(atomic->type))
+            return half_sum(atomic->type, old, value);
         if (type_kind(atomic->type) == 'f')
             return float_sum(atomic->type, (float_bits){old}, (float_bits){value}, in_global_memory);
         return old + value;

@@ -16,6 +16,10 @@ bool fault_locate(wf_error *error, const warp *culprit, const instruction *at, l
 void fault_describe_waiting(wf_error *error, const warp *waiting) {
     const block *owner = waiting->block;
     const wf_kernel *kernel = owner->launch->kernel;
+    if (error->status != WF_DEADLOCK)
+        wf_error_set(
+            error, WF_DEADLOCK,
+            "kernel %s is deadlocked; these warps wait at barriers that no other can reach:", kernel->name);
     const block_barrier *barrier = &owner->barriers[waiting->barrier];
     char line[256];
     snprintf(line, sizeof line, "\n  block (%u,%u,%u), warp %u: %s:%u, barrier %u, reached by %u of %u warps",

@@ -8,7 +8,7 @@
  */
 bool fault_locate(wf_error *error, const warp *culprit, const instruction *at, lane_mask lanes);
 
-/* Adds a line on a warp that waits at a barrier to the error's message, while there is room. */
+/* Makes the error a deadlock if it is none yet, and adds a line on a warp that waits, while there is room. */
 void fault_describe_waiting(wf_error *error, const warp *waiting);
 
 #endif

@@ -38,8 +38,11 @@ static bool enter_page(global_memory *self, size_t index, const wf_computed_memo
     if (computed) {
         page->computed = *computed;
     } else if (!page->bytes) {
-        void *bytes = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        void *place = self->maps_to_host ? (void *)(GLOBAL_BASE + index * PAGE_BYTES)
+                                         : NULL; // NOLINT(performance-no-int-to-ptr)
+        void *bytes =
+            mmap(place, PAGE_BYTES, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (place ? MAP_FIXED_NOREPLACE : 0), -1, 0);
         if (bytes == MAP_FAILED)
             return false;
         page->bytes = bytes;
@@ -48,60 +51,36 @@ static bool enter_page(global_memory *self, size_t index, const wf_computed_memo
     return true;
 }
 
-/* The first gap that is large enough; returns the place in the list. */
-static size_t find_gap(const global_memory *self, uint64_t bytes, uint64_t alignment, uint64_t *address) {
-    size_t place = 0;
-    for (*address = GLOBAL_BASE; place < self->allocations.count; place++) {
-        allocation next = self->allocations.items[place];
-        if (*address + bytes <= next.address)
-            break;
-        *address = wf_round_up(next.address + next.bytes, alignment);
-    }
-    return place;
-}
-
 bool global_memory_allocate(global_memory *self, uint64_t bytes, const wf_computed_memory *computed,
                             uint64_t *address, wf_error *error) {
     uint64_t held_bytes = wf_round_up(WF_MAX(bytes, 1), computed ? PAGE_BYTES : 1);
-    size_t place =
-        find_gap(self, held_bytes, held_bytes >= PAGE_BYTES ? PAGE_BYTES : ALIGNMENT_BYTES, address);
+    size_t place = allocations_find_gap(&self->allocations, GLOBAL_BASE, held_bytes,
+                                        held_bytes >= PAGE_BYTES ? PAGE_BYTES : ALIGNMENT_BYTES, address);
     if (bytes > self->capacity_bytes || *address - GLOBAL_BASE + held_bytes > self->capacity_bytes)
-        return wf_fail(error, WF_LAUNCH_REFUSED, "no room for %s in device memory: dram.size_mib is %" PRIu64,
+        return wf_fail(error, WF_OUT_OF_DEVICE_MEMORY,
+                       "no room for %s in device memory: dram.size_mib is %" PRIu64,
                        wf_format_bytes((double)bytes).text, self->capacity_bytes >> 20);
 
     size_t first = page_index(*address), end = page_index(*address + held_bytes - 1) + 1, entered = first;
     while (entered < end && enter_page(self, entered, computed))
         entered++;
-    if (entered < end || !WF_PUSH(self->allocations, (allocation){0})) {
+    if (entered < end || !allocations_insert(&self->allocations, place, (allocation){*address, held_bytes})) {
         leave_pages(self, first, entered);
         return wf_fail_memory(error);
     }
-    allocation *slot = &self->allocations.items[place];
-    memmove(slot + 1, slot, (self->allocations.count - 1 - place) * sizeof *slot);
-    *slot = (allocation){*address, held_bytes};
+    self->allocated_bytes += held_bytes;
+    for (size_t i = 0; i < held_bytes / PAGE_BYTES; i++)
+        self->pages.items[first + i].is_filled = true;
     return true;
 }
 
-static int compare_to_allocation(const void *key, const void *element) {
-    uint64_t address = *(const uint64_t *)key;
-    const allocation *other = element;
-    return address < other->address ? -1 : address - other->address >= other->bytes;
-}
-
-static allocation *allocation_at(const global_memory *self, uint64_t address) {
-    if (self->allocations.count == 0)
-        return NULL;
-    return bsearch(&address, self->allocations.items, self->allocations.count, sizeof(allocation),
-                   compare_to_allocation);
-}
-
 bool global_memory_free(global_memory *self, uint64_t address, wf_error *error) {
-    allocation *found = allocation_at(self, address);
-    if (!found || found->address != address)
+    const allocation *held = global_memory_allocation(self, address);
+    if (!held || held->address != address)
         return wf_fail(error, WF_BAD_INPUT, "0x%" PRIx64 " is not the start of an allocation", address);
-    leave_pages(self, page_index(address), page_index(address + found->bytes - 1) + 1);
-    const allocation *end = self->allocations.items + --self->allocations.count;
-    memmove(found, found + 1, (size_t)(end - found) * sizeof *found);
+    self->allocated_bytes -= held->bytes;
+    leave_pages(self, page_index(address), page_index(address + held->bytes - 1) + 1);
+    allocations_remove(&self->allocations, held);
     return true;
 }
 
@@ -124,7 +103,7 @@ void global_memory_read_line(const global_memory *self, line_number line, sector
 }
 
 static bool check_range(const global_memory *self, uint64_t address, size_t bytes, wf_error *error) {
-    const allocation *found = allocation_at(self, address);
+    const allocation *found = global_memory_allocation(self, address);
     return (found && bytes <= found->address + found->bytes - address &&
             self->pages.items[page_index(address)].bytes) ||
            wf_fail(error, WF_BAD_INPUT, "the %zu bytes at 0x%" PRIx64 " are not within one allocation", bytes,

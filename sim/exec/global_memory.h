@@ -2,9 +2,10 @@
 #ifndef SIM_EXEC_GLOBAL_MEMORY_H
 #define SIM_EXEC_GLOBAL_MEMORY_H
 
+#include "exec/allocations.h"
 #include "warpfit/device.h"
 
-#define GLOBAL_BASE ((uint64_t)0x200 << 32)
+#define GLOBAL_BASE ((uint64_t)0x2000 << 32) /* where a host process has nothing of its own */
 enum { PAGE_BITS = 21, PAGE_BYTES = 1 << PAGE_BITS, LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4 };
 
 /* Lines are numbered from GLOBAL_BASE. */
@@ -27,16 +28,14 @@ typedef struct {
     uint8_t *bytes; /* NULL if the page is computed */
     wf_computed_memory computed;
     uint32_t allocations;
+    bool is_filled; /* by one allocation */
 } memory_page;
 
-typedef struct {
-    uint64_t address, bytes;
-} allocation;
-
 typedef struct global_memory {
-    uint64_t capacity_bytes;
+    uint64_t capacity_bytes, allocated_bytes;
+    bool maps_to_host;
     WF_ARRAY(memory_page) pages;
-    WF_ARRAY(allocation) allocations; /* by address */
+    allocation_list allocations;
 } global_memory;
 
 void global_memory_release(global_memory *self);
@@ -45,6 +44,11 @@ void global_memory_release(global_memory *self);
 bool global_memory_allocate(global_memory *self, uint64_t bytes, const wf_computed_memory *computed,
                             uint64_t *address, wf_error *error);
 bool global_memory_free(global_memory *self, uint64_t address, wf_error *error);
+
+/* The allocation that holds an address, or NULL. */
+static inline const allocation *global_memory_allocation(const global_memory *self, uint64_t address) {
+    return allocations_find(&self->allocations, address);
+}
 
 /* The page of an address, or NULL if nothing is allocated there. */
 static inline const memory_page *global_memory_page(const global_memory *self, uint64_t address) {

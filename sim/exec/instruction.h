@@ -33,6 +33,8 @@ typedef enum __attribute__((packed)) {
     UNIT_FP32,
     UNIT_FP64,
     UNIT_SFU,
+    UNIT_FP16,
+    UNIT_TENSOR,
     UNIT_SHARED,
     UNIT_GLOBAL,
     UNIT_COUNT
@@ -64,13 +66,17 @@ typedef enum __attribute__((packed)) {
     KIND_LOAD,    /* source[0] is the address, in these three */
     KIND_STORE,
     KIND_ATOMIC,
+    KIND_COPY,    /* cp.async: then the shared address, and how many of the bytes to read */
+    KIND_TEXTURE, /* sources: the texture, and the coordinates with any layer first */
     KIND_BRANCH,
     KIND_EXIT,
-    KIND_BARRIER,   /* sources: the barrier, and the threads or nothing for all */
-    KIND_WARP_SYNC, /* waits for the lanes in source[0] */
+    KIND_BARRIER,   /* sources: the barrier, the threads or nothing for all, and a vote */
+    KIND_WARP_SYNC, /* waits for the lanes in source[0], offering them source[1] */
     KIND_FENCE,
+    KIND_COMMIT_COPIES,
+    KIND_AWAIT_COPIES, /* all but the `detail` newest groups */
     KIND_SLEEP,
-    KIND_TRAP,
+    KIND_SERVICE, /* `detail` is a device_service */
     KIND_NOTHING, /* only counts folded instructions */
 } instruction_kind;
 
@@ -80,11 +86,56 @@ enum {
     FLAG_ORDERED = 1 << 2,      /* nothing is moved across it */
     FLAG_WIDE_ADDRESS = 1 << 3, /* source[0] has 64 bits */
     FLAG_AT_L2 = 1 << 4,        /* a load that L1 may not answer */
-    FLAG_BEYOND_BLOCK = 1 << 5, /* a fence of GPU or system scope */
+    FLAG_BLOCK_SCOPE = 1 << 5,  /* of a fence or an atomic */
     FLAG_NO_WAIT = 1 << 6,      /* bar.arrive */
     FLAG_FLUSH = 1 << 7,        /* .ftz */
     FLAG_SATURATE = 1 << 8,
+    FLAG_CALL = 1 << 9,    /* a branch into a function, which comes back to the next instruction */
+    FLAG_RETURN = 1 << 10, /* a branch out of one */
+    FLAG_RELU = 1 << 11,
+    FLAG_KEEPS_NAN = 1 << 12,
 };
+
+typedef enum {
+    SERVICE_TRAP,
+    SERVICE_WHOLE_WARP,
+    SERVICE_PRINTF,
+    SERVICE_ASSERT,
+    SERVICE_MALLOC,
+    SERVICE_FREE
+} device_service;
+
+#define GEOMETRY_NAMES "1d|2d|3d|a1d|a2d"
+typedef enum {
+    GEOMETRY_1D,
+    GEOMETRY_2D,
+    GEOMETRY_3D,
+    GEOMETRY_1D_LAYERS,
+    GEOMETRY_2D_LAYERS
+} texture_geometry;
+
+#define ELEMENT_NAMES "f16|bf16|tf32|f32|f64|s8|u8|s4|u4|s32"
+typedef enum __attribute__((packed)) {
+    ELEMENT_F16,
+    ELEMENT_BF16,
+    ELEMENT_TF32,
+    ELEMENT_F32,
+    ELEMENT_F64,
+    ELEMENT_S8,
+    ELEMENT_U8,
+    ELEMENT_S4,
+    ELEMENT_U4,
+    ELEMENT_S32
+} matrix_element;
+
+/* D = A x B + C, where A has m rows and k columns. */
+enum { MATRIX_A, MATRIX_B, MATRIX_C, MATRIX_D, MATRICES };
+typedef struct {
+    uint8_t m, n, k;
+    bool is_wmma;
+    bool is_column_major[MATRICES];
+    matrix_element elements[MATRICES];
+} matrix_shape;
 
 #define ROUNDING_NAMES "rn|rz|rm|rp"
 #define INTEGER_ROUNDING_NAMES "rni|rzi|rmi|rpi"
@@ -136,6 +187,7 @@ struct instruction {
     register_width width; /* of the destinations, or of a store's values */
     ptx_type type, source_type;
     rounding_mode rounding;
+    uint16_t detail; /* a small operand that the kind or the handler gives a meaning */
     uint32_t line;
     union {
         struct {
@@ -151,6 +203,7 @@ struct instruction {
         struct {
             uint32_t target, join; /* `join` is where divergent lanes meet again, or NO_PC */
         };
+        matrix_shape product;
     };
 };
 

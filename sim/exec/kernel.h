@@ -11,7 +11,8 @@ typedef enum {
     CONSTANT_PARAMETER,
     CONSTANT_GLOBAL_ADDRESS,
     CONSTANT_BLOCK_SIZE,
-    CONSTANT_GRID_SIZE
+    CONSTANT_GRID_SIZE,
+    CONSTANT_GRID_WORKSPACE, /* shifted down by `value` bits */
 } constant_kind;
 
 typedef struct {
@@ -36,6 +37,14 @@ struct wf_kernel {
     WF_ARRAY(kernel_constant) constants;
     WF_ARRAY(kernel_parameter) parameters;
     uint32_t register_slots, constant_slots;
+    uint32_t scratch_slots; /* where the fragments of matrices are gathered */
+    uint32_t constant_bytes, target;
+    bool reads_constants, reads_textures;
+    struct {
+        double capability;
+        uint32_t line;
+        char mnemonic[96];
+    } newest; /* the instruction that needs the newest GPU */
     uint32_t parameter_bytes, static_shared_bytes, local_bytes;
     uint32_t registers_per_thread;                   /* an estimate of what ptxas would allocate */
     uint32_t first_code_index, machine_instructions; /* its place in the program's code */

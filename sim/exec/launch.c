@@ -14,6 +14,8 @@ static uint64_t constant_value(const launch *self, const kernel_constant *consta
         return variables_address + constant->value;
     case CONSTANT_BLOCK_SIZE:
         return self->block[constant->value];
+    case CONSTANT_GRID_WORKSPACE:
+        return self->grid_workspace >> constant->value;
     case CONSTANT_GRID_SIZE:
         return self->grid[constant->value];
     default:
@@ -35,17 +37,19 @@ static void fill_constants(launch *self, uint64_t variables_address) {
     }
 }
 
-bool launch_init(launch *self, const wf_launch *request, const wf_params *params,
-                 struct global_memory *memory, uint64_t variables_address, wf_error *error) {
+bool launch_init(launch *self, const wf_launch *request, device_state *device, uint64_t variables_address,
+                 wf_error *error) {
     const wf_kernel *kernel = request->kernel;
     *self = (launch){
         .kernel = kernel,
-        .params = params,
-        .memory = memory,
+        .device = device,
+        .params = &device->params,
+        .memory = &device->memory,
         .grid = {request->grid.x, request->grid.y, request->grid.z},
         .block = {request->block.x, request->block.y, request->block.z},
         .block_threads = request->block.x * request->block.y * request->block.z,
         .block_count = (uint64_t)request->grid.x * request->grid.y * request->grid.z,
+        .grid_workspace = request->grid_workspace,
         .dynamic_shared_bytes = request->dynamic_shared_bytes,
         .shared_bytes = kernel->static_shared_bytes + request->dynamic_shared_bytes,
         .parameters = calloc(kernel->parameter_bytes + 1, 1),
@@ -55,6 +59,7 @@ bool launch_init(launch *self, const wf_launch *request, const wf_params *params
         launch_release(self);
         return wf_fail_memory(error);
     }
+    self->shared_window_bytes = (uint32_t)wf_round_up(self->shared_bytes, 256);
     self->block_warps = (uint32_t)wf_divide_up(self->block_threads, WARP_LANES);
     for (size_t i = 0; i < kernel->parameters.count; i++) {
         kernel_parameter parameter = kernel->parameters.items[i];
@@ -74,6 +79,13 @@ void launch_release(launch *self) {
     free(self->constants);
 }
 
+void launch_report_progress(const launch *self, const wf_counters *so_far) {
+    const wf_device_options *options = &self->device->options;
+    if (options->progress)
+        options->progress(options->context, self->kernel->name, so_far->blocks, self->block_count,
+                          so_far->warp_instructions);
+}
+
 void block_start(block *self, const launch *owner, uint64_t number) {
     self->launch = owner;
     self->index[0] = (uint32_t)(number % owner->grid[0]);
@@ -89,6 +101,7 @@ static block_warp_mask open_if_complete(block *self, uint64_t index) {
     if (barrier->arrived_warps < (barrier->expected_warps ? barrier->expected_warps : self->live_warps))
         return 0;
     block_warp_mask released = barrier->waiting;
+    self->opened[index] = *barrier;
     *barrier = (block_barrier){0};
     self->barriers_in_use &= ~(1U << index);
     return released;

@@ -2,28 +2,42 @@
 #ifndef SIM_EXEC_LAUNCH_H
 #define SIM_EXEC_LAUNCH_H
 
+#include "exec/global_memory.h"
 #include "exec/kernel.h"
-#include "warpfit/device.h"
 
 enum { MAX_BLOCK_THREADS = 1024, BLOCK_BARRIERS = 16 };
 
+/* What a device offers its kernels, with or without timing. */
+typedef struct {
+    wf_params params;
+    wf_device_options options;
+    global_memory memory;
+    WF_ARRAY(wf_texture) textures; /* by handle less one; a destroyed one has no address */
+    uint64_t heap_address, heap_bytes;
+    allocation_list heap;
+    bool has_warned_of_overrun;
+} device_state;
+
 typedef struct {
     const wf_kernel *kernel;
+    device_state *device;
     const wf_params *params;
-    struct global_memory *memory;
+    global_memory *memory;
     uint32_t grid[3], block[3];
     uint32_t block_threads, block_warps;
     uint32_t dynamic_shared_bytes, shared_bytes;
-    uint64_t block_count;
+    uint32_t shared_window_bytes; /* rounded up, as a GPU allocates it */
+    uint64_t block_count, grid_workspace;
     uint8_t *parameters;
     uint8_t *constants; /* each already copied to all 32 lanes */
     uint16_t thread_index[3][MAX_BLOCK_THREADS];
 } launch;
 
 /* `variables_address` is where the program's global variables lie. The shape must have been checked. */
-bool launch_init(launch *self, const wf_launch *request, const wf_params *params,
-                 struct global_memory *memory, uint64_t variables_address, wf_error *error);
+bool launch_init(launch *self, const wf_launch *request, device_state *device, uint64_t variables_address,
+                 wf_error *error);
 void launch_release(launch *self);
+void launch_report_progress(const launch *self, const wf_counters *so_far);
 
 typedef uint32_t block_warp_mask;
 
@@ -31,6 +45,7 @@ typedef struct {
     uint32_t arrived_warps;
     uint32_t expected_warps; /* 0 for all that have not exited */
     block_warp_mask waiting;
+    uint16_t voters, yes_votes;
 } block_barrier;
 
 typedef struct {
@@ -42,6 +57,7 @@ typedef struct {
     uint32_t live_warps;
     uint32_t barriers_in_use; /* a bit for each that a warp has reached */
     block_barrier barriers[BLOCK_BARRIERS];
+    block_barrier opened[BLOCK_BARRIERS]; /* as each was when it last opened, for bar.red */
 } block;
 
 /* Starts the block with this number, counted along x first. Set `shared`, `clock` and `sm_index` before. */

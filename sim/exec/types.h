@@ -11,9 +11,10 @@
     TYPE(b8, 1, 'b')                                                                                         \
     TYPE(b16, 2, 'b')                                                                                        \
     TYPE(b32, 4, 'b')                                                                                        \
-    TYPE(b64, 8, 'b') TYPE(u8, 1, 'u') TYPE(u16, 2, 'u') TYPE(u32, 4, 'u') TYPE(u64, 8, 'u')                 \
-        TYPE(s8, 1, 's') TYPE(s16, 2, 's') TYPE(s32, 4, 's') TYPE(s64, 8, 's') TYPE(f16, 2, 'f')             \
-            TYPE(f16x2, 4, 'b') TYPE(bf16, 2, 'f') TYPE(bf16x2, 4, 'b') TYPE(f32, 4, 'f') TYPE(f64, 8, 'f')
+    TYPE(b64, 8, 'b')                                                                                        \
+    TYPE(u8, 1, 'u') TYPE(u16, 2, 'u') TYPE(u32, 4, 'u') TYPE(u64, 8, 'u') TYPE(s8, 1, 's')                  \
+        TYPE(s16, 2, 's') TYPE(s32, 4, 's') TYPE(s64, 8, 's') TYPE(f16, 2, 'f') TYPE(f16x2, 4, 'b')          \
+            TYPE(bf16, 2, 'f') TYPE(bf16x2, 4, 'b') TYPE(f32, 4, 'f') TYPE(f64, 8, 'f') TYPE(b128, 16, 'b')
 
 typedef enum __attribute__((packed)) {
 #define TYPE(name, bytes, kind) TYPE_##name,
@@ -34,6 +35,10 @@ static inline char type_kind(ptx_type type) {
     static const char kinds[] = {PTX_TYPES(TYPE) 0};
 #undef TYPE
     return kinds[type];
+}
+
+static inline bool type_is_half(ptx_type type) {
+    return type >= TYPE_f16 && type <= TYPE_bf16x2;
 }
 
 /* How a register is stored. 8 and 16 bits sit in 32-bit lanes whose upper bits mean nothing. */

@@ -8,7 +8,8 @@
 enum { SPIN_LIMIT = 32 };
 
 size_t warp_storage_bytes(const wf_kernel *kernel) {
-    return (size_t)kernel->register_slots * SLOT_BYTES + (size_t)kernel->local_bytes * WARP_LANES;
+    return (size_t)(kernel->register_slots + kernel->scratch_slots) * SLOT_BYTES +
+           (size_t)kernel->local_bytes * WARP_LANES;
 }
 
 static warp_join *innermost_join(warp *self, lane_mask lanes) {
@@ -30,10 +31,12 @@ static void run_lanes(warp *self, uint32_t pc, lane_mask lanes) {
 void warp_start(warp *self, block *owner, uint32_t index, uint8_t *storage) {
     const launch *parent = owner->launch;
     uint32_t threads = WF_MIN(parent->block_threads - index * WARP_LANES, WARP_LANES);
-    memset(storage, 0, warp_storage_bytes(parent->kernel));
+    memset(storage, 0, (size_t)parent->kernel->register_slots * SLOT_BYTES);
     self->storage[0] = storage;
     self->storage[1] = parent->constants;
-    self->local = storage + (size_t)parent->kernel->register_slots * SLOT_BYTES;
+    self->scratch = storage + (size_t)parent->kernel->register_slots * SLOT_BYTES;
+    self->local = self->scratch + (size_t)parent->kernel->scratch_slots * SLOT_BYTES;
+    self->offering = self->exchanged = 0;
     self->block = owner;
     self->index = index;
     self->live = ALL_LANES >> (WARP_LANES - threads);
@@ -95,10 +98,14 @@ static bool resume_newest(warp *self, unsigned state) {
 static void resume_any(warp *self) {
     if (resume_join(self, false) || resume_newest(self, PATH_RUNNABLE) || resume_join(self, true))
         return;
-    if (resume_newest(self, PATH_AT_WARP_SYNC))
-        for (uint32_t i = 0; i < self->path_count; i++)
-            if (self->paths[i].state == PATH_AT_WARP_SYNC)
-                self->paths[i].state = PATH_RUNNABLE;
+    if (!resume_newest(self, PATH_AT_WARP_SYNC))
+        return;
+    for (uint32_t i = 0; i < self->path_count; i++)
+        if (self->paths[i].state == PATH_AT_WARP_SYNC)
+            self->paths[i].state = PATH_RUNNABLE;
+    memcpy(self->exchanges, self->offers, sizeof self->offers);
+    self->exchanged = self->offering;
+    self->offering = 0;
 }
 
 static void stop_running(warp *self) {
@@ -193,6 +200,11 @@ block_warp_mask warp_barrier(warp *self, const instruction *barrier, lane_mask l
         warp_advance(self);
         return block_arrive(self->block, index, warps, 0);
     }
+    lane_mask yes = *(const lane_mask *)warp_source(self, barrier->source[2]) & lanes;
+    if (barrier->source[2] != NO_OPERAND) {
+        self->block->barriers[index].voters += (uint16_t)__builtin_popcount(lanes);
+        self->block->barriers[index].yes_votes += (uint16_t)__builtin_popcount(yes);
+    }
     self->barrier = index;
     self->barrier_warps = warps;
     park(self, (warp_path){self->pc + 1, lanes, PATH_AT_BARRIER});
@@ -206,18 +218,32 @@ void warp_leave_barrier(warp *self) {
     switch_path(self);
 }
 
+static void offer(warp *self, const instruction *sync, lane_mask lanes) {
+    const uint32_t *values = warp_source(self, sync->source[1]);
+    FOR_EACH_BIT (lane, lanes)
+        self->offers[lane] = sync->width == WIDTH_PREDICATE ? *values >> lane & 1 : values[lane];
+    self->offering |= lanes;
+}
+
 void warp_synchronize(warp *self, const instruction *sync, lane_mask lanes) {
     lane_mask members = 0;
     if (self->active != self->live)
         FOR_EACH_BIT (lane, lanes)
             members |= ((const lane_mask *)warp_source(self, sync->source[0]))[lane];
-    if (members & self->live & ~self->active) {
-        park(self, (warp_path){self->pc + 1, self->active, PATH_AT_WARP_SYNC});
-        for (uint32_t i = 0; i < self->path_count; i++)
-            if (self->paths[i].pc == self->pc + 1 && !(members & self->live & ~self->paths[i].lanes))
-                self->paths[i].state = PATH_RUNNABLE;
-        switch_path(self);
-    } else {
+    members &= self->live;
+    if (!(members & ~self->active)) {
+        self->exchanged = self->active == self->live ? 0 : self->exchanged;
         warp_advance(self);
+        return;
     }
+    if (sync->source[1] != NO_OPERAND)
+        offer(self, sync, lanes);
+    park(self, (warp_path){self->pc + 1, self->active, PATH_AT_WARP_SYNC});
+    for (warp_path *path = self->paths; path < self->paths + self->path_count; path++) {
+        if (path->pc == self->pc + 1 && path->state == PATH_AT_WARP_SYNC && !(members & ~path->lanes)) {
+            path->state = PATH_RUNNABLE;
+            self->offering &= ~path->lanes;
+        }
+    }
+    switch_path(self);
 }

@@ -29,12 +29,16 @@ struct warp {
     uint32_t active_count;
     bool polled; /* it has read something that another thread may change, since it last looped */
     block *block;
-    uint8_t *local;
+    uint8_t *scratch, *local;
     uint32_t index; /* in its block */
     uint32_t slot;  /* in its SM */
 
     uint32_t barrier, barrier_warps; /* of the lanes at a barrier */
     uint32_t spins, path_count, join_count;
+    /* Lanes that wait at different shuffles or votes offer each other their values, which are kept when they
+     * go on. */
+    lane_mask offering, exchanged;
+    uint32_t offers[WARP_LANES], exchanges[WARP_LANES];
     warp_path paths[WARP_LANES];
     warp_join joins[WARP_LANES];
 };
@@ -42,6 +46,11 @@ struct warp {
 /* The bytes of registers and local memory that warp_start needs; a multiple of SLOT_BYTES. */
 size_t warp_storage_bytes(const wf_kernel *kernel);
 void warp_start(warp *self, block *owner, uint32_t index, uint8_t *storage);
+
+/* The first multiple of SLOT_BYTES in an allocation that has so many to spare. */
+static inline uint8_t *aligned_to_slot(void *memory) {
+    return (uint8_t *)memory + -(uintptr_t)memory % SLOT_BYTES;
+}
 
 static inline void *warp_register(const warp *self, operand slot) {
     return self->storage[0] + (size_t)slot * SLOT_BYTES;
@@ -54,6 +63,12 @@ static inline const void *warp_source(const warp *self, operand slot) {
 /* A 32-bit source that is the same in all of `lanes`. */
 static inline uint32_t warp_uniform(const warp *self, operand slot, lane_mask lanes) {
     return ((const uint32_t *)warp_source(self, slot))[__builtin_ctz(lanes)];
+}
+
+/* Of a KIND_SLEEP instruction; PTX caps it at a millisecond. */
+static inline uint64_t warp_sleep_cycles(const warp *self, const instruction *sleep, lane_mask lanes) {
+    uint32_t nanoseconds = lanes ? warp_uniform(self, sleep->source[0], lanes) : 0;
+    return (uint64_t)(WF_MIN(nanoseconds, 1000000) * self->block->launch->params->gpu_core_clock_mhz / 1000);
 }
 
 /* The active lanes whose guard holds. */

@@ -22,3 +22,13 @@ unsigned bank_passes(const instruction *access, const address_group *group) {
     }
     return passes;
 }
+
+unsigned most_at_one_address(const uint32_t *low, lane_mask lanes) {
+    uint8_t updates[LINE_BYTES] = {0};
+    unsigned most = 0;
+    FOR_EACH_BIT (lane, lanes) {
+        unsigned here = ++updates[low[lane] % LINE_BYTES];
+        most = WF_MAX(most, here);
+    }
+    return most;
+}

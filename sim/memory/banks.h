@@ -7,4 +7,7 @@
  * share a pass; atomics do not. */
 unsigned bank_passes(const instruction *access, const address_group *group);
 
+/* Of lanes within one line. Atomic updates of one address take turns. */
+unsigned most_at_one_address(const uint32_t *low, lane_mask lanes);
+
 #endif

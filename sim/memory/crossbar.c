@@ -7,7 +7,8 @@ void crossbar_init(crossbar_end *self, const wf_params *params, uint32_t sm_inde
         .sm_index = (uint16_t)sm_index,
         .credits = params->crossbar_credits,
         .miss_registers = params->l1d_miss_registers,
-        .sector_ticks = ticks_of(SECTOR_BYTES / params->crossbar_bytes_per_cycle),
+        .sector_ticks = ticks_in_clock(SECTOR_BYTES / params->crossbar_bytes_per_cycle,
+                                       params->crossbar_clock_mhz, params->gpu_core_clock_mhz),
     };
 }
 
@@ -24,6 +25,7 @@ request *crossbar_new_request(crossbar_end *self, request_kind kind) {
         item->sequence = self->sequence++;
         item->sectors = 0;
         item->waiters = NULL;
+        item->cache = NULL;
     }
     return item;
 }
@@ -60,7 +62,13 @@ void crossbar_send(crossbar_end *self, request *item, cycle now) {
 
 /* The sequence breaks ties, so that the order does not depend on when answers were delivered. */
 static bool is_earlier(arrival a, arrival b) {
-    return a.time != b.time ? a.time < b.time : (int32_t)(a.answer->sequence - b.answer->sequence) < 0;
+    if (a.time != b.time)
+        return a.time < b.time;
+    bool starts_block = a.answer->kind == REQUEST_BLOCK_START;
+    if (starts_block ||
+        b.answer->kind == REQUEST_BLOCK_START) /* the dispatcher numbers those whenever it gets to it */
+        return a.answer->kind == b.answer->kind ? a.answer->slot < b.answer->slot : !starts_block;
+    return (int32_t)(a.answer->sequence - b.answer->sequence) < 0;
 }
 
 bool crossbar_deliver(crossbar_end *self, request *answer) {

@@ -22,6 +22,7 @@ typedef struct {
     interleave banks_of_channel;
     uint32_t lines_per_row; /* of all channels together */
     ticks sector_ticks, row_ticks;
+    bool is_fifo;
     port *buses;
     dram_bank *banks;
 } dram;

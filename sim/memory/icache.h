@@ -4,9 +4,6 @@
 
 #include "memory/cache.h"
 
-/* Code has line numbers of its own in L2, past the largest global memory. */
-#define FIRST_CODE_LINE ((line_number)1 << 31)
-
 typedef struct {
     cache tags;
     unsigned level;

@@ -21,6 +21,7 @@ void l1_release(l1_cache *self) {
 }
 
 void l1_expect(l1_cache *self, cache_line *line, request *read) {
+    read->cache = self;
     line->pending |= read->sectors;
     FOR_EACH_BIT (sector, read->sectors)
         l1_contents_of(self, line)->fills[sector] = read;
@@ -52,13 +53,30 @@ void apply_write(const request *write, uint8_t *line_bytes) {
     }
 }
 
-void l1_write_through(l1_cache *self, const request *write) {
-    cache_line *line = cache_find(&self->tags, write->line);
+void l1_write_through(l1_cache *self, const request *write, const wf_params *policy) {
+    if (policy->l1d_write_policy == WF_L1_WRITE_EVICT) {
+        l1_drop(self, write->line, write->sectors);
+        return;
+    }
+    cache_line *line = policy->l1d_write_allocate ? cache_access(&self->tags, write->line, NULL)
+                                                  : cache_find(&self->tags, write->line);
     if (!line)
         return;
     /* A fill that is on its way is older than this write. */
     line->pending &= (uint8_t)~write->sectors;
     apply_write(write, l1_contents_of(self, line)->bytes);
+    for (unsigned sector = 0; policy->l1d_write_allocate && sector < LINE_SECTORS; sector++)
+        line->valid |= (uint8_t)((write->written_bytes[sector] == UINT32_MAX) << sector);
+}
+
+void l1_refresh(l1_cache *self, const global_memory *memory) {
+    for (uint32_t i = 0; i < cache_capacity(&self->tags); i++) {
+        line_number tag = self->tags.tags[i];
+        if (tag && global_memory_page(memory, line_address(tag - 1)))
+            global_memory_read_line(memory, tag - 1, self->tags.lines[i].valid, self->contents[i].bytes);
+        else if (tag)
+            self->tags.lines[i].valid = 0;
+    }
 }
 
 void l1_drop(l1_cache *self, line_number line, sector_mask sectors) {

@@ -1,5 +1,5 @@
-/* An SM's data cache. Its lines hold bytes, so it can answer with a value that L2 has since replaced.
- * It writes through, and allocates on reads only. */
+/* An SM's data, texture or constant cache. Its lines hold bytes, so it can answer with a value that L2 has
+ * since replaced. */
 #ifndef SIM_MEMORY_L1_H
 #define SIM_MEMORY_L1_H
 
@@ -12,7 +12,7 @@ typedef struct {
 } l1_contents;
 
 /* Zero it to start. */
-typedef struct {
+typedef struct l1_cache {
     cache tags;
     l1_contents *contents;
 } l1_cache;
@@ -20,6 +20,9 @@ typedef struct {
 /* Empties it, and gives it this shape. */
 bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways);
 void l1_release(l1_cache *self);
+
+/* Gives every valid sector the bytes that memory has now. */
+void l1_refresh(l1_cache *self, const global_memory *memory);
 
 static inline l1_contents *l1_contents_of(const l1_cache *self, const cache_line *line) {
     return &self->contents[line - self->tags.lines];
@@ -32,7 +35,7 @@ void l1_expect(l1_cache *self, cache_line *line, request *read);
 void l1_fill(l1_cache *self, const request *answer);
 
 /* Keeps the SM's own writes and atomics visible to its later loads. */
-void l1_write_through(l1_cache *self, const request *write);
+void l1_write_through(l1_cache *self, const request *write, const wf_params *policy);
 void l1_drop(l1_cache *self, line_number line, sector_mask sectors);
 
 /* Copies the bytes that a write request marks into a line. */

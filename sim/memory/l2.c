@@ -2,14 +2,17 @@
 
 #include <stdlib.h>
 
-bool l2_init(l2_cache *self, const wf_params *params, wf_counters *counters) {
+bool l2_init(l2_cache *self, const wf_params *params) {
     uint32_t slices = params->dram_channels * params->l2_slices_per_channel;
     *self = (l2_cache){
         .params = params,
-        .counters = counters,
+
         .slice_of_line = interleave_over(slices),
         .slices = calloc(slices, sizeof *self->slices),
-        .sector_ticks = ticks_of(SECTOR_BYTES / params->l2_slice_bytes_per_cycle),
+        .sector_ticks = ticks_in_clock(SECTOR_BYTES / params->l2_slice_bytes_per_cycle, params->l2_clock_mhz,
+                                       params->gpu_core_clock_mhz),
+        .update_ticks =
+            ticks_in_clock(params->l2_atomic_cycles, params->l2_clock_mhz, params->gpu_core_clock_mhz),
     };
     for (unsigned half = 0; half < 2 && params->l2_near_bytes; half++)
         if (!cache_init(&self->near[half], params->l2_near_bytes / LINE_BYTES, params->l2_near_ways))
@@ -103,17 +106,26 @@ cycle l2_write(l2_cache *self, uint32_t sm_index, line_number line, sector_mask 
     cache *near = near_half(self, sm_index);
     self->counters->l2_writes += sector_count(sectors);
     now = port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
-    if (near)
+    bool is_kept = self->params->l2_write_allocate || cache_find(&self->whole, line);
+    bool is_held_back = is_kept && self->params->l2_write_policy == WF_L2_WRITE_BACK;
+    if (near && is_kept)
         cache_access(near, line, NULL)->valid |= (uint8_t)sectors;
-    /* Waiting for the victim is what holds a stream of writes to DRAM's rate. */
-    cache_line *written = access_whole(self, line, now, &now);
-    written->valid |= (uint8_t)sectors;
-    written->dirty |= (uint8_t)sectors;
+    /* Waiting for DRAM to take the victim, or the write itself, is what holds a stream of writes to its rate.
+     */
+    if (is_kept) {
+        cache_line *written = access_whole(self, line, now, &now);
+        written->valid |= (uint8_t)sectors;
+        written->dirty |= (uint8_t)(is_held_back ? sectors : 0);
+    }
+    if (!is_held_back) {
+        self->counters->dram_writes += sector_count(sectors);
+        now = use_dram(self, line, sectors, now);
+    }
     return now + self->params->l2_latency;
 }
 
 cycle l2_update(l2_cache *self, line_number line, sector_mask sectors, unsigned in_a_row, cycle now) {
-    ticks updating = (ticks)in_a_row * self->params->l2_atomic_cycles * CYCLE_TICKS;
+    ticks updating = in_a_row * self->update_ticks;
     self->counters->l2_reads += sector_count(sectors);
     now = port_take(slice_of(self, line), now, WF_MAX(updating, sector_count(sectors) * self->sector_ticks));
     return read_whole(self, line, sectors, now + updating / CYCLE_TICKS, self->params->l2_latency, sectors);

@@ -10,15 +10,15 @@
 
 typedef struct {
     const wf_params *params;
-    wf_counters *counters;
+    wf_counters *counters; /* of the request being served */
     cache whole, near[2];
     interleave slice_of_line;
     port *slices;
-    ticks sector_ticks;
+    ticks sector_ticks, update_ticks;
     dram dram;
 } l2_cache;
 
-bool l2_init(l2_cache *self, const wf_params *params, wf_counters *counters);
+bool l2_init(l2_cache *self, const wf_params *params);
 void l2_release(l2_cache *self);
 
 cycle l2_read(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors, cycle now);

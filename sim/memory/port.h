@@ -21,6 +21,11 @@ static inline ticks ticks_of(double cycles) {
     return (ticks)llround(cycles * CYCLE_TICKS);
 }
 
+/* Cycles of a clock that is the core's if it is given as 0. */
+static inline ticks ticks_in_clock(double cycles, double clock_mhz, double core_clock_mhz) {
+    return ticks_of(clock_mhz > 0 ? cycles * core_clock_mhz / fmax(clock_mhz, 1) : cycles);
+}
+
 typedef struct {
     ticks free_at;
 } port;

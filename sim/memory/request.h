@@ -5,12 +5,21 @@
 #include "exec/access.h"
 #include "memory/port.h"
 
+/* Code and local memory have line numbers of their own, past the largest global memory, and no bytes in it.
+ */
+#define FIRST_CODE_LINE ((line_number)1 << 31)
+#define FIRST_LOCAL_LINE ((line_number)3 << 30)
+
+#define NO_WARP UINT32_MAX
+
 /* The lanes of one instruction that wait for a line. */
 typedef struct waiter {
     struct waiter *next;
     const instruction *access;
     uint32_t warp_slot;
-    lane_mask lanes;
+    lane_mask lanes; /* none where only the time is waited for */
+    void *operands;  /* atomic_lanes or copy_lanes */
+    uint32_t copy_group;
     uint32_t low[WARP_LANES];
 } waiter;
 
@@ -19,7 +28,8 @@ typedef enum __attribute__((packed)) {
     REQUEST_WRITE,
     REQUEST_ATOMIC,
     REQUEST_INSTRUCTIONS,
-    REQUEST_BLOCK, /* one has ended, and the answer brings the next */
+    REQUEST_BLOCK_END,
+    REQUEST_BLOCK_START, /* the dispatcher's answer to a launch, or to a block's end */
 } request_kind;
 
 typedef struct request {
@@ -31,15 +41,19 @@ typedef struct request {
     uint8_t sectors;
     line_number line;
     uint32_t slot; /* of a write's warp, a fetch's scheduler, or a block */
-    waiter *waiters;
+    struct running_kernel *kernel;
+    struct l1_cache *cache; /* that expects a read */
+    waiter *waiters, *last_waiter;
     union {
         uint32_t written_bytes[LINE_SECTORS]; /* a bit for each */
-        atomic_lanes *operands;
         struct {
             uint64_t code_address;
             uint32_t code_bytes;
         };
-        uint64_t block_number;
+        struct {
+            uint64_t block_number;
+            uint32_t first_warp;
+        };
     };
     uint8_t bytes[LINE_BYTES];
 } request;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 static bool ends_threads(const instruction *next) {
-    return (next->kind == KIND_EXIT || next->kind == KIND_TRAP) && next->guard == NO_OPERAND;
+    return may_end_threads(next) && next->guard == NO_OPERAND;
 }
 
 static bool link_predecessors(flow_graph *self) {
@@ -40,7 +40,9 @@ static void cut_blocks(flow_graph *self, const uint32_t *block_of, uint32_t coun
         if (jumps)
             next->target = block_of[next->target];
         own->successors[0] =
-            ends_threads(next) || (jumps && next->guard == NO_OPERAND) ? NO_BLOCK : block_of[i] + 1;
+            ends_threads(next) || (jumps && next->guard == NO_OPERAND && !(next->flags & FLAG_CALL))
+                ? NO_BLOCK
+                : block_of[i] + 1;
         own->successors[1] = jumps ? next->target : NO_BLOCK;
     }
 }

@@ -67,10 +67,6 @@ static void fold_block(flow_graph *graph, const basic_block *own, register_use *
     }
 }
 
-static bool may_end_threads(const instruction *next) {
-    return next->kind == KIND_EXIT || next->kind == KIND_TRAP;
-}
-
 /* A removed instruction is counted with a neighbour that the same lanes run. */
 static uint32_t compact_block(flow_graph *graph, basic_block *own, uint32_t kept, const register_use *uses) {
     uint32_t first = kept;

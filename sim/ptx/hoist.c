@@ -25,8 +25,13 @@ typedef struct {
 } scheduler;
 
 static bool is_movable(const instruction *next) {
-    bool only_moves_data = next->kind == KIND_COMPUTE || next->kind == KIND_LOAD || next->kind == KIND_STORE;
+    bool only_moves_data = next->kind == KIND_COMPUTE || next->kind == KIND_LOAD ||
+                           next->kind == KIND_STORE || next->kind == KIND_TEXTURE;
     return only_moves_data && !(next->flags & FLAG_ORDERED);
+}
+
+static bool is_slow_read(const instruction *next) {
+    return (next->kind == KIND_LOAD || next->kind == KIND_TEXTURE) && next->cost != COST_FREE;
 }
 
 static uint32_t rank(scheduler *self, const instruction *next) {
@@ -35,7 +40,7 @@ static uint32_t rank(scheduler *self, const instruction *next) {
     for (unsigned k = 0; k < ALL_OPERANDS; k++)
         if (operand_is_register(next->operands[k]))
             *(k < READ_OPERANDS ? &read[reads++] : &written[writes++]) = &self->registers[next->operands[k]];
-    for (unsigned space = 0; next->kind != KIND_COMPUTE && space < SPACES; space++)
+    for (unsigned space = 0; (next->kind == KIND_LOAD || next->kind == KIND_STORE) && space < SPACES; space++)
         if (next->space == space || next->space == SPACE_GENERIC)
             *(next->kind == KIND_LOAD ? &read[reads++] : &written[writes++]) = &self->spaces[space];
 
@@ -47,7 +52,7 @@ static uint32_t rank(scheduler *self, const instruction *next) {
     for (unsigned i = 0; i < reads; i++)
         read[i]->writable = WF_MAX(read[i]->writable, level);
     for (unsigned i = 0; i < writes; i++)
-        written[i]->readable = written[i]->writable = level + (next->kind == KIND_LOAD);
+        written[i]->readable = written[i]->writable = level + is_slow_read(next);
     self->highest = WF_MAX(self->highest, level + 1);
     return level;
 }
@@ -76,7 +81,7 @@ bool hoist_loads(flow_graph *self) {
              first = WF_MAX(end, first + 1)) {
             unsigned loads = 0;
             for (end = first; end < self->blocks[b].end && is_movable(&self->code[end]); end++)
-                if (self->code[end].kind == KIND_LOAD && ++loads > STRETCH_LOADS)
+                if (is_slow_read(&self->code[end]) && ++loads > STRETCH_LOADS)
                     break;
             if (loads > 0)
                 sort_stretch(&state, &self->code[first], end - first);

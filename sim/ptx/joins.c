@@ -25,6 +25,10 @@ static bool only_exits(const flow_graph *graph, uint32_t index) {
 
 /* Lanes that leave by an early return need not be waited for, so that edge does not delay a join. */
 static uint32_t counted_successor(const flow_graph *graph, uint32_t from, unsigned which) {
+    /* Each function is taken by itself: a call comes back, and a return is an end. */
+    uint16_t flags = graph->code[graph->blocks[from].end - 1].flags;
+    if (flags & (FLAG_CALL | FLAG_RETURN))
+        return flags & FLAG_CALL && which == 0 ? from + 1 : NO_BLOCK;
     uint32_t to = graph->blocks[from].successors[which], other = graph->blocks[from].successors[!which];
     bool returns_early =
         to != NO_BLOCK && other != NO_BLOCK && only_exits(graph, to) && !only_exits(graph, other);
@@ -58,8 +62,8 @@ static void walk_back_from(search *self, uint32_t root) {
 static void order_nodes(search *self) {
     uint32_t count = self->graph->block_count;
     for (uint32_t i = count; i-- > 0;)
-        if (self->graph->blocks[i].successors[0] == NO_BLOCK &&
-            self->graph->blocks[i].successors[1] == NO_BLOCK)
+        if (counted_successor(self->graph, i, 0) == NO_BLOCK &&
+            counted_successor(self->graph, i, 1) == NO_BLOCK)
             walk_back_from(self, i);
     for (uint32_t i = count; i-- > 0;)
         if (!self->nodes[i].reached)

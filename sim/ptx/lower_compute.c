@@ -1,10 +1,8 @@
-/* Instructions that compute, but are not simply one row of the lane library. */
+/* Moves, which may pack and unpack, and arithmetic with a carry. */
 #include "ptx/lowering.h"
 
 static operand packed(lowering *self, operand low, operand high, ptx_type half) {
-    operand whole = new_register(self, half == TYPE_b32 ? WIDTH_64 : WIDTH_32);
-    emit_named(self, half == TYPE_b32 ? "_pack.b32" : "_pack.b16", whole, low, high, NO_OPERAND);
-    return whole;
+    return computed(self, half == TYPE_b32 ? "_pack.b32" : "_pack.b16", low, high, NO_OPERAND);
 }
 
 static operand pack_parts(lowering *self, term_list parts, ptx_type part_type) {
@@ -52,97 +50,37 @@ static void lower_move(lowering *self) {
     emit_copy(self, dest_of(self, to.terms, type_width(type)), value, type_width(type));
 }
 
-#define RELATIONS "eq|ne|lt|le|equ|neu|ltu|leu|num|nan|lo|ls|gt|ge|gtu|geu|hi|hs"
-#define COMBINATIONS "and|or|xor"
-
-static operand compare(lowering *self, ptx_type type) {
-    static const char *const tests[] = {"eq",  "ne", "lt", "le", "equ", "neu", "ltu", "leu", "num",
-                                        "nan", "lt", "le", "lt", "le",  "ltu", "leu", "lt",  "le"};
-    enum { FIRST_SWAPPED = 12 };
+/* The machine instruction gives the result and the carry at once. */
+static void lower_with_carry(lowering *self) {
     const opcode *own = self->opcode;
-    int relation = opcode_choice(own, RELATIONS);
-    bool is_unsigned = opcode_has(own, "lo|ls|hi|hs"), flushes = own->flags & FLAG_FLUSH && type == TYPE_f32;
-    const opcode *test = find_opcode(self, "_%s%s.%c%u", tests[relation], flushes ? ".ftz" : "",
-                                     is_unsigned ? 'u' : type_kind(type), 8 * type_bytes(type));
+    ptx_type type = own->types[0];
+    bool multiplies = own->text[0] == 'm', takes_carry = own->words[0].length == 4;
+    expect_operands(self, multiplies ? 4 : 3);
     operand a = source_of(self, term_at(self, 1), type), b = source_of(self, term_at(self, 2), type);
-    operand holds = new_register(self, WIDTH_PREDICATE);
-    emit_opcode(self, test, holds, relation < FIRST_SWAPPED ? a : b, relation < FIRST_SWAPPED ? b : a,
-                NO_OPERAND);
-    return holds;
-}
-
-/* The machine instruction does this as part of the comparison. */
-static operand combined(lowering *self, operand holds) {
-    int combination = opcode_choice(self->opcode, COMBINATIONS);
-    expect_operands(self, combination < 0 ? 3 : 4);
-    if (combination < 0)
-        return holds;
-    operand other = source_of(self, term_at(self, 3), TYPE_pred),
-            result = new_register(self, WIDTH_PREDICATE);
-    const opcode *logic =
-        find_opcode(self, "%s.pred", wf_choice_name(COMBINATIONS, (unsigned)combination).text);
-    emit_opcode(self, logic, result, holds, other, NO_OPERAND)->cost = COST_FREE;
-    return result;
-}
-
-static void lower_setp(lowering *self) {
-    term_list results = terms_at(self, 0, 1, 2);
-    operand holds = compare(self, self->opcode->types[0]), first = combined(self, holds);
-    if (results.count == 2) {
-        operand fails = new_register(self, WIDTH_PREDICATE);
-        emit_named(self, "not.pred", fails, holds, NO_OPERAND, NO_OPERAND);
-        emit_copy(self, dest_of(self, &results.terms[1], WIDTH_PREDICATE), combined(self, fails),
-                  WIDTH_PREDICATE);
+    if (multiplies) {
+        const opcode *product = find_opcode(self, "mul.%s.%c%u", opcode_has(own, "hi") ? "hi" : "lo",
+                                            type_kind(type), 8 * type_bytes(type));
+        a = computed_freely(self, product->text, a, b, NO_OPERAND);
+        b = source_of(self, term_at(self, 3), type);
     }
-    emit_copy(self, dest_of(self, results.terms, WIDTH_PREDICATE), first, WIDTH_PREDICATE);
-}
-
-static void lower_set(lowering *self) {
-    operand holds = combined(self, compare(self, self->opcode->types[1]));
-    operand yes = literal(self, TYPE_b32, self->opcode->types[0] == TYPE_f32 ? 0x3f800000 : UINT32_MAX);
-    emit_named(self, "selp.b32", dest_of(self, term_at(self, 0), WIDTH_32), yes, NO_OPERAND, holds);
-}
-
-static void lower_slct(lowering *self) {
-    ptx_type type = self->opcode->types[0], chooser = self->opcode->types[1];
-    expect_operands(self, 4);
-    operand not_negative = new_register(self, WIDTH_PREDICATE);
-    const char *test = chooser == TYPE_s32                ? "_le.s32"
-                       : self->opcode->flags & FLAG_FLUSH ? "_le.ftz.f32"
-                                                          : "_le.f32";
-    emit_named(self, test, not_negative, NO_OPERAND, source_of(self, term_at(self, 3), chooser), NO_OPERAND);
-    operand a = source_of(self, term_at(self, 1), type), b = source_of(self, term_at(self, 2), type);
-    emit_named(self, type_bytes(type) == 8 ? "selp.b64" : "selp.b32",
-               dest_of(self, term_at(self, 0), type_width(type)), a, b, not_negative);
-}
-
-#define SHUFFLES "up|down|bfly|idx"
-
-static void lower_shuffle(lowering *self) {
-    expect_operands(self, 5);
-    term_list results = terms_at(self, 0, 1, 2);
-    operand sources[4];
-    for (unsigned i = 0; i < 4; i++)
-        sources[i] = source_of(self, term_at(self, i + 1), TYPE_b32);
-    unsigned mode = (unsigned)opcode_choice(self->opcode, SHUFFLES);
-    const opcode *shuffle = find_opcode(self, "_shfl.%s.b32", wf_choice_name(SHUFFLES, mode).text);
-    emit_warp_sync(self, sources[3]);
-    if (results.count == 2) {
-        instruction *in_range = emit_opcode(self, shuffle, dest_of(self, &results.terms[1], WIDTH_PREDICATE),
-                                            NO_OPERAND, sources[1], sources[2]);
-        in_range->width = WIDTH_PREDICATE;
-        in_range->cost = COST_FREE;
+    const opcode *sum =
+        find_opcode(self, "_%sc.u%u", own->text[0] == 's' ? "sub" : "add", 8 * type_bytes(type));
+    operand carry_in = takes_carry ? self->carry : NO_OPERAND,
+            result = computed(self, sum->text, a, b, carry_in);
+    if (opcode_has(own, "cc")) {
+        instruction *carry_out = emit_opcode(self, sum, self->carry, a, b, carry_in);
+        carry_out->cost = COST_FREE;
+        carry_out->width = WIDTH_32;
+        carry_out->detail = 1;
     }
-    emit_opcode(self, shuffle, dest_of(self, results.terms, WIDTH_32), sources[0], sources[1], sources[2]);
+    emit_copy(self, dest_of(self, term_at(self, 0), type_width(type)), result, type_width(type));
 }
-
-#define VALUES "b16|b32|b64|u16|u32|u64|s16|s32|s64|f32|f64"
 
 const form compute_forms[] = {
-    {"mov.pred|" VALUES, lower_move},
-    {"setp." RELATIONS "." COMBINATIONS "?.ftz?." VALUES, lower_setp},
-    {"set." RELATIONS "." COMBINATIONS "?.ftz?.u32|s32|f32." VALUES, lower_set},
-    {"slct.ftz?." VALUES ".s32|f32", lower_slct},
-    {"shfl.sync." SHUFFLES ".b32", lower_shuffle},
+    {"mov.pred|b16|b32|b64|u16|u32|u64|s16|s32|s64|f32|f64", lower_move},
+    {"add|sub.cc.u32|s32|u64|s64", lower_with_carry},
+    {"addc|subc.cc?.u32|s32|u64|s64", lower_with_carry},
+    {"mad.lo|hi.cc.u32|s32|u64|s64", lower_with_carry},
+    {"madc.lo|hi.cc?.u32|s32|u64|s64", lower_with_carry},
     {0},
 };

@@ -3,11 +3,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void lowering_fail(lowering *self, const char *format, ...) {
+void lowering_stop(lowering *self, wf_status status, const char *format, ...) {
     if (self->failed)
         return;
     self->failed = true;
-    self->error->status = WF_BAD_INPUT;
+    self->error->status = status;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(self->error->message, sizeof self->error->message, format, arguments);
@@ -30,7 +30,12 @@ void expect_operands(lowering *self, unsigned count) {
 }
 
 term_list terms_at(lowering *self, unsigned position, unsigned least, unsigned most) {
-    static const term placeholders[8] = {{.text = {"", 0}}};
+#define BLANK                                                                                                \
+    {                                                                                                        \
+        .text = { "", 0 }                                                                                    \
+    }
+    static const term placeholders[] = {BLANK, BLANK, BLANK, BLANK, BLANK, BLANK, BLANK, BLANK};
+#undef BLANK
     term_list found = {placeholders, 0};
     for (uint32_t i = 0; i < self->statement->term_count; i++) {
         const term *next = &self->source->terms.items[self->statement->first_term + i];
@@ -83,16 +88,22 @@ static operand register_of(lowering *self, const term *value, register_width wid
     else if (term_width(self, value, width) != width)
         lowering_fail(self, "register %.*s has the wrong size for %s", SPAN_ARGUMENTS(value->text),
                       self->opcode->text);
-    return self->failed ? NO_OPERAND : value->index + 1;
+    return self->failed ? NO_OPERAND : self->routine->first_register + value->index;
 }
 
 static operand address_of(lowering *self, const term *name, ptx_type type) {
     const variable *target = &self->module->variables.items[name->index];
+    if (is_in_frame(self, name->index) && self->routine != self->routines.items) {
+        operand sum = computed_freely(
+            self, "add.u64", self->frame,
+            literal(self, TYPE_u64, self->variable_offsets[name->index] + name->value), NO_OPERAND);
+        return type_width(type) == WIDTH_64 ? sum : computed(self, "_low.b64", sum, NO_OPERAND, NO_OPERAND);
+    }
     if (target->space != SPACE_GLOBAL && target->space != SPACE_CONST)
         return literal(self, type, self->variable_offsets[name->index] + name->value);
     if (target->is_extern || type_width(type) != WIDTH_64)
-        lowering_fail(self, "%.*s %s", SPAN_ARGUMENTS(name->text),
-                      target->is_extern ? "is defined in another module" : "has a 64-bit address");
+        lowering_refuse(self, "%.*s %s", SPAN_ARGUMENTS(name->text),
+                        target->is_extern ? "is defined in another module" : "has a 64-bit address");
     return constant(self, CONSTANT_GLOBAL_ADDRESS, type, target->offset + name->value);
 }
 
@@ -102,12 +113,17 @@ static operand special_register(lowering *self, const term *name, ptx_type type)
     for (size_t i = 0; i < WF_COUNT(sizes); i++)
         if (span_is(name->text, sizes[i]))
             return constant(self, i < 3 ? CONSTANT_BLOCK_SIZE : CONSTANT_GRID_SIZE, type, i % 3);
+    if (span_is(name->text, "%envreg1") || span_is(name->text, "%envreg2"))
+        return constant(self, CONSTANT_GRID_WORKSPACE, type, span_is(name->text, "%envreg1") ? 32 : 0);
+    if (name->text.length > 7 && strncmp(name->text.start, "%envreg", 7) == 0)
+        return literal(self, type, 0);
     if (span_is(name->text, "WARP_SZ"))
         return literal(self, type, WARP_LANES);
 
     const opcode *reader = find_opcode(self, "%.*s", SPAN_ARGUMENTS(name->text));
     if (!reader->operation || name->text.start[0] != '%') {
-        lowering_fail(self, "\"%.*s\" is neither declared nor a supported special register",
+        lowering_stop(self, name->text.start[0] == '%' ? WF_UNSUPPORTED : WF_BAD_INPUT,
+                      "\"%.*s\" is neither declared nor a supported special register",
                       SPAN_ARGUMENTS(name->text));
         return NO_OPERAND;
     }
@@ -132,9 +148,7 @@ operand source_of(lowering *self, const term *value, ptx_type type) {
         lowering_fail(self, "an expression on register %.*s is not supported", SPAN_ARGUMENTS(value->text));
     if (!value->negated)
         return named;
-    operand inverse = new_register(self, WIDTH_PREDICATE);
-    emit_named(self, "not.pred", inverse, named, NO_OPERAND, NO_OPERAND);
-    return inverse;
+    return computed(self, "not.pred", named, NO_OPERAND, NO_OPERAND);
 }
 
 operand dest_of(lowering *self, const term *value, register_width width) {
@@ -144,7 +158,5 @@ operand dest_of(lowering *self, const term *value, register_width width) {
 operand narrowed_source_of(lowering *self, const term *value, ptx_type type) {
     if (type_width(type) != WIDTH_32 || term_width(self, value, WIDTH_32) != WIDTH_64)
         return source_of(self, value, type);
-    operand low = new_register(self, WIDTH_32);
-    emit_named(self, "_low.b64", low, source_of(self, value, TYPE_b64), NO_OPERAND, NO_OPERAND);
-    return low;
+    return computed(self, "_low.b64", source_of(self, value, TYPE_b64), NO_OPERAND, NO_OPERAND);
 }

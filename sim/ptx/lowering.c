@@ -65,7 +65,7 @@ instruction *emit_opcode(lowering *self, const opcode *chosen, operand dest, ope
                          operand c) {
     const operation *row = chosen->operation;
     if (!row) {
-        lowering_fail(self, "%s is not supported", self->opcode->text);
+        lowering_refuse(self, "%s is not supported", self->opcode->text);
         return &self->discarded;
     }
     instruction *next = emit(self, KIND_COMPUTE, row->cost);
@@ -93,8 +93,50 @@ void emit_copy(lowering *self, operand dest, operand source, register_width widt
     emit_named(self, copies[width], dest, source, NO_OPERAND, NO_OPERAND)->flags |= FLAG_COPY;
 }
 
-void emit_warp_sync(lowering *self, operand members) {
-    emit(self, KIND_WARP_SYNC, COST_FREE)->source[0] = members;
+operand computed(lowering *self, const char *mnemonic, operand a, operand b, operand c) {
+    instruction *next = emit_named(self, mnemonic, NO_OPERAND, a, b, c);
+    return next->dest[0] = new_register(self, next->width);
+}
+
+operand computed_freely(lowering *self, const char *mnemonic, operand a, operand b, operand c) {
+    operand result = computed(self, mnemonic, a, b, c);
+    if (!self->failed)
+        self->kernel->code.items[self->kernel->code.count - 1].cost = COST_FREE;
+    return result;
+}
+
+void emit_warp_sync(lowering *self, operand members, operand offered, register_width width) {
+    instruction *sync = emit(self, KIND_WARP_SYNC, COST_FREE);
+    sync->source[0] = members;
+    sync->source[1] = width == WIDTH_64 ? NO_OPERAND : offered;
+    sync->width = width;
+}
+
+label new_label(lowering *self) {
+    if (!WF_PUSH(self->labels, 0))
+        lowering_fail(self, "out of memory");
+    return (label)self->labels.count - 1;
+}
+
+void place_label(lowering *self, label placed) {
+    if (!self->failed)
+        self->labels.items[placed] = (uint32_t)self->kernel->code.count;
+}
+
+instruction *emit_branch(lowering *self, label target, operand guard) {
+    instruction *branch = emit(self, KIND_BRANCH, COST_CONTROL);
+    branch->target = target;
+    branch->guard = guard ? guard : branch->guard;
+    return branch;
+}
+
+label skip_unless_guard(lowering *self) {
+    label after = new_label(self);
+    if (self->guard)
+        emit_branch(self, after, NO_OPERAND)->flags ^= FLAG_NEGATED_GUARD;
+    self->guard = NO_OPERAND;
+    self->guard_negated = false;
+    return after;
 }
 
 /* Any instruction that is one row of the lane library. */
@@ -108,8 +150,8 @@ static void lower_operation(lowering *self) {
     for (unsigned i = 1; i < count; i++)
         sources[i - 1] = (converts ? narrowed_source_of : source_of)(self, term_at(self, i),
                                                                      signature_type(chosen, signature[i]));
-    if (count > 1 && opcode_has(chosen, "sync"))
-        emit_warp_sync(self, sources[count - 2]);
+    if (count > 1 && span_is(chosen->words[0], "vote"))
+        emit_warp_sync(self, sources[count - 2], sources[0], WIDTH_PREDICATE);
 
     /* cvt may write to a register wider than its type, and then extends the result. */
     ptx_type type = signature_type(chosen, signature[0]);
@@ -127,8 +169,6 @@ static void lower_operation(lowering *self) {
 
 static void read_guard(lowering *self) {
     const statement *next = self->statement;
-    self->guard = NO_OPERAND;
-    self->guard_negated = false;
     if (next->term_count == 0 || self->source->terms.items[next->first_term].position != GUARD_POSITION)
         return;
     term guard = self->source->terms.items[next->first_term];
@@ -139,45 +179,67 @@ static void read_guard(lowering *self) {
     /* A statement may become several instructions, and one of them may overwrite the guard. */
     for (uint32_t i = 1; i < next->term_count; i++) {
         const term *other = &self->source->terms.items[next->first_term + i];
-        if (other->position == 0 && other->kind == TERM_REGISTER && other->index + 1 == predicate) {
-            predicate = new_register(self, WIDTH_PREDICATE);
-            emit_named(self, "_copy.pred", predicate, guard.index + 1, NO_OPERAND, NO_OPERAND);
+        if (other->position == 0 && other->kind == TERM_REGISTER && other->index == guard.index) {
+            predicate = computed(self, "_copy.pred", predicate, NO_OPERAND, NO_OPERAND);
         }
     }
     self->guard = predicate;
     self->guard_negated = negated;
 }
 
+static void note_capability(lowering *self) {
+    wf_kernel *kernel = self->kernel;
+    if (self->opcode->capability <= kernel->newest.capability)
+        return;
+    kernel->newest.capability = self->opcode->capability;
+    kernel->newest.line = self->statement->line;
+    snprintf(kernel->newest.mnemonic, sizeof kernel->newest.mnemonic, "%.90s", self->opcode->text);
+}
+
 static void lower_statement(lowering *self, const statement *next) {
+    size_t first = self->kernel->code.count;
     self->statement = next;
     self->opcode = look_up(self, next->mnemonic);
+    if (span_is(next->mnemonic, "branchtargets"))
+        return;
     read_guard(self);
+    note_capability(self);
     bool is_internal = strchr("_%", next->mnemonic.start[0]);
     if (self->opcode->form)
         self->opcode->form->lower(self);
     else if (self->opcode->operation && !is_internal)
         lower_operation(self);
     else
-        lowering_fail(self, "%.*s is not supported", SPAN_ARGUMENTS(next->mnemonic));
+        lowering_refuse(self, "%.*s is not supported", SPAN_ARGUMENTS(next->mnemonic));
     if (!self->failed)
-        self->kernel->code.items[self->kernel->code.count - 1].weight = 1;
+        self->kernel->code.items[first].weight = 1;
+    self->guard = NO_OPERAND;
+    self->guard_negated = false;
 }
 
-/* Until now a branch's target has been a statement. */
-static void lower_statements(lowering *self, uint32_t *first_instruction_of) {
-    size_t count = self->source->statements.count;
+static void lower_routine(lowering *self, routine *own) {
+    size_t count = own->source->statements.count;
+    self->routine = own;
+    self->source = own->source;
+    self->statement = NULL;
+    if (own->source->unsupported_directive.length)
+        lowering_refuse(self, ".%.*s is not supported", SPAN_ARGUMENTS(own->source->unsupported_directive));
     for (size_t i = 0; i < count && !self->failed; i++) {
-        first_instruction_of[i] = (uint32_t)self->kernel->code.count;
-        lower_statement(self, &self->source->statements.items[i]);
+        place_label(self, own->first_label + (label)i);
+        lower_statement(self, &own->source->statements.items[i]);
     }
-    first_instruction_of[count] = (uint32_t)self->kernel->code.count;
-    self->guard = NO_OPERAND;
-    emit(self, KIND_EXIT, COST_CONTROL);
-    for (size_t i = 0; i < self->kernel->code.count && !self->failed; i++) {
-        instruction *next = &self->kernel->code.items[i];
-        if (next->kind == KIND_BRANCH)
-            next->target = first_instruction_of[next->target];
-    }
+    place_label(self, own->first_label + (label)count);
+    lower_return(self);
+}
+
+static void name_registers_and_labels(lowering *self, routine *own) {
+    own->first_register = (operand)self->widths->count;
+    for (size_t i = 0; i < own->source->registers.count; i++)
+        new_register(self, type_width(own->source->registers.items[i]));
+    own->return_site = new_register(self, WIDTH_32);
+    own->first_label = (label)self->labels.count;
+    for (size_t i = 0; i < own->source->statements.count + 2; i++)
+        new_label(self);
 }
 
 bool lower_function(const syntax *module, const function *source, opcode_table *opcodes, wf_kernel *kernel,
@@ -188,15 +250,28 @@ bool lower_function(const syntax *module, const function *source, opcode_table *
                      .kernel = kernel,
                      .widths = widths,
                      .error = error};
-    uint32_t *first_instruction_of = calloc(source->statements.count + 1, sizeof *first_instruction_of);
-    if (!first_instruction_of)
-        return wf_fail_memory(error);
-    new_register(&self, WIDTH_32);
-    for (size_t i = 0; i < source->registers.count; i++)
-        new_register(&self, type_width(source->registers.items[i]));
+    new_register(&self, WIDTH_32); /* NO_OPERAND */
+    self.frame = new_register(&self, WIDTH_64);
+    self.carry = new_register(&self, WIDTH_32);
+    self.matrix_token = new_register(&self, WIDTH_32);
+    find_routines(&self, source);
     lay_out_variables(&self);
-    lower_statements(&self, first_instruction_of);
-    free(first_instruction_of);
+    for (size_t i = 0; i < self.routines.count; i++)
+        name_registers_and_labels(&self, &self.routines.items[i]);
+    for (size_t i = 0; i < self.routines.count && !self.failed; i++)
+        lower_routine(&self, &self.routines.items[i]);
+    for (size_t i = 1; i < self.routines.count; i++)
+        emit_return_choice(&self, &self.routines.items[i]);
+    for (size_t i = 0; i < kernel->code.count && !self.failed; i++)
+        if (kernel->code.items[i].kind == KIND_BRANCH)
+            kernel->code.items[i].target = self.labels.items[kernel->code.items[i].target];
+
+    for (size_t i = 0; i < self.routines.count; i++) {
+        free(self.routines.items[i].return_sites.items);
+        free(self.routines.items[i].callees.items);
+    }
+    free(self.routines.items);
+    free(self.labels.items);
     free(self.variable_offsets);
     return !self.failed;
 }

@@ -12,16 +12,36 @@ typedef WF_ARRAY(register_width) register_widths; /* by virtual register; 0 is N
 
 enum { RECENT_CONSTANTS = 251 };
 
+typedef uint32_t label;
+
+/* The kernel, or a function that it may call. All are lowered into one stretch of code, each with registers
+ * of its own, so that a call is a branch and a return is a choice among the call sites. */
+typedef struct {
+    const function *source;
+    operand first_register;
+    label first_label;    /* each statement has one; then come the end's and the return's */
+    uint32_t frame_bytes; /* of its results, parameters and local variables */
+    bool is_recursive;
+    operand return_site;
+    WF_ARRAY(label) return_sites;
+    WF_ARRAY(uint32_t) callees; /* routines */
+} routine;
+
 struct lowering {
     const syntax *module;
-    const function *source;
     opcode_table *opcodes;
     wf_kernel *kernel;
     register_widths *widths;
-    uint32_t *variable_offsets; /* in this kernel's shared, local or parameter space */
+    uint32_t *variable_offsets;                         /* in shared or parameter space, or in a frame */
     kernel_constant recent_constants[RECENT_CONSTANTS]; /* by hash */
+    WF_ARRAY(uint32_t) labels;                          /* the instruction that each stands at */
+    WF_ARRAY(routine) routines;                         /* the kernel first */
+    operand frame; /* the local address of the running function's frame */
+    operand carry, matrix_token;
 
-    const statement *statement; /* being lowered */
+    routine *routine; /* being lowered */
+    const function *source;
+    const statement *statement;
     const opcode *opcode;
     operand guard;
     bool guard_negated;
@@ -35,11 +55,28 @@ struct lowering {
 bool lower_function(const syntax *module, const function *source, opcode_table *opcodes, wf_kernel *kernel,
                     register_widths *widths, wf_error *error);
 
-/* lay_out.c: gives each parameter, and each shared or local variable that the function uses, its offset. */
+/* routines.c: finds the functions that the kernel may call. */
+void find_routines(lowering *self, const function *kernel);
+routine *routine_of(const lowering *self, const function *source);
+bool is_call(const statement *next);
+const term *callee_of(const function *caller, const statement *call);
+/* Whether a call through a pointer could go to a function. */
+bool may_call(const syntax *module, const function *caller, const statement *call, uint32_t function_index);
+
+/* lay_out.c: gives each parameter, and each shared or local variable that a routine uses, its offset. */
 void lay_out_variables(lowering *self);
+bool is_in_frame(const lowering *self, uint32_t variable_index);
+
+/* lower_calls.c */
+void lower_call(lowering *self);
+void lower_return(lowering *self);
+void emit_return_choice(lowering *self, const routine *callee);
 
 /* lower_operands.c */
-void lowering_fail(lowering *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void lowering_stop(lowering *self, wf_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+#define lowering_fail(self, ...) lowering_stop(self, WF_BAD_INPUT, __VA_ARGS__)
+#define lowering_refuse(self, ...) lowering_stop(self, WF_UNSUPPORTED, __VA_ARGS__)
 
 typedef struct {
     const term *terms;
@@ -67,7 +104,29 @@ instruction *emit(lowering *self, instruction_kind kind, cost_class cost);
 instruction *emit_opcode(lowering *self, const opcode *chosen, operand dest, operand a, operand b, operand c);
 instruction *emit_named(lowering *self, const char *mnemonic, operand dest, operand a, operand b, operand c);
 void emit_copy(lowering *self, operand dest, operand source, register_width width);
-void emit_warp_sync(lowering *self, operand members);
+/* A new register that gets the result of a mnemonic. */
+operand computed(lowering *self, const char *mnemonic, operand a, operand b, operand c);
+/* The same for what a machine instruction does along the way. */
+operand computed_freely(lowering *self, const char *mnemonic, operand a, operand b, operand c);
+void emit_warp_sync(lowering *self, operand members, operand offered, register_width width);
+
+label new_label(lowering *self);
+void place_label(lowering *self, label placed);
+instruction *emit_branch(lowering *self, label target, operand guard);
+/* For a statement that needs guards of its own: branches round it instead. Place the label after it. */
+label skip_unless_guard(lowering *self);
+
+/* lower_memory.c */
+typedef struct {
+    operand base;
+    int64_t offset_bytes;
+    ptx_space space;
+    bool is_wide, is_in_registers;
+} address;
+
+address address_at(lowering *self, unsigned position);
+instruction *emit_access(lowering *self, instruction_kind kind, address where, ptx_type type,
+                         unsigned elements);
 const opcode *find_opcode(lowering *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

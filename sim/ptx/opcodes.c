@@ -1,6 +1,7 @@
 #include "ptx/opcodes.h"
 
 #include "ptx/syntax.h"
+#include "warpfit/program.h"
 
 #include <stdlib.h>
 
@@ -44,8 +45,35 @@ static bool matches(const opcode *self, unsigned type_words, const char *pattern
     return left == 0;
 }
 
+static const form *const form_tables[] = {compute_forms, comparison_forms, warp_forms,
+                                          memory_forms,  matrix_forms,     control_forms};
+
+static double capability_needed(const opcode *self) {
+    static const struct {
+        const char *names, *words; /* NULL for any */
+        double capability;
+    } rules[] = {
+        {"wmma", "s8|u8", 7.2},
+        {"ldmatrix|tanh", NULL, 7.5},
+        {"mma", "m16n8k8|m8n8k16|m8n8k32", 7.5},
+        {"cp|redux", NULL, 8},
+        {"mma|wmma", "f64", 8},
+        {"mma", "m16n8k4|m16n8k16|m16n8k32|m16n8k64", 8},
+        {"min|max", "f16|f16x2", 8},
+        {"cvt", "f16x2", 8},
+        {NULL, "bf16|bf16x2|tf32|NaN|relu", 8},
+        {"add|sub|mul|set|setp|ex2|tanh|atom|red", "bf16|bf16x2", 9},
+    };
+    double capability = 0;
+    for (size_t i = 0; i < WF_COUNT(rules); i++)
+        if ((!rules[i].names || alternative_index(rules[i].names, self->words[0]) >= 0) &&
+            (!rules[i].words || opcode_has(self, rules[i].words)))
+            capability = rules[i].capability;
+    return capability;
+}
+
 static void find_row(opcode *self, unsigned type_words, const lane_library *library) {
-    static const form *const form_tables[] = {compute_forms, memory_forms, control_forms};
+
     for (size_t i = 0; i < WF_COUNT(form_tables); i++)
         for (const form *row = form_tables[i]; row->pattern && !self->form; row++)
             self->form = matches(self, type_words, row->pattern) ? row : NULL;
@@ -72,7 +100,9 @@ static void analyse(opcode *self, const lane_library *library) {
     }
     int rounding = WF_MAX(opcode_choice(self, ROUNDING_NAMES), opcode_choice(self, INTEGER_ROUNDING_NAMES));
     self->rounding = rounding < 0 ? ROUND_NEAREST : (rounding_mode)rounding;
-    self->flags = (opcode_has(self, "ftz") ? FLAG_FLUSH : 0) | (opcode_has(self, "sat") ? FLAG_SATURATE : 0);
+    self->flags = (opcode_has(self, "ftz") ? FLAG_FLUSH : 0) | (opcode_has(self, "sat") ? FLAG_SATURATE : 0) |
+                  (opcode_has(self, "relu") ? FLAG_RELU : 0) | (opcode_has(self, "NaN") ? FLAG_KEEPS_NAN : 0);
+    self->capability = capability_needed(self);
     find_row(self, type_words, library);
 }
 
@@ -98,4 +128,25 @@ void opcodes_release(opcode_table *self) {
         free(self->opcodes.items[i]);
     free(self->opcodes.items);
     free(self->known.entries.items);
+}
+
+static void write_pattern(FILE *out, const char *pattern) {
+    if (pattern[0] != '_')
+        fprintf(out, "    %s\n", pattern);
+}
+
+void wf_write_opcodes(FILE *out) {
+    for (const operation *const *family = library_portable.families; *family; family++) {
+        bool shows_any = false;
+        for (const operation *row = *family; row->pattern; row++) {
+            write_pattern(out, row->pattern);
+            shows_any |= row->pattern[0] != '_';
+        }
+        fputs(shows_any ? "\n" : "", out);
+    }
+    for (size_t i = 0; i < WF_COUNT(form_tables); i++) {
+        fputs(i ? "\n" : "", out);
+        for (const form *row = form_tables[i]; row->pattern; row++)
+            write_pattern(out, row->pattern);
+    }
 }

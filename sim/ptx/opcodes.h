@@ -5,7 +5,7 @@
 #include "exec/lanes/library.h"
 #include "ptx/names.h"
 
-enum { MNEMONIC_WORDS = 12, MNEMONIC_LENGTH = 128 };
+enum { MNEMONIC_WORDS = 14, MNEMONIC_LENGTH = 128 };
 
 typedef struct lowering lowering;
 
@@ -16,14 +16,16 @@ typedef struct {
 } form;
 
 /* Each ends with a NULL pattern. */
-extern const form compute_forms[], memory_forms[], control_forms[];
+extern const form compute_forms[], comparison_forms[], warp_forms[], memory_forms[], matrix_forms[],
+    control_forms[];
 
 typedef struct {
     char text[MNEMONIC_LENGTH];
     span words[MNEMONIC_WORDS];
     unsigned word_count;
     ptx_type types[2];
-    uint16_t flags; /* FLAG_FLUSH and FLAG_SATURATE */
+    uint16_t flags;    /* those that a floating-point modifier sets */
+    double capability; /* the least that has it; 0 for Volta and before */
     rounding_mode rounding;
     const operation *operation; /* at most one of these two; neither if it is not supported */
     const form *form;

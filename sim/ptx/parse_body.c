@@ -33,12 +33,15 @@ static bool parse_statement_or_label(parser *self) {
     if (guarded && !add_term(self, GUARD_POSITION, false))
         return false;
     next.mnemonic = self->token.text;
-    if (!accept_if(self, self->token.kind == TOKEN_WORD))
+    bool is_table = at_directive(self, "branchtargets");
+    /* A table of branch targets is kept as a statement, for brx to find by its label. */
+    if (!accept_if(self, self->token.kind == TOKEN_WORD || is_table))
         return fail_expecting(self, "an instruction");
     if (!guarded && accept_mark(self, ':'))
         return declare(self, next.mnemonic, TERM_LABEL, owner->statements.count, 0);
 
-    for (uint8_t position = 0; position == 0 ? !at_mark(self, ';') : accept_mark(self, ','); position++) {
+    for (uint8_t position = 0; position == 0 ? !at_mark(self, ';') : accept_mark(self, ',');
+         position = is_table ? 1 : position + 1) {
         if (position == OPERAND_LIMIT)
             return fail_expecting(self, "fewer operands");
         if (!parse_operand(self, position))
@@ -54,7 +57,7 @@ static bool parse_directive(parser *self) {
         return true;
     }
     if (at_directive(self, "pragma") || at_directive(self, "callprototype") ||
-        at_directive(self, "calltargets") || at_directive(self, "branchtargets"))
+        at_directive(self, "calltargets"))
         return skip_past(self, ';');
     bool is_extern = accept_directive(self, "extern");
     return parse_declaration(self, is_extern, false) && expect_mark(self, ';');
@@ -90,7 +93,7 @@ bool parse_body(parser *self) {
                 return false;
         } else if (accept_mark(self, '}')) {
             close_scope(self, scopes[--depth]);
-        } else if (self->token.kind == TOKEN_DIRECTIVE) {
+        } else if (self->token.kind == TOKEN_DIRECTIVE && !at_directive(self, "branchtargets")) {
             if (!parse_directive(self))
                 return false;
         } else if (!accept_mark(self, ';') && !parse_statement_or_label(self)) {

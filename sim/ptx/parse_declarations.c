@@ -106,8 +106,8 @@ static bool parse_dimensions(parser *self, uint64_t *bytes) {
 static bool parse_variable(parser *self, ptx_space space, attributes kind, bool is_extern) {
     syntax *result = self->result;
     uint32_t element_bytes = WF_MAX(type_bytes(kind.type), 1) * kind.elements;
-    variable next = {space, element_bytes, WF_MAX(kind.alignment, element_bytes), 0, is_extern};
-    span name;
+    span name = self->token.text;
+    variable next = {name, space, element_bytes, WF_MAX(kind.alignment, element_bytes), 0, is_extern};
     if (!expect_name(self, &name) || !parse_dimensions(self, &next.bytes) ||
         !declare(self, name, TERM_VARIABLE, result->variables.count, 0))
         return false;
@@ -121,6 +121,7 @@ static bool parse_variable(parser *self, ptx_space space, attributes kind, bool 
                            SPAN_ARGUMENTS(name));
         next.bytes = WF_MAX(next.bytes, given_bytes);
         result->variable_bytes = next.offset + next.bytes;
+        result->constant_bytes += space == SPACE_CONST ? next.bytes : 0;
     }
     return WF_PUSH(result->variables, next) || wf_fail_memory(self->error);
 }

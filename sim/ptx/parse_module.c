@@ -32,7 +32,14 @@ static bool parse_tuning_directive(parser *self, function *owner) {
         return expect_count(self, &hint);
     if (accept_directive(self, "pragma"))
         return skip_past(self, ';');
-    return accept_directive(self, "noreturn") || fail_expecting(self, "a function's body");
+    if (accept_directive(self, "noreturn"))
+        return true;
+    /* Such as those for clusters; only this function is refused. */
+    owner->unsupported_directive = self->token.text;
+    do
+        lexer_next(&self->token);
+    while (self->token.kind == TOKEN_NUMBER || at_mark(self, ','));
+    return true;
 }
 
 static void function_release(function *self) {
@@ -41,9 +48,18 @@ static void function_release(function *self) {
     free(self->terms.items);
 }
 
-static bool parse_function_into(parser *self, function *next) {
-    /* A return value comes before the name. */
-    if (!parse_parameters(self) || !expect_name(self, &next->name))
+/* A prototype and its definition share an index, which the body can already refer to. */
+static bool find_index(parser *self, span name, size_t *index) {
+    const name_entry *earlier = names_find(&self->names, name);
+    bool is_new = !earlier || earlier->kind != TERM_FUNCTION;
+    *index = is_new ? self->result->functions.count : earlier->index;
+    return (!is_new || WF_PUSH(self->result->functions, (function){0}) || wf_fail_memory(self->error)) &&
+           declare(self, name, TERM_FUNCTION, *index, 0);
+}
+
+static bool parse_function_into(parser *self, function *next, size_t *index) {
+    next->first_result = (uint32_t)self->result->variables.count;
+    if (!parse_parameters(self) || !expect_name(self, &next->name) || !find_index(self, next->name, index))
         return false;
     next->first_parameter = (uint32_t)self->result->variables.count;
     if (!parse_parameters(self))
@@ -58,17 +74,18 @@ static bool parse_function_into(parser *self, function *next) {
 
 static bool parse_function(parser *self, bool is_kernel) {
     function next = {.is_kernel = is_kernel, .line = self->token.line};
-    size_t outer_names = self->names.entries.count, index = self->result->functions.count;
+    size_t outer_names = self->names.entries.count, index = 0;
     self->current = &next;
-    bool ok = parse_function_into(self, &next) &&
-              (WF_PUSH(self->result->functions, next) || wf_fail_memory(self->error));
+    bool ok = parse_function_into(self, &next, &index);
     self->current = NULL;
-    if (!ok) {
+    if (ok && !self->result->functions.items[index].is_defined) {
+        function_release(&self->result->functions.items[index]);
+        self->result->functions.items[index] = next;
+    } else {
         function_release(&next);
-        return false;
     }
     names_truncate(&self->names, outer_names);
-    return declare(self, next.name, TERM_FUNCTION, index, 0);
+    return ok && declare(self, next.name, TERM_FUNCTION, index, 0);
 }
 
 static bool parse_address_size(parser *self) {
@@ -78,7 +95,13 @@ static bool parse_address_size(parser *self) {
 }
 
 static bool parse_item(parser *self) {
-    if (at_directive(self, "version") || at_directive(self, "target") || at_directive(self, "file")) {
+    if (accept_directive(self, "target")) {
+        if (self->token.text.length > 3 && strncmp(self->token.text.start, "sm_", 3) == 0)
+            self->result->target = (uint32_t)strtoul(self->token.text.start + 3, NULL, 10);
+        skip_line(self);
+        return true;
+    }
+    if (at_directive(self, "version") || at_directive(self, "file")) {
         skip_line(self);
         return true;
     }

@@ -96,7 +96,9 @@ bool expect_count(parser *self, uint32_t *count) {
 bool term_as_bits(const term *number, ptx_type type, uint64_t *bits) {
     number_bits given = {number->value}, result = {0};
     bool is_float = number->kind == TERM_F32 || number->kind == TERM_F64;
-    if (!is_float && number->kind != TERM_INTEGER)
+    if (number->kind == TERM_FUNCTION)
+        given.bits = function_address(number->index);
+    else if (!is_float && number->kind != TERM_INTEGER)
         return false;
     double value = number->kind == TERM_F32 ? given.narrow
                    : is_float               ? given.wide

@@ -20,6 +20,10 @@ typedef struct {
     const register_widths *widths;
 } flow_graph;
 
+static inline bool may_end_threads(const instruction *next) {
+    return next->kind == KIND_EXIT || (next->kind == KIND_SERVICE && next->detail == SERVICE_TRAP);
+}
+
 /* From here until the code is laid out, a branch's target and join are blocks. */
 bool flow_build(flow_graph *self, wf_kernel *kernel, const register_widths *widths);
 void flow_release(flow_graph *self);

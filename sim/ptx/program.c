@@ -59,6 +59,8 @@ static bool add_kernel(wf_program *self, const syntax *module, const function *s
     wf_kernel blank = {
         .file_name = self->file_name,
         .library = opcodes->library,
+        .target = module->target,
+        .constant_bytes = (uint32_t)module->constant_bytes,
         .first_code_index = self->machine_instructions,
         .required_block = {source->required_block[0], source->required_block[1], source->required_block[2]},
         .max_block_threads = max_block[0] * max_block[1] * max_block[2],
@@ -87,10 +89,20 @@ static bool add_initial_value(wf_program *self, const syntax *module, const init
     next.is_address = given->value.kind == TERM_VARIABLE;
     if (next.is_address)
         next.bits = module->variables.items[given->value.index].offset + given->value.value;
-    else if (!term_as_bits(&given->value, given->type, &next.bits) && given->value.kind != TERM_FUNCTION)
+    else if (!term_as_bits(&given->value, given->type, &next.bits))
         return wf_fail(error, WF_BAD_INPUT, "%s: \"%.*s\" cannot be a variable's first value",
                        self->file_name, SPAN_ARGUMENTS(given->value.text));
     return WF_PUSH(self->initial_values, next) || wf_fail_memory(error);
+}
+
+static bool add_variable(wf_program *self, const variable *given) {
+    if ((given->space != SPACE_GLOBAL && given->space != SPACE_CONST) || given->is_extern)
+        return true;
+    named_variable next = {strndup(given->name.start, given->name.length), given->offset, given->bytes};
+    if (next.name && WF_PUSH(self->variables, next))
+        return true;
+    free(next.name);
+    return false;
 }
 
 static bool decode(wf_program *self, const syntax *module, wf_lanes lanes, wf_error *error) {
@@ -103,6 +115,8 @@ static bool decode(wf_program *self, const syntax *module, wf_lanes lanes, wf_er
     }
     opcodes_release(&opcodes);
     self->variable_bytes = module->variable_bytes;
+    for (size_t i = 0; ok && i < module->variables.count; i++)
+        ok = add_variable(self, &module->variables.items[i]) || wf_fail_memory(error);
     for (size_t i = 0; ok && i < module->initializers.count; i++)
         ok = add_initial_value(self, module, &module->initializers.items[i], error);
     return ok;
@@ -130,6 +144,9 @@ void wf_program_free(wf_program *self) {
         free(kernel->constants.items);
         free(kernel->parameters.items);
     }
+    for (size_t i = 0; i < self->variables.count; i++)
+        free(self->variables.items[i].name);
+    free(self->variables.items);
     free(self->kernels.items);
     free(self->initial_values.items);
     free(self->file_name);
@@ -149,6 +166,19 @@ const wf_kernel *wf_program_kernel(const wf_program *self, const char *name, wf_
     return NULL;
 }
 
-uint32_t wf_kernel_machine_instructions(const wf_kernel *self) {
-    return self->machine_instructions;
+wf_kernel_info wf_kernel_describe(const wf_kernel *self) {
+    uint32_t required_threads = self->required_block[0] * self->required_block[1] * self->required_block[2];
+    return (wf_kernel_info){self->name,
+                            self->parameters.count,
+                            self->static_shared_bytes,
+                            self->local_bytes,
+                            self->constant_bytes,
+                            self->registers_per_thread,
+                            required_threads ? required_threads : self->max_block_threads,
+                            self->machine_instructions,
+                            self->target};
+}
+
+uint32_t wf_kernel_parameter_bytes(const wf_kernel *self, size_t index) {
+    return self->parameters.items[index].bytes;
 }

@@ -11,9 +11,15 @@ typedef struct {
     bool is_address; /* `bits` is then an offset among the variables */
 } initial_value;
 
+typedef struct {
+    char *name;
+    uint64_t offset, bytes;
+} named_variable;
+
 struct wf_program {
     char *file_name;
     WF_ARRAY(wf_kernel) kernels;
+    WF_ARRAY(named_variable) variables;
     WF_ARRAY(initial_value) initial_values;
     uint64_t variable_bytes;
     uint32_t machine_instructions;

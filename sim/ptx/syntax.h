@@ -36,6 +36,7 @@ typedef struct {
 } statement;
 
 typedef struct {
+    span name;
     ptx_space space;
     uint64_t bytes; /* 0 for the dynamic shared array */
     uint32_t alignment;
@@ -53,7 +54,9 @@ typedef struct {
     span name;
     uint32_t line;
     bool is_kernel, is_defined;
-    uint32_t first_parameter, parameter_count; /* variables */
+    uint32_t first_result, first_parameter,
+        parameter_count; /* variables; the results come just before the parameters */
+    span unsupported_directive;
     uint32_t required_block[3], max_block[3], max_registers;
     WF_ARRAY(ptx_type) registers;
     WF_ARRAY(statement) statements;
@@ -64,7 +67,8 @@ typedef struct {
     WF_ARRAY(function) functions;
     WF_ARRAY(variable) variables;
     WF_ARRAY(initializer) initializers;
-    uint64_t variable_bytes;
+    uint64_t variable_bytes, constant_bytes;
+    uint32_t target; /* 75 for sm_75 */
 } syntax;
 
 /* Release `self` whether or not this succeeds. */
@@ -73,7 +77,13 @@ void syntax_release(syntax *self);
 
 ptx_type type_named(span name);
 
-/* A number's bits as a value of the type; false if it is not a number that the type takes. */
+/* What a pointer to a function holds. */
+static inline uint64_t function_address(uint32_t index) {
+    return 16 * ((uint64_t)index + 1);
+}
+
+/* A number's bits, or a function's address, as a value of the type; false if it is not a number that the type
+ * takes. */
 bool term_as_bits(const term *number, ptx_type type, uint64_t *bits);
 
 #endif

@@ -52,6 +52,14 @@ static void set_line(cache_spec *cache, bool sectored, unsigned line_bytes) {
         cache->port_bytes = SECTOR_BYTES;
 }
 
+/* Its allocating policies need a line that is taken on a miss, not on its fill. */
+static void set_write_allocation(cache_spec *cache, bool allocates) {
+    if ((cache->write_allocation != 'N') == allocates)
+        return;
+    cache->write_allocation = allocates ? 'L' : 'N';
+    cache->allocation = 'm';
+}
+
 /* A sectored L2 answers a request for a line with one reply a sector, and the cache above has to expect
  * that, or it waits for ever. */
 static void put_above_l2(option_set *options, option_id id, cache_spec cache) {
@@ -103,6 +111,9 @@ static void export_l1(option_set *options, const wf_params *params) {
     cache_spec base = base_cache(options, OPT_dl1), cache = base;
     set_line(&cache, params->l1d_fill_bytes < LINE_BYTES, LINE_BYTES);
     cache.miss_entries = params->l1d_miss_registers;
+    if (cache_evicts_on_write(&cache) != (params->l1d_write_policy == WF_L1_WRITE_EVICT))
+        cache.write = params->l1d_write_policy == WF_L1_WRITE_EVICT ? 'L' : 'T';
+    set_write_allocation(&cache, params->l1d_write_allocate);
     number_list carveouts_kib = list_carveouts_kib(params);
     double all_kib = carveouts_kib.items[carveouts_kib.count - 1];
     cache_target target = {params->l1d_size_bytes, params->l1d_ways, carveouts_kib.items[0], all_kib};
@@ -141,6 +152,8 @@ static void export_l2(option_set *options, const wf_params *params) {
         options_put_whole(options, OPT_gpgpu_memory_partition_indexing, INDEXING_LINEAR);
     cache_spec slice = base_cache(options, OPT_dl2);
     set_line(&slice, params->l2_fill_bytes < LINE_BYTES, LINE_BYTES);
+    slice.write = params->l2_write_policy == WF_L2_WRITE_BACK ? 'B' : 'T';
+    set_write_allocation(&slice, params->l2_write_allocate);
     fit_geometry(&slice,
                  (cache_target){.size_bytes = params->l2_size_bytes / slices, .ways = params->l2_ways});
     options_put_cache(options, OPT_dl2, &slice);

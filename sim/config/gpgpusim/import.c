@@ -81,8 +81,10 @@ static void import_chip(importer *self) {
     set(self, WF_P_gpu_core_clock_mhz, OPT_gpgpu_clock_domains,
         options_list(self->options, OPT_gpgpu_clock_domains).items[CLOCK_CORE]);
     /* A cluster's port moves one packet, which holds a sector, each clock. */
-    set_nearest(self, WF_P_crossbar_bytes_per_cycle, OPT_gpgpu_clock_domains,
-                SECTOR_BYTES * model_clock_ratio(self->options, CLOCK_INTERCONNECT) / fmax(1, cluster_sms));
+    double port_bytes = SECTOR_BYTES * model_clock_ratio(self->options, CLOCK_INTERCONNECT);
+    set_nearest(self, WF_P_crossbar_bytes_per_cycle, OPT_gpgpu_clock_domains, port_bytes);
+    set_nearest(self, WF_P_crossbar_cluster_bytes_per_cycle, OPT_gpgpu_n_cores_per_cluster,
+                cluster_sms > 1 ? port_bytes : 0);
 }
 
 static void import_sm(importer *self) {
@@ -114,6 +116,15 @@ static void import_instruction_cache(importer *self) {
     set(self, WF_P_icache0_size_bytes, OPT_il1, cache_bytes(&cache));
     set(self, WF_P_icache0_line_bytes, OPT_il1, cache.line_bytes);
     set_nearest(self, WF_P_icache0_ways, OPT_il1, cache.ways);
+}
+
+/* It has one constant cache, and gives neither cache a latency. */
+static void import_read_only_caches(importer *self) {
+    cache_spec constants = options_cache(self->options, OPT_constant_cache),
+               texels = options_cache(self->options, OPT_texture_cache);
+    set_nearest(self, WF_P_constant_size_bytes, OPT_constant_cache, cache_bytes(&constants));
+    set_nearest(self, WF_P_constant_outer_size_bytes, OPT_constant_cache, cache_bytes(&constants));
+    set_nearest(self, WF_P_texture_size_bytes, OPT_texture_cache, cache_bytes(&texels));
 }
 
 /* Returns the smallest carve-out, in KiB. */
@@ -185,6 +196,9 @@ static void import_l1(importer *self, double least_carveout_kib) {
     set(self, WF_P_l1d_size_bytes, size, ways * way_bytes);
     set_nearest(self, WF_P_l1d_ways, OPT_dl1, ways_within(ways, ways * way_bytes));
     set(self, WF_P_l1d_fill_bytes, OPT_dl1, fill_bytes);
+    set(self, WF_P_l1d_write_policy, OPT_dl1,
+        cache_evicts_on_write(&cache) ? WF_L1_WRITE_EVICT : WF_L1_WRITE_THROUGH);
+    set(self, WF_P_l1d_write_allocate, OPT_dl1, cache.write_allocation != 'N');
     set_nearest(self, WF_P_l1d_miss_registers, OPT_dl1, cache.miss_entries);
     set_nearest(self, WF_P_l1d_bytes_per_cycle, OPT_gpgpu_l1_banks,
                 whole(self, OPT_gpgpu_l1_banks) * fill_bytes);
@@ -203,6 +217,8 @@ static void import_l2(importer *self) {
     set_nearest(self, WF_P_l2_ways, OPT_dl2, ways_within(slice.ways, size_bytes));
     double fill_bytes = cache_is_sectored(&slice) ? SECTOR_BYTES : LINE_BYTES;
     set(self, WF_P_l2_fill_bytes, OPT_dl2, fill_bytes);
+    set(self, WF_P_l2_write_policy, OPT_dl2, slice.write == 'B' ? WF_L2_WRITE_BACK : WF_L2_WRITE_THROUGH);
+    set(self, WF_P_l2_write_allocate, OPT_dl2, slice.write_allocation != 'N');
     set_nearest(self, WF_P_l2_slice_bytes_per_cycle, OPT_dl2,
                 fmin(fill_bytes, slice.port_bytes ? slice.port_bytes : slice.line_bytes) *
                     model_clock_ratio(self->options, CLOCK_L2));
@@ -253,6 +269,7 @@ bool gpgpusim_import(wf_config *config, const option_set *options, const char *f
     import_chip(&self);
     import_sm(&self);
     import_instruction_cache(&self);
+    import_read_only_caches(&self);
     import_l1(&self, import_shared_memory(&self));
     import_l2(&self);
     import_dram(&self);

@@ -25,6 +25,9 @@ const direct_option gpgpusim_direct_options[DIRECT_OPTION_COUNT] = {
     {OPT_gpgpu_l1_latency, WF_P_l1d_latency, L1_PIPELINE_CYCLES, 1, UINT32_MAX},
     {OPT_gpgpu_perf_sim_memcpy, WF_P_l2_filled_by_copies, 0, 0, 1},
     {OPT_gpgpu_n_mem, WF_P_dram_channels, 0, 1, UINT32_MAX},
+    {OPT_gpgpu_flush_l1_cache, WF_P_l1d_flush, 0, 0, 1},
+    {OPT_gpgpu_perfect_mem, WF_P_crossbar_perfect_memory, 0, 0, 1},
+    {OPT_gpgpu_dram_scheduler, WF_P_dram_scheduling, 0, 0, 1},
 };
 
 const unit_options gpgpusim_units[UNIT_COUNT] = {

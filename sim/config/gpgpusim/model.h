@@ -25,7 +25,7 @@ typedef struct {
     uint32_t offset, least, most;
 } direct_option;
 
-enum { DIRECT_OPTION_COUNT = 10 };
+enum { DIRECT_OPTION_COUNT = 13 };
 extern const direct_option gpgpusim_direct_options[DIRECT_OPTION_COUNT];
 
 typedef struct {

@@ -107,4 +107,9 @@ bool address_map_parse(address_map *self, const char *text);
 /* The lowest `slice_bits` bank bits pick the L2 slice, so they go just above a cache line. */
 value_text address_map_format(const address_map *self, unsigned slice_bits);
 
+/* 'L' writes local memory back, and evicts on a global write. */
+static inline bool cache_evicts_on_write(const cache_spec *cache) {
+    return cache->write == 'E' || cache->write == 'L';
+}
+
 #endif

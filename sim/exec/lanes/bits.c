@@ -136,6 +136,43 @@ static u32 permute_bytes(u64 bytes, u32 selectors) {
 
 TERNARY(prmt, u32, u32, u32, u32, permute_bytes((u64)b << 32 | a, c))
 
+/* The other modes take their selectors from a table, by the low two bits of c. */
+#define PERMUTE_BY_TABLE(name, ...)                                                                          \
+    TERNARY(name, u32, u32, u32, u32, permute_bytes((u64)b << 32 | a, ((const u32[]){__VA_ARGS__})[c & 3]))
+PERMUTE_BY_TABLE(prmt_f4e, 0x3210, 0x4321, 0x5432, 0x6543)
+PERMUTE_BY_TABLE(prmt_b4e, 0x5670, 0x6701, 0x7012, 0x0123)
+PERMUTE_BY_TABLE(prmt_rc8, 0x0000, 0x1111, 0x2222, 0x3333)
+PERMUTE_BY_TABLE(prmt_ecl, 0x3210, 0x3211, 0x3222, 0x3333)
+PERMUTE_BY_TABLE(prmt_ecr, 0x0000, 0x1110, 0x2210, 0x3210)
+PERMUTE_BY_TABLE(prmt_rc16, 0x1010, 0x3232, 0x1010, 0x3232)
+
+BINARY(bmsk_wrap, u32, u32, u32, low_bits(b & 31) << (a & 31))
+BINARY(bmsk_clamp, u32, u32, u32, low_bits(WF_MIN(b, 32)) << WF_MIN(a, 32))
+
+static u32 extended_from(u32 value, u32 bits, bool is_signed) {
+    bool negative = is_signed && bits > 0 && value >> (bits - 1) & 1;
+    return (u32)(negative ? value | ~low_bits(bits) : value & low_bits(bits));
+}
+
+BINARY(szext_wrap_u32, u32, u32, u32, extended_from(a, b & 31, false))
+BINARY(szext_wrap_s32, u32, u32, u32, extended_from(a, b & 31, true))
+BINARY(szext_clamp_u32, u32, u32, u32, extended_from(a, WF_MIN(b, 32), false))
+BINARY(szext_clamp_s32, u32, u32, u32, extended_from(a, WF_MIN(b, 32), true))
+
+/* The place of the nth set bit from `base` on, downwards if n is negative; for 0, `base` itself if it is set.
+ */
+static u32 nth_set_bit(u32 mask, u32 base, s64 n) {
+    if (n == 0)
+        return base < 32 && mask >> base & 1 ? base : UINT32_MAX;
+    s64 left = n < 0 ? -n : n;
+    for (u32 place = base; place < 32; place += n < 0 ? UINT32_MAX : 1)
+        if (mask >> place & 1 && --left == 0)
+            return place;
+    return UINT32_MAX;
+}
+
+TERNARY(fns, u32, u32, u32, s32, nth_set_bit(a, b, c))
+
 const operation VARIANT(bit_operations)[] = {
     {"and.b16|b32", and_32, "TTT", COST_INT},
     {"and.b64", and_64, "TTT", COST_INT64},
@@ -176,5 +213,18 @@ const operation VARIANT(bit_operations)[] = {
     {"bfe.u32|s32|u64|s64", bfe, "TTuu", COST_INT64},
     {"bfi.b32|b64", bfi, "TTTuu", COST_INT64},
     {"prmt.b32", prmt, "TTTT", COST_INT},
+    {"prmt.b32.f4e", prmt_f4e, "TTTT", COST_INT},
+    {"prmt.b32.b4e", prmt_b4e, "TTTT", COST_INT},
+    {"prmt.b32.rc8", prmt_rc8, "TTTT", COST_INT},
+    {"prmt.b32.ecl", prmt_ecl, "TTTT", COST_INT},
+    {"prmt.b32.ecr", prmt_ecr, "TTTT", COST_INT},
+    {"prmt.b32.rc16", prmt_rc16, "TTTT", COST_INT},
+    {"bmsk.wrap.b32", bmsk_wrap, "TTT", COST_INT},
+    {"bmsk.clamp.b32", bmsk_clamp, "TTT", COST_INT},
+    {"szext.wrap.u32", szext_wrap_u32, "TTu", COST_INT},
+    {"szext.wrap.s32", szext_wrap_s32, "TTu", COST_INT},
+    {"szext.clamp.u32", szext_clamp_u32, "TTu", COST_INT},
+    {"szext.clamp.s32", szext_clamp_s32, "TTu", COST_INT},
+    {"fns.b32", fns, "TTTT", COST_INT_DIVIDE},
     {0},
 };

@@ -1,4 +1,5 @@
 /* cvt. The common pairs of types have handlers of their own, ahead of the general ones in the table. */
+#include "exec/half.h"
 #include "exec/lanes/lanewise.h"
 #include "warpfit/support.h"
 
@@ -47,13 +48,60 @@ static void float_from_integer(const lane_operands *in) {
     }
 }
 
+static f64 real_at(const lane_operands *in, const void *values, u64 lane) {
+    ptx_type type = in->instruction->source_type;
+    if (type_is_half(type))
+        return half_value(half_format_of(type), LANE(u16, values));
+    if (type_kind(type) == 'f')
+        return type == TYPE_f32 ? LANE(f32, values) : LANE(f64, values);
+    /* Bits that a double cannot hold make its last one odd, so that a narrower result is rounded once. */
+    u64 whole = lane_read(values, type, lane);
+    bool negative = type_kind(type) == 's' && (s64)whole < 0;
+    u64 size = negative ? -whole : whole;
+    size = size >> 53 ? (size & ~(u64)0x7ff) | (u64)((size & 0x7ff) != 0) << 11 : size;
+    return negative ? -(f64)size : (f64)size;
+}
+
+static u32 half_result(const lane_operands *in, f64 value) {
+    return half_finished(in->instruction, half_from(half_format_of(in->instruction->type), value));
+}
+
+static void half_from_any(const lane_operands *in) {
+    FOR_EACH_BIT (lane, in->lanes)
+        ((u32 *)in->d)[lane] = half_result(in, real_at(in, in->a, lane));
+}
+
+static void whole_half(const lane_operands *in) {
+    FOR_EACH_BIT (lane, in->lanes)
+        ((u32 *)in->d)[lane] = half_result(in, nearbyint(real_at(in, in->a, lane)));
+}
+
+/* The first source goes to the upper half. */
+static void halves_from_floats(const lane_operands *in) {
+    FOR_EACH_BIT (lane, in->lanes)
+        ((u32 *)in->d)[lane] = half_result(in, LANE(f32, in->a)) << 16 | half_result(in, LANE(f32, in->b));
+}
+
+static void float_from_half(const lane_operands *in) {
+    FOR_EACH_BIT (lane, in->lanes) {
+        f64 value = real_at(in, in->a, lane);
+        if (in->instruction->type == TYPE_f32)
+            ((f32 *)in->d)[lane] = canonical_f32((f32)value);
+        else
+            ((f64 *)in->d)[lane] = canonical_f64(value);
+    }
+}
+
+/* Ten bits of fraction, with ties away from zero. */
+UNARY(tf32_from_f32, u32, u32, (a & 0x7fffffff) > 0x7f800000 ? 0x7fffe000 : (a + 0x1000) & 0xffffe000)
+
 /* Always clamps. NaN gives 0, or the top bit alone where either type has 64 bits. */
 static void integer_from_float(const lane_operands *in) {
     ptx_type to = in->instruction->type, from = in->instruction->source_type;
     u64 top_bit = (u64)1 << (8 * type_bytes(to) - 1);
     f64 past_greatest = (f64)top_bit * (type_kind(to) == 's' ? 1 : 2);
     FOR_EACH_BIT (lane, in->lanes) {
-        f64 value = nearbyint(from == TYPE_f32 ? LANE(f32, in->a) : LANE(f64, in->a));
+        f64 value = nearbyint(real_at(in, in->a, lane));
         u64 result = 0;
         if (isnan(value))
             result = from == TYPE_f64 || type_bytes(to) == 8 ? top_bit : 0;
@@ -77,12 +125,19 @@ const operation VARIANT(conversion_operations)[] = {
     {"cvt." ROUNDING_NAMES ".f32.s32", f32_from_s32, "TU", COST_SFU},
     {"cvt." ROUNDING_NAMES ".f64.s32", f64_from_s32, "TU", COST_SFU},
     {"cvt." ROUNDING_NAMES ".ftz?.sat?.f32|f64." INTEGERS, float_from_integer, "TU", COST_SFU},
-    {"cvt." INTEGER_ROUNDING_NAMES ".ftz?.sat?." INTEGERS ".f32|f64", integer_from_float, "TU", COST_SFU},
+    {"cvt." INTEGER_ROUNDING_NAMES ".ftz?.sat?." INTEGERS ".f16|bf16|f32|f64", integer_from_float, "TU",
+     COST_SFU},
     {"cvt." ROUNDING_NAMES ".ftz?.sat?.f32.f64", f32_from_f64, "TU", COST_SFU},
     {"cvt.ftz?.sat?.f64.f32", f64_from_f32, "TU", COST_SFU},
     {"cvt.ftz?.sat?.f32.f32", same_f32, "TU", COST_FP32},
     {"cvt.sat?.f64.f64", same_f64, "TU", COST_FP64},
     {"cvt." INTEGER_ROUNDING_NAMES ".ftz?.sat?.f32.f32", whole_f32, "TU", COST_SFU},
     {"cvt." INTEGER_ROUNDING_NAMES ".sat?.f64.f64", whole_f64, "TU", COST_SFU},
+    {"cvt." INTEGER_ROUNDING_NAMES ".f16|bf16.f16|bf16", whole_half, "TU", COST_SFU},
+    {"cvt." ANY_ROUNDING ".ftz?.sat?.relu?.f16|bf16.f16|bf16|f32|f64|" INTEGERS, half_from_any, "TU",
+     COST_SFU},
+    {"cvt.rn|rz.relu?.f16x2|bf16x2.f32", halves_from_floats, "TUU", COST_SFU},
+    {"cvt.ftz?.sat?.f32|f64.f16|bf16", float_from_half, "TU", COST_FP16},
+    {"cvt.rna.tf32.f32", tf32_from_f32, "uT", COST_INT},
     {0},
 };

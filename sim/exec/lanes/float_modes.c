@@ -34,6 +34,6 @@ void VARIANT(with_float_modes)(const lane_operands *in) {
 
     if (flushed_operands & 1)
         flush_subnormals(in->d, in->d);
-    if (self->flags & FLAG_SATURATE && type_kind(self->type) == 'f')
+    if (self->flags & FLAG_SATURATE && (self->type == TYPE_f32 || self->type == TYPE_f64))
         (self->type == TYPE_f32 ? saturate_f32 : saturate_f64)(&(lane_operands){.d = in->d, .a = in->d});
 }

@@ -23,17 +23,10 @@ UNARY(abs_f64, f64, f64, fabs(a))
 UNARY(neg_f64, f64, f64, -a)
 BINARY(copysign_f64, f64, f64, f64, copysign(b, a))
 
-/* A NaN loses to a number, and -0 is less than +0. */
-static f64 lesser(f64 a, f64 b) {
-    return isnan(b) || a < b || (a == b && signbit(a)) ? a : b;
-}
-
-static f64 greater(f64 a, f64 b) {
-    return -lesser(-a, -b);
-}
-
 BINARY(min_f32, f32, f32, f32, canonical_f32((f32)lesser(a, b)))
 BINARY(max_f32, f32, f32, f32, canonical_f32((f32)greater(a, b)))
+BINARY(min_nan_f32, f32, f32, f32, canonical_f32(isunordered(a, b) ? NAN : (f32)lesser(a, b)))
+BINARY(max_nan_f32, f32, f32, f32, canonical_f32(isunordered(a, b) ? NAN : (f32)greater(a, b)))
 BINARY(min_f64, f64, f64, f64, canonical_f64(lesser(a, b)))
 BINARY(max_f64, f64, f64, f64, canonical_f64(greater(a, b)))
 
@@ -62,6 +55,8 @@ const operation VARIANT(float_operations)[] = {
     {"copysign.f32", copysign_f32, "TTT", COST_INT},
     {"min.ftz?.f32", min_f32, "TTT", COST_INT},
     {"max.ftz?.f32", max_f32, "TTT", COST_INT},
+    {"min.NaN.ftz?.f32", min_nan_f32, "TTT", COST_INT},
+    {"max.NaN.ftz?.f32", max_nan_f32, "TTT", COST_INT},
     {"add." ANY_ROUNDING ".f64", add_f64, "TTT", COST_FP64},
     {"sub." ANY_ROUNDING ".f64", sub_f64, "TTT", COST_FP64},
     {"mul." ANY_ROUNDING ".f64", mul_f64, "TTT", COST_FP64},

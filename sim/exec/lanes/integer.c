@@ -2,6 +2,8 @@
 #include "exec/lanes/lanewise.h"
 #include "warpfit/support.h"
 
+#include <stdlib.h>
+
 __extension__ typedef unsigned __int128 u128;
 __extension__ typedef __int128 s128;
 
@@ -91,6 +93,71 @@ static void rem_any(const lane_operands *in) {
     divide_lanes(in, true);
 }
 
+/* The decoder keeps the carry in a register of its own, as 0 or 1. These give a sum or a difference with it,
+ * or, for a `detail` of 1, the carry that comes out. */
+static void with_carry(const lane_operands *in, bool subtracts) {
+    ptx_type type = type_bytes(in->instruction->type) == 8 ? TYPE_u64 : TYPE_u32;
+    FOR_EACH_BIT (lane, in->lanes) {
+        u128 a = lane_read(in->a, type, lane), b = (u128)lane_read(in->b, type, lane) + LANE(u32, in->c);
+        u128 result = subtracts ? a - b : a + b;
+        if (in->instruction->detail)
+            lane_write(in->d, TYPE_u32, lane, (u64)(result >> 8 * type_bytes(type)) & 1);
+        else
+            lane_write(in->d, type, lane, (u64)result);
+    }
+}
+
+static void add_with_carry(const lane_operands *in) {
+    with_carry(in, false);
+}
+
+static void sub_with_borrow(const lane_operands *in) {
+    with_carry(in, true);
+}
+
+static s64 element_of(u32 packed, unsigned index, unsigned bits, ptx_type type) {
+    return (s64)type_extend((type_kind(type) == 's' ? TYPE_s8 : TYPE_u8) + bits / 16, packed >> index * bits);
+}
+
+/* `a` holds `count` elements, which meet the bytes of `b` from `first_byte` on. */
+static void dot_product(const lane_operands *in, unsigned count, unsigned first_byte) {
+    FOR_EACH_BIT (lane, in->lanes) {
+        s64 sum = LANE(u32, in->c);
+        for (unsigned i = 0; i < count; i++)
+            sum += element_of(LANE(u32, in->a), i, 32 / count, in->instruction->type) *
+                   element_of(LANE(u32, in->b), first_byte + i, 8, in->instruction->source_type);
+        ((u32 *)in->d)[lane] = (u32)sum;
+    }
+}
+
+static void dp4a(const lane_operands *in) {
+    dot_product(in, 4, 0);
+}
+
+static void dp2a_lo(const lane_operands *in) {
+    dot_product(in, 2, 0);
+}
+
+static void dp2a_hi(const lane_operands *in) {
+    dot_product(in, 2, 2);
+}
+
+static u32 byte_distances(u32 a, u32 b) {
+    u32 distances = 0;
+    for (unsigned shift = 0; shift < 32; shift += 8)
+        distances |= (u32)abs((s32)(a >> shift & 0xff) - (s32)(b >> shift & 0xff)) << shift;
+    return distances;
+}
+
+static u32 sum_of_bytes(u32 bytes) {
+    return (bytes & 0xff) + (bytes >> 8 & 0xff) + (bytes >> 16 & 0xff) + (bytes >> 24);
+}
+
+BINARY(vabsdiff4, u32, u32, u32, byte_distances(a, b))
+TERNARY(vabsdiff4_add, u32, u32, u32, u32, c + sum_of_bytes(byte_distances(a, b)))
+BINARY(min_relu, s32, s32, s32, a < 0 || b < 0 ? 0 : WF_MIN(a, b))
+BINARY(max_relu, s32, s32, s32, a < 0 && b < 0 ? 0 : WF_MAX(a, b))
+
 #define NARROW "u16|s16|u32|s32"
 
 const operation VARIANT(integer_operations)[] = {
@@ -152,6 +219,17 @@ const operation VARIANT(integer_operations)[] = {
     {"max.s32", max_s32, "TTT", COST_INT},
     {"max.u64", max_u64, "TTT", COST_INT64},
     {"max.s64", max_s64, "TTT", COST_INT64},
+    {"min.relu.s32", min_relu, "TTT", COST_INT},
+    {"max.relu.s32", max_relu, "TTT", COST_INT},
+    {"_addc.u32|s32", add_with_carry, "TTTu", COST_INT},
+    {"_addc.u64|s64", add_with_carry, "TTTu", COST_INT64},
+    {"_subc.u32|s32", sub_with_borrow, "TTTu", COST_INT},
+    {"_subc.u64|s64", sub_with_borrow, "TTTu", COST_INT64},
+    {"dp4a.u32|s32.u32|s32", dp4a, "uuuu", COST_INT},
+    {"dp2a.lo.u32|s32.u32|s32", dp2a_lo, "uuuu", COST_INT},
+    {"dp2a.hi.u32|s32.u32|s32", dp2a_hi, "uuuu", COST_INT},
+    {"vabsdiff4.u32.u32.u32", vabsdiff4, "uuuu", COST_INT},
+    {"vabsdiff4.u32.u32.u32.add", vabsdiff4_add, "uuuu", COST_INT},
     {"div." NARROW, div_any, "TTT", COST_INT_DIVIDE},
     {"div.u64|s64", div_any, "TTT", COST_INT64_DIVIDE},
     {"rem." NARROW, rem_any, "TTT", COST_INT_DIVIDE},

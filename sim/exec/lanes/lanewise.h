@@ -110,12 +110,22 @@ static inline f64 canonical_f64(f64 value) {
     return isnan(value) ? nan.value : value;
 }
 
+/* A NaN loses to a number, and -0 is less than +0. */
+static inline f64 lesser(f64 a, f64 b) {
+    return isnan(b) || a < b || (a == b && signbit(a)) ? a : b;
+}
+
+static inline f64 greater(f64 a, f64 b) {
+    return -lesser(-a, -b);
+}
+
 #define ANY_ROUNDING ROUNDING_NAMES "?"
 #define INTEGERS "u8|u16|u32|u64|s8|s16|s32|s64"
 
 extern const operation VARIANT(integer_operations)[], VARIANT(bit_operations)[], VARIANT(move_operations)[],
     VARIANT(comparison_operations)[], VARIANT(float_operations)[], VARIANT(conversion_operations)[],
-    VARIANT(warp_operations)[], VARIANT(special_operations)[];
+    VARIANT(warp_operations)[], VARIANT(special_operations)[], VARIANT(half_operations)[],
+    VARIANT(matrix_operations)[];
 void VARIANT(with_float_modes)(const lane_operands *in);
 void VARIANT(select_predicate)(const lane_operands *in);
 void VARIANT(select_32)(const lane_operands *operands);

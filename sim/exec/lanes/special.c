@@ -12,6 +12,10 @@
         }                                                                                                    \
     }
 
+static u64 nanoseconds(const warp *self) {
+    return (u64)((f64)*self->block->clock * 1000 / self->block->launch->params->gpu_core_clock_mhz);
+}
+
 SPECIAL_REGISTER(tid_x, u32, self->block->launch->thread_index[0][self->index * WARP_LANES + lane])
 SPECIAL_REGISTER(tid_y, u32, self->block->launch->thread_index[1][self->index * WARP_LANES + lane])
 SPECIAL_REGISTER(tid_z, u32, self->block->launch->thread_index[2][self->index * WARP_LANES + lane])
@@ -34,8 +38,9 @@ SPECIAL_REGISTER(activemask, u32, own.lanes)
 SPECIAL_REGISTER(clock_32, u32, *self->block->clock)
 SPECIAL_REGISTER(clock_hi, u32, *self->block->clock >> 32)
 SPECIAL_REGISTER(clock_64, u64, *self->block->clock)
-SPECIAL_REGISTER(globaltimer, u64,
-                 (f64)*self->block->clock * 1000 / self->block->launch->params->gpu_core_clock_mhz)
+SPECIAL_REGISTER(globaltimer, u64, nanoseconds(self))
+SPECIAL_REGISTER(globaltimer_lo, u32, nanoseconds(self))
+SPECIAL_REGISTER(globaltimer_hi, u32, nanoseconds(self) >> 32)
 
 const operation VARIANT(special_operations)[] = {
     {"%tid.x", tid_x, "u", COST_SPECIAL},
@@ -60,6 +65,8 @@ const operation VARIANT(special_operations)[] = {
     {"%clock_hi", clock_hi, "u", COST_CLOCK},
     {"%clock64", clock_64, "l", COST_CLOCK},
     {"%globaltimer", globaltimer, "l", COST_CLOCK},
+    {"%globaltimer_lo", globaltimer_lo, "u", COST_CLOCK},
+    {"%globaltimer_hi", globaltimer_hi, "u", COST_CLOCK},
     {"activemask.b32", activemask, "T", COST_INT},
     {0},
 };

@@ -15,13 +15,23 @@ static s32 shuffle_source(const lane_operands *in, shuffle_mode mode, s32 lane) 
     return (mode == SHUFFLE_UP ? source >= bound : source <= bound) ? source : -1;
 }
 
+/* The lanes that take part and their values, with those of lanes that met these from another place in the
+ * code. */
+static lane_mask gather(const lane_operands *in, u32 *values) {
+    memcpy(values, in->a, WARP_LANES * sizeof *values);
+    FOR_EACH_BIT (lane, in->warp->exchanged & ~in->lanes)
+        values[lane] = in->warp->exchanges[lane];
+    return in->lanes | in->warp->exchanged;
+}
+
 /* The instruction's width tells whether it wants the values, or the predicate of lanes in range. */
 static inline void shuffle(const lane_operands *in, shuffle_mode mode) {
-    u32 values[WARP_LANES];
+    u32 offered[WARP_LANES], values[WARP_LANES];
     lane_mask in_range = 0;
+    gather(in, offered);
     for (s32 lane = 0; lane < WARP_LANES; lane++) {
         s32 source = shuffle_source(in, mode, lane);
-        values[lane] = ((const u32 *)in->a)[source < 0 ? lane : source];
+        values[lane] = offered[source < 0 ? lane : source];
         in_range |= source < 0 ? 0 : lane_bit[lane];
     }
     if (in->instruction->width == WIDTH_PREDICATE)
@@ -46,33 +56,89 @@ static void shuffle_index(const lane_operands *in) {
     shuffle(in, SHUFFLE_INDEX);
 }
 
+static lane_mask voting(const lane_operands *in, bool answer) {
+    lane_mask yes = *(const lane_mask *)in->a & in->lanes;
+    FOR_EACH_BIT (lane, in->warp->exchanged & ~in->lanes)
+        yes |= (in->warp->exchanges[lane] & 1) << lane;
+    return answer ? yes : (in->lanes | in->warp->exchanged) & ~yes;
+}
+
 /* Each lane names its own members, so the parts of a warp can vote apart. */
 static void ballot(const lane_operands *operands) {
     const lane_operands in = *operands;
-    lane_mask yes = *(const lane_mask *)in.a & in.lanes;
+    lane_mask yes = voting(operands, true);
     EACH_LANE {
         ((u32 *)in.d)[lane] = yes & LANE(u32, in.b);
     }
 }
 
-static lane_mask lanes_with_a_member_in(const lane_operands *in, lane_mask voters) {
-    lane_mask found = 0;
+static lane_mask lanes_with_a_member_voting(const lane_operands *in, bool answer) {
+    lane_mask voters = voting(in, answer), found = 0;
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
-        found |= voters & in->lanes & LANE(u32, in->b) ? lane_bit[lane] : 0;
+        found |= voters & LANE(u32, in->b) ? lane_bit[lane] : 0;
     return found;
 }
 
 static void vote_any(const lane_operands *in) {
-    *(lane_mask *)in->d = lanes_with_a_member_in(in, *(const lane_mask *)in->a);
+    *(lane_mask *)in->d = lanes_with_a_member_voting(in, true);
 }
 
 static void vote_all(const lane_operands *in) {
-    *(lane_mask *)in->d = ~lanes_with_a_member_in(in, ~*(const lane_mask *)in->a);
+    *(lane_mask *)in->d = ~lanes_with_a_member_voting(in, false);
 }
 
 static void vote_uniform(const lane_operands *in) {
-    lane_mask yes = *(const lane_mask *)in->a;
-    *(lane_mask *)in->d = ~(lanes_with_a_member_in(in, yes) & lanes_with_a_member_in(in, ~yes));
+    *(lane_mask *)in->d = ~(lanes_with_a_member_voting(in, true) & lanes_with_a_member_voting(in, false));
+}
+
+/* Each lane gets the members with its own value; for a `detail` of 1, only if that is all of them. */
+static void match(const lane_operands *in) {
+    u32 narrow[WARP_LANES], results[WARP_LANES] = {0};
+    bool is_wide = in->instruction->type == TYPE_b64;
+    lane_mask present = is_wide ? in->lanes : gather(in, narrow);
+    FOR_EACH_BIT (lane, in->lanes) {
+        lane_mask members = present & LANE(u32, in->b);
+        FOR_EACH_BIT (other, members) {
+            bool same =
+                is_wide ? ((const u64 *)in->a)[other] == LANE(u64, in->a) : narrow[other] == narrow[lane];
+            results[lane] |= (lane_mask)same << other;
+        }
+        results[lane] = in->instruction->detail && results[lane] != members ? 0 : results[lane];
+    }
+    memcpy(in->d, results, sizeof results);
+}
+
+static u32 combine(atomic_operation how, bool is_signed, u32 a, u32 b) {
+    bool is_less = is_signed ? (s32)a < (s32)b : a < b;
+    if (how == ATOMIC_MIN || how == ATOMIC_MAX)
+        return is_less == (how == ATOMIC_MIN) ? a : b;
+    return how == ATOMIC_ADD ? a + b : how == ATOMIC_AND ? a & b : how == ATOMIC_OR ? a | b : a ^ b;
+}
+
+/* `detail` is the atomic_operation. */
+static void reduce(const lane_operands *in) {
+    u32 values[WARP_LANES], result = 0;
+    lane_mask present = gather(in, values), last_members = 0;
+    FOR_EACH_BIT (lane, in->lanes) {
+        lane_mask members = (present & LANE(u32, in->b)) | lane_bit[lane];
+        if (members != last_members) {
+            result = values[lane];
+            FOR_EACH_BIT (other, members & ~lane_bit[lane])
+                result = combine((atomic_operation)in->instruction->detail, in->instruction->type == TYPE_s32,
+                                 result, values[other]);
+        }
+        last_members = members;
+        ((u32 *)in->d)[lane] = result;
+    }
+}
+
+/* After bar.red: the threads that voted yes at barrier a, or for a `detail` of 1, no. */
+static void barrier_votes(const lane_operands *in) {
+    const block_barrier *opened =
+        &in->warp->block->opened[((const u32 *)in->a)[__builtin_ctz(in->lanes)] % BLOCK_BARRIERS];
+    u32 votes = in->instruction->detail ? (u32)(opened->voters - opened->yes_votes) : opened->yes_votes;
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        ((u32 *)in->d)[lane] = votes;
 }
 
 const operation VARIANT(warp_operations)[] = {
@@ -84,5 +150,8 @@ const operation VARIANT(warp_operations)[] = {
     {"vote.sync.any.pred", vote_any, "Tpu", COST_INT},
     {"vote.sync.all.pred", vote_all, "Tpu", COST_INT},
     {"vote.sync.uni.pred", vote_uniform, "Tpu", COST_INT},
+    {"_match.b32|b64", match, "uTu", COST_SHUFFLE},
+    {"_redux.b32|u32|s32", reduce, "TTu", COST_SHUFFLE},
+    {"_votes.u32", barrier_votes, "TT", COST_INT},
     {0},
 };

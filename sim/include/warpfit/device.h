@@ -9,18 +9,65 @@
 typedef struct wf_device wf_device;
 typedef struct wf_module wf_module;
 
+/* All zeros is a timed device that reports nothing. */
+typedef struct {
+    bool is_functional; /* the same results, with no timing: a launch takes no cycles */
+    /* Every device address is the same address in this process, which pinned and managed memory need. Only
+     * one device at a time can do that. */
+    bool maps_to_host;
+    void *context;                                                 /* for these, any of which may be NULL */
+    void (*print)(void *context, const char *text, size_t length); /* a kernel's printf */
+    void (*warn)(void *context, const char *message);
+    /* Called many times a second while a kernel runs. */
+    void (*progress)(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks,
+                     uint64_t warp_instructions);
+} wf_device_options;
+
 wf_device *wf_device_create(const wf_params *params, wf_error *error);
+wf_device *wf_device_create_with(const wf_params *params, const wf_device_options *options, wf_error *error);
 void wf_device_free(wf_device *self);
 
 /* Gives a program's code and variables their place. The module lives as long as the device, and the program
  * must outlive its launches. */
 const wf_module *wf_device_load(wf_device *self, const wf_program *program, wf_error *error);
 
+/* Finds a global or constant variable by its PTX name. */
+bool wf_module_variable(const wf_module *self, const char *name, uint64_t *address, uint64_t *bytes,
+                        wf_error *error);
+
 /* Memory starts as zeros, and takes host memory only where it is written. */
 bool wf_device_allocate(wf_device *self, uint64_t bytes, uint64_t *address, wf_error *error);
 bool wf_device_release(wf_device *self, uint64_t address, wf_error *error);
 bool wf_device_write(wf_device *self, uint64_t address, const void *from, size_t bytes, wf_error *error);
 bool wf_device_read(wf_device *self, uint64_t address, void *to, size_t bytes, wf_error *error);
+
+/* Finds the allocation that holds an address. */
+bool wf_device_allocation_at(const wf_device *self, uint64_t address, uint64_t *start, uint64_t *bytes);
+uint64_t wf_device_allocated_bytes(const wf_device *self);
+
+/* For a host that wrote mapped memory itself: leaves in L2 what wf_device_write would have. */
+void wf_device_note_write(wf_device *self, uint64_t address, uint64_t bytes);
+
+/* The most that kernels can malloc; 8 MiB at first. */
+void wf_device_set_heap_bytes(wf_device *self, uint64_t bytes);
+
+/* Texels in device memory, row after row and slice after slice. The enums have CUDA's values. */
+typedef struct {
+    uint64_t address;
+    uint32_t
+        size[3]; /* in texels; the last in use counts layers, if the instruction has them; 0 or 1 if unused */
+    uint64_t row_bytes;
+    uint32_t channels, channel_bits; /* 1, 2 or 4 of 8, 16 or 32 */
+    enum { WF_TEXEL_SIGNED, WF_TEXEL_UNSIGNED, WF_TEXEL_FLOAT } kind;
+    enum { WF_WRAP, WF_CLAMP, WF_MIRROR, WF_BORDER } addressing[3];
+    float border[4];
+    bool has_normalized_coordinates, filters_linearly, reads_normalized_floats;
+    bool is_linear_memory; /* an index outside it reads zeros */
+} wf_texture;
+
+/* The handle is what a kernel's tex instruction takes; it is never 0. */
+bool wf_device_create_texture(wf_device *self, const wf_texture *texture, uint64_t *handle, wf_error *error);
+bool wf_device_destroy_texture(wf_device *self, uint64_t handle, wf_error *error);
 
 typedef struct {
     uint32_t x, y, z;
@@ -46,11 +93,35 @@ typedef struct {
     uint32_t registers_per_thread; /* 0 to estimate them from the PTX */
     bool prefers_carveout;
     uint32_t carveout_percent; /* of shmem.per_sm_bytes */
-    bool keeps_l1;             /* goes on from the last launch, as if it were part of it */
+    uint64_t
+        grid_workspace; /* of a cooperative launch: zeroed memory, which %envreg1 and %envreg2 point to */
+    bool keeps_l1;      /* goes on from the last launch, as if it were part of it */
 } wf_launch;
 
-/* Runs a kernel to its end. `counters` may be NULL. After a fault the device takes no more launches. */
+/* Runs a kernel to its end, on a device that is running no other. `counters` may be NULL. */
 bool wf_device_launch(wf_device *self, const wf_launch *wanted, wf_counters *counters, wf_error *error);
+
+/* For kernels that overlap: start any number, then advance until each has finished. */
+
+/* Says whether the device would take a launch, and does nothing. */
+bool wf_device_check_launch(const wf_device *self, const wf_launch *wanted, wf_error *error);
+
+/* Starts a kernel at the device's present time, beside any that are running. It copies the arguments. */
+bool wf_device_start(wf_device *self, const wf_launch *wanted, void *tag, wf_error *error);
+
+typedef struct {
+    bool has_finished; /* else the time asked for has come, and the rest is unset */
+    void *tag;
+    uint64_t start_cycle;
+    wf_counters counters;
+} wf_completion;
+
+#define WF_FOREVER UINT64_MAX
+
+/* Moves the device's time on, to the end of a kernel or to `until_cycle`, whichever is first. With no kernel
+ * running and WF_FOREVER it does nothing. */
+bool wf_device_advance(wf_device *self, uint64_t until_cycle, wf_completion *completion, wf_error *error);
+uint64_t wf_device_cycle(const wf_device *self);
 
 /* Two short cuts for very long benchmarks. */
 

@@ -6,19 +6,31 @@
 
 typedef enum {
     WF_OK,
-    WF_BAD_INPUT,      /* a file, option or PTX text is wrong */
-    WF_SYSTEM,         /* the host ran out of memory, or a write failed */
-    WF_LAUNCH_REFUSED, /* the launch asks for more than the GPU has; the device stays usable */
+    WF_BAD_INPUT,   /* a file, option or PTX text is wrong */
+    WF_UNSUPPORTED, /* legal, but this simulator or this GPU does not have it */
+    WF_SYSTEM,      /* the host ran out of memory, or a write failed */
+    /* The device refuses these, and stays usable. */
+    WF_OUT_OF_DEVICE_MEMORY,
+    WF_BAD_SHAPE, /* of the grid or the block */
+    WF_TOO_MUCH_SHARED_MEMORY,
+    WF_TOO_MANY_REGISTERS,
+    /* After one of these the device takes no more launches. */
     WF_ILLEGAL_ADDRESS,
     WF_MISALIGNED_ADDRESS,
+    WF_ILLEGAL_INSTRUCTION,
     WF_TRAP,
+    WF_ASSERTION,
     WF_DEADLOCK,
     WF_WRONG_RESULT, /* a benchmark's kernel computed something else than it should */
 } wf_status;
 
+static inline bool wf_is_refusal(wf_status status) {
+    return status >= WF_OUT_OF_DEVICE_MEMORY && status <= WF_TOO_MANY_REGISTERS;
+}
+
 typedef struct {
     wf_status status;
-    char message[1024];
+    char message[2048];
 } wf_error;
 
 void wf_error_set(wf_error *error, wf_status status, const char *format, ...)

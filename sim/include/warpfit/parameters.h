@@ -27,6 +27,9 @@ typedef enum {
 
 /* The values of the CHOICE parameters, in the order of their words. */
 enum { WF_SCHEDULING_GREEDY, WF_SCHEDULING_ROUND_ROBIN };
+enum { WF_L1_WRITE_THROUGH, WF_L1_WRITE_EVICT };
+enum { WF_L2_WRITE_BACK, WF_L2_WRITE_THROUGH };
+enum { WF_DRAM_FIFO, WF_DRAM_FIRST_READY };
 enum { WF_SCOPE_SCHEDULER, WF_SCOPE_SM, WF_SCOPE_CLUSTER, WF_SCOPE_GPU };
 
 /* The key l1d.latency is the field l1d_latency and has the id WF_P_l1d_latency. */

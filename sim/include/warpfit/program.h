@@ -4,6 +4,8 @@
 
 #include "warpfit/support.h"
 
+#include <stdio.h>
+
 typedef struct wf_program wf_program;
 typedef struct wf_kernel wf_kernel;
 
@@ -16,7 +18,20 @@ void wf_program_free(wf_program *self);
 
 const wf_kernel *wf_program_kernel(const wf_program *self, const char *name, wf_error *error);
 
-/* Instructions after ptxas, by the cost table. */
-uint32_t wf_kernel_machine_instructions(const wf_kernel *self);
+typedef struct {
+    const char *name;
+    size_t parameter_count;
+    uint32_t static_shared_bytes, local_bytes, constant_bytes;
+    uint32_t estimated_registers;  /* a thread */
+    uint32_t max_block_threads;    /* by .maxntid or .reqntid, or 0 */
+    uint32_t machine_instructions; /* after ptxas, by the cost table */
+    uint32_t target;               /* 75 for sm_75 */
+} wf_kernel_info;
+
+wf_kernel_info wf_kernel_describe(const wf_kernel *self);
+uint32_t wf_kernel_parameter_bytes(const wf_kernel *self, size_t index);
+
+/* Writes the instructions that are covered, as Markdown, from the opcode tables. */
+void wf_write_opcodes(FILE *out);
 
 #endif

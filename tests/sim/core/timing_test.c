@@ -78,7 +78,7 @@ TEST(a_shared_instruction_cache_is_filled_once_for_its_sms) {
 TEST(a_missing_unit_refuses_the_launch) {
     const kernel_result *result =
         try_kernel((kernel_test){.sets = "fp64.lanes=0", .body = "add.f64 d0, d1, d1;"});
-    CHECK_EQUAL(result->error.status, WF_LAUNCH_REFUSED);
+    CHECK_EQUAL(result->error.status, WF_UNSUPPORTED);
     CHECK_CONTAINS(result->error.message, "test.ptx:10 needs the FP64 unit, but fp64.lanes is 0");
 }
 

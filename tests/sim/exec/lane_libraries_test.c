@@ -36,7 +36,7 @@ static void compare_row(const operation *portable, const operation *vector, gsl_
     for (unsigned i = 0; i < 3 * WARP_LANES; i++)
         sources[i / WARP_LANES][i % WARP_LANES] = edge_or_random(random);
     instruction row = instruction_for(portable);
-    warp holder = {.storage = {(uint8_t *)sources[2]}};
+    warp holder = {.storage = {(uint8_t *)sources[2]}, .block = &(block){0}};
     row.rounding = (rounding_mode)(strstr(portable->pattern, "|rz") ? gsl_rng_uniform_int(random, 4) : 0);
     for (unsigned build = 0; build < 2; build++) {
         row.plain_handler = (build ? vector : portable)->handler;

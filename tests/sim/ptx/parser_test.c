@@ -25,7 +25,7 @@ TEST(debug_and_tuning_directives_change_nothing) {
 
 TEST(a_required_block_shape_is_enforced) {
     const kernel_result *result = try_kernel((kernel_test){.attributes = ".reqntid 64", .body = ""});
-    CHECK_EQUAL(result->error.status, WF_LAUNCH_REFUSED);
+    CHECK_EQUAL(result->error.status, WF_BAD_SHAPE);
     CHECK_CONTAINS(result->error.message, "the block is (32,1,1), but .reqntid asks for (64,1,1)");
 }
 

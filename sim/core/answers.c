@@ -1,0 +1,64 @@
+/* What an SM does when a read, a write or an atomic comes back. */
+#include "core/load_store.h"
+
+#include <string.h>
+
+static void close_request(sm *self, timed_warp *one, bool may_go_on) {
+    may_go_on |= --one->open_requests == 0;
+    if (may_go_on && self->awaiting_answer & warp_bit(one)) {
+        self->awaiting_answer &= ~warp_bit(one);
+        schedule_warp(self, one);
+    } else {
+        sm_retire_if_done(self, one);
+    }
+}
+
+/* A block-scope atomic waited for its line. If that has been evicted already it goes to L2, and this returns
+ * 1: the answers that it still waits for. */
+static uint32_t resume_atomic(sm *self, const request *fill, const waiter *waiting, cycle *ready) {
+    issued_access current = {.warp = &self->warps[waiting->warp_slot],
+                             .access = waiting->access,
+                             .operands = waiting->operands,
+                             .ready = *ready};
+    line_access part = {.line = fill->line, .lanes = waiting->lanes};
+    memcpy(current.group.low, waiting->low, sizeof waiting->low);
+    FOR_EACH_BIT (lane, part.lanes)
+        part.sectors |= 1U << waiting->low[lane] / SECTOR_BYTES % LINE_SECTORS;
+    if (!update_in_l1(self, &current, part, self->now))
+        update_at_l2(self, &current, part, self->now);
+    *ready = current.ready;
+    return current.awaited;
+}
+
+static void answer_waiter(sm *self, const request *answer, const waiter *waiting) {
+    timed_warp *one = &self->warps[waiting->warp_slot];
+    const instruction *access = waiting->access;
+    cycle ready = answer->time, still_pending = one->ready[access->dest[0]] - 1;
+    if (answer->kind == REQUEST_ATOMIC)
+        atomic_write_result(&one->state, access, waiting->lanes, waiting->operands);
+    else if (access->kind == KIND_ATOMIC)
+        still_pending += resume_atomic(self, answer, waiting, &ready);
+    else
+        deliver_bytes(&one->state, access, answer->bytes, waiting->low, waiting->lanes, waiting->operands);
+    set_ready(one, access, still_pending == PENDING ? ready : still_pending);
+    bool ends_group = access->kind == KIND_COPY && --one->open_copies[waiting->copy_group] == 0;
+    close_request(self, one, still_pending == PENDING || ends_group);
+}
+
+void load_store_receive(sm *self, request *answer) {
+    if (answer->cache)
+        l1_fill(answer->cache, answer);
+    if (answer->kind == REQUEST_WRITE && answer->slot != NO_WARP)
+        close_request(self, &self->warps[answer->slot], false);
+    for (waiter *waiting = answer->waiters, *next = NULL; waiting; waiting = next) {
+        next = waiting->next;
+        answer_waiter(self, answer, waiting);
+        if (waiting->operands)
+            pool_give_back(&self->operands, waiting->operands);
+        pool_give_back(&self->waiters, waiting);
+    }
+    if (self->awaiting_credit && !self->crossbar.backlog.first) {
+        wheel_add(&self->wheel, self->awaiting_credit, self->now, self->now);
+        self->awaiting_credit = 0;
+    }
+}

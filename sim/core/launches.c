@@ -1,0 +1,104 @@
+/* Starts kernels, and moves the device's time on. */
+#include "core/device.h"
+#include "exec/functional.h"
+
+#include <stdlib.h>
+
+static bool is_sound(const wf_device *self, wf_error *error) {
+    if (self->fault.status != WF_OK)
+        *error = self->fault;
+    return self->fault.status == WF_OK;
+}
+
+static bool keep_fault(wf_device *self, const wf_error *error) {
+    self->fault = *error;
+    return false;
+}
+
+bool wf_device_check_launch(const wf_device *self, const wf_launch *wanted, wf_error *error) {
+    running_kernel unused;
+    return is_sound(self, error) && plan_launch(&unused, wanted, &self->state.params, error);
+}
+
+/* The first block cannot reach an SM that is already past its time. */
+static cycle first_block_cycle(const wf_device *self) {
+    const wf_params *params = &self->state.params;
+    cycle first = self->now +
+                  WF_MAX(params->launch_kernel_cycles, self->blocks.kernels ? longest_lead_cycles(self) : 0);
+    for (uint32_t i = 0; i < params->gpu_sm_count && self->blocks.sms[i]; i++)
+        first = WF_MAX(first, self->blocks.sms[i]->now + 1);
+    return first;
+}
+
+/* Without a flush, L1 keeps its lines but not their old bytes. */
+static void carry_l1_over(wf_device *self, running_kernel *kernel) {
+    if (self->state.params.l1d_flush || self->blocks.kernels || kernel->keeps_l1)
+        return;
+    kernel->keeps_l1 = true;
+    for (uint32_t i = 0; i < self->state.params.gpu_sm_count && self->blocks.sms[i]; i++)
+        l1_refresh(&self->blocks.sms[i]->l1, &self->state.memory);
+}
+
+static bool start(wf_device *self, running_kernel *kernel, wf_error *error) {
+    if (self->state.options.is_functional) {
+        kernel_list_append(&self->blocks.ended, kernel);
+        uint64_t resident_blocks = (uint64_t)kernel->blocks_per_sm * self->state.params.gpu_sm_count;
+        /* A fault belongs to the time at which the kernel would have run, as it does with timing. */
+        run_functionally(&kernel->launch, resident_blocks, &kernel->counters, &self->fault);
+        return true;
+    }
+    kernel->first_block_cycle = first_block_cycle(self);
+    self->settled =
+        self->blocks.kernels ? WF_MIN(self->settled, kernel->first_block_cycle) : kernel->first_block_cycle;
+    carry_l1_over(self, kernel);
+    return dispatcher_add(&self->blocks, kernel) || wf_fail_memory(error) || keep_fault(self, error);
+}
+
+bool wf_device_start(wf_device *self, const wf_launch *wanted, void *tag, wf_error *error) {
+    if (!is_sound(self, error))
+        return false;
+    running_kernel *kernel = calloc(1, sizeof *kernel);
+    if (!kernel)
+        return wf_fail_memory(error);
+    if (!plan_launch(kernel, wanted, &self->state.params, error) ||
+        !launch_init(&kernel->launch, wanted, &self->state, wanted->module->variables_address, error)) {
+        free(kernel);
+        return false;
+    }
+    kernel->serial = ++self->launches;
+    kernel->start_cycle = self->now;
+    kernel->tag = tag;
+    return start(self, kernel, error);
+}
+
+bool wf_device_advance(wf_device *self, uint64_t until_cycle, wf_completion *completion, wf_error *error) {
+    if (!is_sound(self, error))
+        return false;
+    if (!self->blocks.ended && self->blocks.kernels && !run_windows(self, until_cycle, error))
+        return keep_fault(self, error);
+    running_kernel *ended = self->blocks.ended;
+    cycle end = ended ? ended->start_cycle + ended->counters.cycles : NEVER;
+    *completion = (wf_completion){.has_finished = ended && end <= WF_MAX(until_cycle, self->now)};
+    if (completion->has_finished) {
+        *completion = (wf_completion){true, ended->tag, ended->start_cycle, ended->counters};
+        self->blocks.ended = ended->later;
+        running_kernel_free(ended);
+    }
+    if (WF_MIN(end, until_cycle) != NEVER)
+        self->now = WF_MAX(self->now, WF_MIN(end, until_cycle));
+    return true;
+}
+
+uint64_t wf_device_cycle(const wf_device *self) {
+    return self->now;
+}
+
+bool wf_device_launch(wf_device *self, const wf_launch *wanted, wf_counters *counters, wf_error *error) {
+    wf_completion completion;
+    if (!wf_device_start(self, wanted, NULL, error) ||
+        !wf_device_advance(self, WF_FOREVER, &completion, error))
+        return false;
+    if (counters)
+        *counters = completion.counters;
+    return true;
+}

@@ -1,0 +1,60 @@
+#include "exec/fragments.h"
+
+#include "warpfit/support.h"
+
+fragment fragment_of(const matrix_shape *shape, unsigned matrix) {
+    static const uint8_t bits[] = {
+        [ELEMENT_F16] = 16, [ELEMENT_BF16] = 16, [ELEMENT_TF32] = 32, [ELEMENT_F32] = 32, [ELEMENT_F64] = 64,
+        [ELEMENT_S8] = 8,   [ELEMENT_U8] = 8,    [ELEMENT_S4] = 4,    [ELEMENT_U4] = 4,   [ELEMENT_S32] = 32};
+    fragment layout = {.rows = matrix == MATRIX_B ? shape->k : shape->m,
+                       .columns = matrix == MATRIX_A ? shape->k : shape->n,
+                       .element_bits = bits[shape->elements[matrix]]};
+    layout.elements = layout.rows * layout.columns * (is_four_products(shape) ? 4 : 1) / WARP_LANES;
+    layout.registers = layout.elements * layout.element_bits / WF_MAX(layout.element_bits, 32);
+    /* Accumulators of any type have the same runs, so that a program can convert one to another element by
+     * element. */
+    layout.run = WF_MIN(layout.elements,
+                        matrix >= MATRIX_C && layout.element_bits <= 32 ? 4 : 128 / layout.element_bits);
+    if (shape->is_wmma && matrix < MATRIX_C && shape->elements[matrix] == ELEMENT_F16)
+        layout.registers = 8; /* PTX gives these room for repeats */
+    return layout;
+}
+
+/* PTX leaves wmma's layout open. Here lanes take runs in turn, in the order in which A and B lie in memory.
+ */
+static matrix_place place_in_wmma(bool is_column_major, const fragment *layout, unsigned lane,
+                                  unsigned element) {
+    unsigned index = (element / layout->run * WARP_LANES + lane) * layout->run + element % layout->run;
+    if (is_column_major)
+        return (matrix_place){index % layout->rows, index / layout->rows};
+    return (matrix_place){index / layout->columns, index % layout->columns};
+}
+
+static matrix_place place_in_four(const matrix_shape *shape, unsigned matrix, const fragment *layout,
+                                  unsigned lane, unsigned i) {
+    unsigned first_row = lane / 4 % 4 * layout->rows, upper = lane / 16 * 4, own = lane % 4;
+    bool is_column_major = shape->is_column_major[matrix];
+    if (matrix == MATRIX_A)
+        return (matrix_place){first_row + upper + (is_column_major ? i : own), is_column_major ? own : i};
+    if (matrix == MATRIX_B)
+        return (matrix_place){first_row + (is_column_major ? i : own), upper + (is_column_major ? own : i)};
+    if (layout->element_bits == 16)
+        return (matrix_place){first_row + upper + own, i};
+    return (matrix_place){first_row + upper + (lane & 1) + (i & 2), (i & 4) + (lane & 2) + (i & 1)};
+}
+
+matrix_place place_in_matrix(const matrix_shape *shape, unsigned matrix, const fragment *layout,
+                             unsigned lane, unsigned element) {
+    if (shape->is_wmma)
+        return place_in_wmma(matrix < MATRIX_C && shape->is_column_major[matrix], layout, lane, element);
+    if (is_four_products(shape))
+        return place_in_four(shape, matrix, layout, lane, element);
+    unsigned group = lane / 4, own = lane % 4, packed = WF_MAX(32 / layout->element_bits, 1),
+             in_register = element / packed;
+    if (matrix >= MATRIX_C)
+        return (matrix_place){group + 8 * (element / 2), 2 * own + element % 2};
+    if (matrix == MATRIX_B)
+        return (matrix_place){(4 * in_register + own) * packed + element % packed, group};
+    return (matrix_place){group + 8 * (in_register % 2),
+                          (4 * (in_register / 2) + own) * packed + element % packed};
+}

@@ -1,0 +1,33 @@
+/* How the matrices of wmma and mma are spread over a warp's registers.
+ *
+ * An instruction has few operands, so the decoder first gathers fragments in the warp's scratch slots, eight
+ * for each matrix, and afterwards takes the result from there. */
+#ifndef SIM_EXEC_FRAGMENTS_H
+#define SIM_EXEC_FRAGMENTS_H
+
+#include "exec/instruction.h"
+
+enum { FRAGMENT_SLOTS = 8, SCRATCH_SLOTS = FRAGMENT_SLOTS * MATRICES };
+
+typedef struct {
+    unsigned rows, columns, element_bits;
+    unsigned elements;  /* of one lane, without any repeats */
+    unsigned registers; /* that the instruction names */
+    unsigned run;       /* in wmma, the elements of a lane that are neighbours in memory */
+} fragment;
+
+fragment fragment_of(const matrix_shape *shape, unsigned matrix);
+
+/* Volta's mma.m8n8k4 does four products at once, each in eight lanes. */
+static inline bool is_four_products(const matrix_shape *shape) {
+    return !shape->is_wmma && shape->m == 8 && shape->elements[MATRIX_A] == ELEMENT_F16;
+}
+
+/* The row and column of a lane's element. Four products lie one below the other. */
+typedef struct {
+    unsigned row, column;
+} matrix_place;
+matrix_place place_in_matrix(const matrix_shape *shape, unsigned matrix, const fragment *layout,
+                             unsigned lane, unsigned element);
+
+#endif

@@ -1,0 +1,203 @@
+#include "exec/functional.h"
+
+#include "exec/fault.h"
+#include "exec/services.h"
+#include "exec/texture.h"
+
+#include <stdlib.h>
+
+/* Taken branches after which a warp lets the others run: few if it polls, as it may be waiting for them. */
+enum { POLLING_BRANCHES = 16, TURN_BRANCHES = 1 << 16 };
+
+typedef struct {
+    block state;
+    block_warp_mask runnable;
+    void *storage;
+    warp warps[];
+} live_block;
+
+typedef struct {
+    const launch *launch;
+    uint64_t clock; /* a cycle an instruction, so that a wait for the clock ends */
+    wf_counters *counters;
+    WF_ARRAY(live_block *) blocks;
+    size_t live_count; /* the rest of `blocks` are spare */
+    uint64_t next_block;
+    wf_error *error;
+} runner;
+
+static bool access_line(const warp *one, const instruction *access, address_group *group,
+                        const copy_lanes *plan, wf_error *error) {
+    const global_memory *memory = one->block->launch->memory;
+    line_access part;
+    if (!access_take_line(one, access, group, &part, error))
+        return false;
+    uint8_t computed[LINE_BYTES], *bytes = computed;
+    if (global_memory_page(memory, line_address(part.line))->bytes)
+        bytes = global_memory_line(memory, part.line);
+    else
+        global_memory_read_line(memory, part.line, part.sectors, computed);
+    if (access->kind == KIND_COPY)
+        copy_finish(one, bytes, group->low, part.lanes, plan);
+    else
+        access_in_place(one, access, bytes, group->low, LINE_BYTES - 1, part.lanes);
+    return true;
+}
+
+static bool access_memory(warp *one, const instruction *access, lane_mask lanes, wf_error *error) {
+    copy_lanes plan;
+    one->polled |= (access->flags & (FLAG_ORDERED | FLAG_AT_L2)) != 0;
+    if (access->kind == KIND_COPY && !copy_begin(one, access, &lanes, &plan, error))
+        return false;
+    while (lanes) {
+        address_group group;
+        ptx_space space = SPACE_GLOBAL;
+        if (!access_group(one, access, lanes, &group, &space, error))
+            return false;
+        lanes &= ~group.lanes;
+        if (space != SPACE_GLOBAL && space != SPACE_CONST)
+            access_on_chip(one, access, &group, space);
+        else
+            while (group.lanes)
+                if (!access_line(one, access, &group, &plan, error))
+                    return false;
+    }
+    return true;
+}
+
+static void release(live_block *owner, const warp *arriving, block_warp_mask released) {
+    if (!arriving->active)
+        owner->runnable &= ~(1U << arriving->index);
+    FOR_EACH_BIT (index, released)
+        warp_leave_barrier(&owner->warps[index]);
+    owner->runnable |= released;
+}
+
+/* Anything but computing and branching. */
+static bool execute_other(runner *self, live_block *owner, warp *one, const instruction *next,
+                          lane_mask lanes) {
+    texture_footprint unused;
+    bool ok = true;
+    if (next->kind == KIND_EXIT || next->kind == KIND_BARRIER) {
+        release(owner, one, next->kind == KIND_EXIT ? warp_exit(one, lanes) : warp_barrier(one, next, lanes));
+        return true;
+    }
+    if (next->kind == KIND_WARP_SYNC) {
+        warp_synchronize(one, next, lanes);
+        return true;
+    }
+    if (next->kind <= KIND_COPY)
+        ok = access_memory(one, next, lanes, self->error);
+    else if (next->kind == KIND_TEXTURE)
+        ok = texture_fetch(one, next, lanes, &unused, self->error);
+    else if (next->kind == KIND_SERVICE)
+        ok = service_run(one, next, lanes, self->error);
+    else if (next->kind == KIND_SLEEP)
+        self->clock += warp_sleep_cycles(one, next, lanes);
+    warp_advance(one);
+    return ok;
+}
+
+static bool run_warp(runner *self, live_block *owner, warp *one) {
+    const instruction *code = self->launch->kernel->code.items;
+    uint64_t warp_instructions = 0, thread_instructions = 0;
+    bool ok = true;
+    for (unsigned turn_left = TURN_BRANCHES; ok && one->active && turn_left > 0; self->clock++) {
+        const instruction *next = &code[one->pc];
+        lane_mask lanes = warp_guarded_lanes(one, next);
+        warp_instructions += next->weight;
+        thread_instructions += (uint64_t)next->weight * one->active_count;
+        if (next->kind == KIND_COMPUTE) {
+            warp_compute(one, next, lanes);
+            warp_advance(one);
+        } else if (next->kind == KIND_BRANCH) {
+            turn_left = (one->polled ? WF_MIN(turn_left, POLLING_BRANCHES) : turn_left) -
+                        (lanes && next->target <= one->pc);
+            self->counters->divergent_branches += lanes && lanes != one->active;
+            warp_branch(one, next, lanes);
+        } else {
+            ok = execute_other(self, owner, one, next, lanes);
+        }
+    }
+    self->counters->warp_instructions += warp_instructions;
+    self->counters->thread_instructions += thread_instructions;
+    return ok;
+}
+
+/* Goes on while each round gets a warp to a barrier or to its end. */
+static bool run_block(runner *self, live_block *owner) {
+    for (bool has_moved = true; has_moved && owner->runnable;) {
+        has_moved = false;
+        FOR_EACH_BIT (index, owner->runnable) {
+            if (!run_warp(self, owner, &owner->warps[index]))
+                return false;
+            has_moved |= !owner->warps[index].active;
+        }
+    }
+    if (owner->runnable || owner->state.live_warps == 0)
+        return true;
+    self->error->status = WF_OK;
+    for (uint32_t index = 0; index < self->launch->block_warps; index++)
+        if (owner->warps[index].live)
+            fault_describe_waiting(self->error, &owner->warps[index]);
+    return false;
+}
+
+static bool start_block(runner *self) {
+    const launch *running = self->launch;
+    size_t warp_bytes = warp_storage_bytes(running->kernel);
+    if (self->live_count == self->blocks.count) {
+        live_block *made = malloc(sizeof *made + running->block_warps * sizeof(warp));
+        if (!made || !WF_PUSH(self->blocks, made)) {
+            free(made);
+            return wf_fail_memory(self->error);
+        }
+        if (!(made->storage =
+                  calloc(running->block_warps * warp_bytes + running->shared_window_bytes + SLOT_BYTES, 1)))
+            return wf_fail_memory(self->error);
+    }
+    live_block *owner = self->blocks.items[self->live_count++];
+    uint8_t *storage = aligned_to_slot(owner->storage);
+    owner->state.shared = storage + running->block_warps * warp_bytes;
+    owner->state.clock = &self->clock;
+    owner->state.sm_index = (uint32_t)(self->next_block % running->params->gpu_sm_count);
+    owner->runnable = UINT32_MAX >> (32 - running->block_warps);
+    block_start(&owner->state, running, self->next_block++);
+    for (uint32_t index = 0; index < running->block_warps; index++) {
+        owner->warps[index].slot = index;
+        warp_start(&owner->warps[index], &owner->state, index, storage + index * warp_bytes);
+    }
+    return true;
+}
+
+static bool run_round(runner *self) {
+    for (size_t i = self->live_count; i-- > 0;) {
+        live_block *owner = self->blocks.items[i];
+        if (!run_block(self, owner))
+            return false;
+        if (owner->state.live_warps > 0)
+            continue;
+        self->blocks.items[i] = self->blocks.items[--self->live_count];
+        self->blocks.items[self->live_count] = owner;
+        self->counters->blocks++;
+    }
+    launch_report_progress(self->launch, self->counters);
+    return true;
+}
+
+bool run_functionally(const launch *running, uint64_t resident_blocks, wf_counters *counters,
+                      wf_error *error) {
+    runner self = {.launch = running, .counters = counters, .error = error};
+    bool ok = true;
+    while (ok && counters->blocks < running->block_count) {
+        if (self.next_block < running->block_count && self.live_count < resident_blocks)
+            ok = start_block(&self);
+        ok = ok && run_round(&self);
+    }
+    for (size_t i = 0; i < self.blocks.count; i++) {
+        free(self.blocks.items[i]->storage);
+        free(self.blocks.items[i]);
+    }
+    free(self.blocks.items);
+    return ok;
+}

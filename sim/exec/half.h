@@ -1,0 +1,29 @@
+/* The 16-bit floating-point formats. Arithmetic on them is done in doubles, and rounded once. */
+#ifndef SIM_EXEC_HALF_H
+#define SIM_EXEC_HALF_H
+
+#include "exec/instruction.h"
+
+/* The bits of the fraction; the exponent has the rest. */
+typedef enum { HALF_F16 = 10, HALF_BF16 = 7 } half_format;
+
+static inline half_format half_format_of(ptx_type type) {
+    return type == TYPE_bf16 || type == TYPE_bf16x2 ? HALF_BF16 : HALF_F16;
+}
+
+double half_value(half_format format, uint16_t bits);
+
+/* Rounds in the host's present mode. */
+uint16_t half_from(half_format format, double value);
+
+/* a + b, to nearest, even where a double cannot hold the sum. */
+uint16_t half_from_sum(half_format format, double a, double b);
+
+static inline uint16_t half_flushed(half_format format, uint16_t bits) {
+    return (bits & 0x7fff) >> format ? bits : bits & 0x8000;
+}
+
+/* Applies an instruction's .sat and .relu to a result. */
+uint16_t half_finished(const instruction *owner, uint16_t bits);
+
+#endif

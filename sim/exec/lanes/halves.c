@@ -1,0 +1,66 @@
+/* FP16 and BF16 arithmetic, on one value a lane or on a pair. */
+#include "exec/half.h"
+#include "exec/lanes/lanewise.h"
+
+typedef struct {
+    half_format format;
+    f64 a, b, c;
+    bool keeps_nan;
+} half_operands;
+
+static inline void each_half(const lane_operands *in, u16 (*compute)(half_operands)) {
+    const instruction *own = in->instruction;
+    half_format format = half_format_of(own->type);
+    bool flushes = own->flags & FLAG_FLUSH;
+    FOR_EACH_BIT (lane, in->lanes) {
+        u32 sources[3] = {LANE(u32, in->a), LANE(u32, in->b), LANE(u32, in->c)}, results = 0;
+        for (unsigned shift = 0; shift < 8 * type_bytes(own->type); shift += 16) {
+            f64 values[3];
+            for (unsigned i = 0; i < 3; i++)
+                values[i] = half_value(format, flushes ? half_flushed(format, (u16)(sources[i] >> shift))
+                                                       : (u16)(sources[i] >> shift));
+            u16 result = half_finished(own, compute((half_operands){format, values[0], values[1], values[2],
+                                                                    own->flags & FLAG_KEEPS_NAN}));
+            results |= (u32)(flushes ? half_flushed(format, result) : result) << shift;
+        }
+        ((u32 *)in->d)[lane] = results;
+    }
+}
+
+#define HALVES(name, expression)                                                                             \
+    static u16 name##_of(half_operands x) {                                                                  \
+        return expression;                                                                                   \
+    }                                                                                                        \
+    static void name(const lane_operands *in) {                                                              \
+        each_half(in, name##_of);                                                                            \
+    }
+
+/* The product of two halves is exact in a double. */
+HALVES(add_halves, half_from_sum(x.format, x.a, x.b))
+HALVES(sub_halves, half_from_sum(x.format, x.a, -x.b))
+HALVES(mul_halves, half_from(x.format, (x.a * x.b)))
+HALVES(fma_halves, half_from_sum(x.format, (x.a * x.b), x.c))
+HALVES(neg_halves, half_from(x.format, -x.a))
+HALVES(abs_halves, half_from(x.format, fabs(x.a)))
+HALVES(same_halves, half_from(x.format, x.a))
+HALVES(min_halves, half_from(x.format, x.keeps_nan &&isunordered(x.a, x.b) ? NAN : lesser(x.a, x.b)))
+HALVES(max_halves, half_from(x.format, x.keeps_nan &&isunordered(x.a, x.b) ? NAN : greater(x.a, x.b)))
+HALVES(ex2_halves, half_from(x.format, exp2(x.a)))
+HALVES(tanh_halves, half_from(x.format, tanh(x.a)))
+
+#define TYPES "f16|f16x2|bf16|bf16x2"
+
+const operation VARIANT(half_operations)[] = {
+    {"add.rn?.ftz?.sat?." TYPES, add_halves, "TTT", COST_FP16},
+    {"sub.rn?.ftz?.sat?." TYPES, sub_halves, "TTT", COST_FP16},
+    {"mul.rn?.ftz?.sat?." TYPES, mul_halves, "TTT", COST_FP16},
+    {"fma.rn.ftz?.sat|relu?." TYPES, fma_halves, "TTTT", COST_FP16},
+    {"neg.ftz?." TYPES, neg_halves, "TT", COST_FP16},
+    {"abs.ftz?." TYPES, abs_halves, "TT", COST_FP16},
+    {"min.ftz?.NaN?." TYPES, min_halves, "TTT", COST_FP16},
+    {"max.ftz?.NaN?." TYPES, max_halves, "TTT", COST_FP16},
+    {"ex2.approx.ftz?." TYPES, ex2_halves, "TT", COST_SFU},
+    {"tanh.approx." TYPES, tanh_halves, "TT", COST_SFU},
+    {"_same.ftz.f16", same_halves, "TT", COST_FP16},
+    {0},
+};

@@ -1,0 +1,128 @@
+/* Matrix products on the fragments in a warp's scratch slots. Each of these also writes or reads a token
+ * register, which keeps them in order and carries their readiness. `detail` is a scratch slot. */
+#include "exec/fragments.h"
+#include "exec/half.h"
+#include "exec/lanes/lanewise.h"
+#include "exec/warp.h"
+
+enum { MOST_ELEMENTS = 1024 };
+
+static uint8_t *scratch_slot(const lane_operands *in, unsigned slot) {
+    return in->warp->scratch + (size_t)slot * SLOT_BYTES;
+}
+
+static void stage(const lane_operands *in) {
+    memcpy(scratch_slot(in, in->instruction->detail), in->a,
+           (size_t)type_bytes(in->instruction->type) * WARP_LANES);
+}
+
+static void unstage(const lane_operands *in) {
+    memcpy(in->d, scratch_slot(in, in->instruction->detail),
+           (size_t)type_bytes(in->instruction->type) * WARP_LANES);
+}
+
+/* For ldmatrix, lane r has staged row r as four words. `detail` is the matrix. */
+static u32 staged_word(const lane_operands *in, unsigned row, unsigned word) {
+    return ((const u32 *)scratch_slot(in, word))[8 * in->instruction->detail + row];
+}
+
+static void take_rows(const lane_operands *in) {
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        ((u32 *)in->d)[lane] = staged_word(in, lane / 4, lane % 4);
+}
+
+static void take_columns(const lane_operands *in) {
+    for (unsigned lane = 0; lane < WARP_LANES; lane++) {
+        unsigned column = lane / 4, shift = column % 2 * 16;
+        u32 low = staged_word(in, lane % 4 * 2, column / 2) >> shift,
+            high = staged_word(in, lane % 4 * 2 + 1, column / 2) >> shift;
+        ((u32 *)in->d)[lane] = (low & 0xffff) | high << 16;
+    }
+}
+
+typedef union {
+    u64 bits;
+    f32 narrow;
+    f64 wide;
+} element_bits;
+
+static f64 value_of(matrix_element kind, unsigned bits, u64 raw) {
+    switch (kind) {
+    case ELEMENT_F16:
+    case ELEMENT_BF16:
+        return half_value(kind == ELEMENT_F16 ? HALF_F16 : HALF_BF16, (u16)raw);
+    case ELEMENT_TF32:
+    case ELEMENT_F32:
+        return (element_bits){kind == ELEMENT_TF32 ? raw & 0xffffe000 : raw}.narrow;
+    case ELEMENT_F64:
+        return (element_bits){raw}.wide;
+    case ELEMENT_U8:
+    case ELEMENT_U4:
+        return (f64)(raw & ((1U << bits) - 1));
+    default:
+        return (f64)((s64)(raw << (64 - bits)) >> (64 - bits));
+    }
+}
+
+static void read_matrix(const lane_operands *in, unsigned matrix, f64 *values) {
+    const matrix_shape *shape = &in->instruction->product;
+    fragment layout = fragment_of(shape, matrix);
+    for (unsigned element = 0; element < layout.elements; element++) {
+        unsigned first_bit = element * layout.element_bits;
+        const void *slot = scratch_slot(in, matrix * FRAGMENT_SLOTS + first_bit / 32);
+        for (unsigned lane = 0; lane < WARP_LANES; lane++) {
+            matrix_place at = place_in_matrix(shape, matrix, &layout, lane, element);
+            u64 raw = layout.element_bits == 64 ? LANE(u64, slot) : LANE(u32, slot) >> first_bit % 32;
+            values[at.row * layout.columns + at.column] =
+                value_of(shape->elements[matrix], layout.element_bits, raw);
+        }
+    }
+}
+
+static void write_result(const lane_operands *in, const f64 *values) {
+    const matrix_shape *shape = &in->instruction->product;
+    fragment layout = fragment_of(shape, MATRIX_D);
+    for (unsigned element = 0; element < layout.elements; element++) {
+        void *slot = scratch_slot(in, MATRIX_D * FRAGMENT_SLOTS + element * layout.element_bits / 32);
+        for (unsigned lane = 0; lane < WARP_LANES; lane++) {
+            matrix_place at = place_in_matrix(shape, MATRIX_D, &layout, lane, element);
+            f64 value = values[at.row * layout.columns + at.column];
+            if (shape->elements[MATRIX_D] == ELEMENT_F16)
+                ((u16 *)slot)[2 * lane + element % 2] = half_from(HALF_F16, value);
+            else if (shape->elements[MATRIX_D] == ELEMENT_F32)
+                ((f32 *)slot)[lane] = canonical_f32((f32)value);
+            else if (shape->elements[MATRIX_D] == ELEMENT_F64)
+                ((f64 *)slot)[lane] = canonical_f64(value);
+            else
+                ((u32 *)slot)[lane] = (u32)(s64)(in->instruction->flags & FLAG_SATURATE
+                                                     ? fmin(fmax(value, INT32_MIN), INT32_MAX)
+                                                     : value);
+        }
+    }
+}
+
+/* PTX leaves the order and rounding of the sum open. Here it is kept in a double and rounded once. */
+static void multiply(const lane_operands *in) {
+    const matrix_shape *shape = &in->instruction->product;
+    f64 a[MOST_ELEMENTS] = {0}, b[MOST_ELEMENTS / 2] = {0}, c[MOST_ELEMENTS / 4] = {0};
+    read_matrix(in, MATRIX_A, a);
+    read_matrix(in, MATRIX_B, b);
+    read_matrix(in, MATRIX_C, c);
+    size_t n = shape->n, depth = shape->k, rows = shape->m * (is_four_products(shape) ? 4U : 1U);
+    bool fuses = shape->elements[MATRIX_A] == ELEMENT_F64; /* other products are exact */
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t k = 0; k < depth; k++) {
+            const f64 factor = a[row * depth + k], *of_b = &b[(row / shape->m * depth + k) * n];
+            for (size_t column = 0; column < n; column++)
+                c[row * n + column] = fuses ? fma(factor, of_b[column], c[row * n + column])
+                                            : c[row * n + column] + factor * of_b[column];
+        }
+    }
+    write_result(in, c);
+}
+
+const operation VARIANT(matrix_operations)[] = {
+    {"_stage.b32|b64", stage, "u", COST_FREE},    {"_unstage.b32|b64", unstage, "T", COST_FREE},
+    {"_rows", take_rows, "u", COST_FREE},         {"_columns", take_columns, "u", COST_FREE},
+    {"_multiply", multiply, "u", COST_MATRIX_4K}, {0},
+};

@@ -1,0 +1,18 @@
+/* Texture fetches, as the CUDA programming guide defines them. No kernel may write what it fetches, so texels
+ * are read straight from memory. */
+#ifndef SIM_EXEC_TEXTURE_H
+#define SIM_EXEC_TEXTURE_H
+
+#include "exec/access.h"
+
+/* The lines that a fetch read. */
+typedef struct {
+    unsigned count;
+    line_access lines[8 * WARP_LANES];
+} texture_footprint;
+
+bool texture_check(const wf_texture *texture, const global_memory *memory, wf_error *error);
+bool texture_fetch(const warp *self, const instruction *fetch, lane_mask lanes, texture_footprint *read,
+                   wf_error *error);
+
+#endif
