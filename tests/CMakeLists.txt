@@ -1,4 +1,5 @@
 pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.ptx)
 add_library(workloads STATIC kernels/workloads.c)
@@ -12,7 +13,7 @@ target_link_libraries(speed PRIVATE workloads)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC support ${PROJECT_SOURCE_DIR}/sim)
-target_link_libraries(test_support PUBLIC warpfit_calibrate workloads PkgConfig::CUNIT)
+target_link_libraries(test_support PUBLIC warpfit_calibrate workloads PkgConfig::CUNIT PkgConfig::MPFR)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(test_support warpfit)
 

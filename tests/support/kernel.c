@@ -19,9 +19,25 @@ static bool launch_on(wf_device *device, const wf_program *program, const kernel
               (!test->input || wf_device_write(device, address, test->input, sizeof result->memory, error)) &&
               (launch.kernel = wf_program_kernel(program, "test", error)) &&
               (launch.module = wf_device_load(device, program, error));
+    if (ok && test->texture) {
+        wf_texture placed = *test->texture;
+        uint64_t handle = 0;
+        placed.address += address;
+        ok = wf_device_create_texture(device, &placed, &handle, error);
+    }
     for (uint32_t i = 0; ok && i < WF_MAX(test->launches, 1); i++)
         ok = wf_device_launch(device, &launch, &result->counters, error);
     return ok && wf_device_read(device, address, result->memory, sizeof result->memory, error);
+}
+
+static void keep_printed(void *context, const char *text, size_t length) {
+    char *printed = ((kernel_result *)context)->printed;
+    snprintf(printed + strlen(printed), 1024 - strlen(printed), "%.*s", (int)length, text);
+}
+
+static void keep_warning(void *context, const char *message) {
+    char *warned = ((kernel_result *)context)->warned;
+    snprintf(warned + strlen(warned), 1024 - strlen(warned), "%.400s\n", message);
 }
 
 const kernel_result *try_kernel(kernel_test test) {
@@ -38,7 +54,9 @@ const kernel_result *try_kernel(kernel_test test) {
                  "own, tid, 4, mem;\n%s\nret;\n}\n",
                  test.prelude ? test.prelude : "", test.attributes ? test.attributes : "", test.body) > 0);
     wf_program *program = wf_program_parse(ptx, "test.ptx", test.lanes, &result.error);
-    wf_device *device = program ? wf_device_create(&config.params, &result.error) : NULL;
+    wf_device_options options = {
+        .is_functional = test.is_functional, .context = &result, .print = keep_printed, .warn = keep_warning};
+    wf_device *device = program ? wf_device_create_with(&config.params, &options, &result.error) : NULL;
     result.ok = device && launch_on(device, program, &test, &result);
     wf_device_free(device);
     wf_program_free(program);
@@ -50,6 +68,18 @@ const kernel_result *run_kernel(kernel_test test) {
     const kernel_result *result = try_kernel(test);
     REQUIRE_OK(result->ok, result->error);
     return result;
+}
+
+const kernel_result *run_in_both_modes(kernel_test test) {
+    static kernel_result untimed;
+    test.is_functional = true;
+    untimed = *run_kernel(test);
+    test.is_functional = false;
+    const kernel_result *timed = run_kernel(test);
+    CHECK(memcmp(timed->memory, untimed.memory, sizeof untimed.memory) == 0);
+    CHECK_EQUAL(untimed.counters.thread_instructions, timed->counters.thread_instructions);
+    CU_ASSERT_STRING_EQUAL(untimed.printed, timed->printed);
+    return timed;
 }
 
 const char *repeated(const char *before, const char *line, unsigned times, const char *after) {

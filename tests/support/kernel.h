@@ -17,21 +17,26 @@ typedef struct {
     const char *gpu, *sets;   /* v100; for gpu_with */
     uint32_t threads, blocks; /* 32, 1 */
     uint32_t shared_bytes, launches /* 1 */, window_cycles;
-    bool opt_in;
+    bool opt_in, is_functional;
     wf_lanes lanes;
-    const uint32_t *input; /* MEMORY_WORDS, or zeros */
+    const wf_texture *texture; /* at that many bytes into the memory; its handle is 1 */
+    const uint32_t *input;     /* MEMORY_WORDS, or zeros */
 } kernel_test;
 
 typedef struct {
     bool ok;
     wf_error error;
     wf_counters counters; /* of the last launch */
+    char printed[1024], warned[1024];
     uint32_t memory[MEMORY_WORDS];
 } kernel_result;
 
 /* The result lasts until the next call. The second ends the test if the kernel fails. */
 const kernel_result *try_kernel(kernel_test test);
 const kernel_result *run_kernel(kernel_test test);
+
+/* Runs it with timing and without, and checks that the memory and the thread instructions are the same. */
+const kernel_result *run_in_both_modes(kernel_test test);
 
 /* A line of PTX, so many times over; it lasts until the next call. */
 const char *repeated(const char *before, const char *line, unsigned times, const char *after);

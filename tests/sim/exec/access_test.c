@@ -1,11 +1,13 @@
 #include "kernel.h"
 
+#include <string.h>
+
 TEST(narrow_loads_extend_as_their_type_says) {
-    const kernel_result *result =
-        run_kernel((kernel_test){.threads = 1,
-                                 .body = "st.global.u16 [mem+66], 0x80f0; ld.global.s8 r0, [mem+66]; "
-                                         "ld.global.u8 r1, [mem+66]; ld.global.s16 d0, [mem+66];"
-                                         "st.global.v2.u32 [mem], {r0, r1}; st.global.u64 [mem+8], d0;"});
+    const kernel_result *result = run_in_both_modes(
+        (kernel_test){.threads = 1,
+                      .body = "st.global.u16 [mem+66], 0x80f0; ld.global.s8 r0, [mem+66]; "
+                              "ld.global.u8 r1, [mem+66]; ld.global.s16 d0, [mem+66];"
+                              "st.global.v2.u32 [mem], {r0, r1}; st.global.u64 [mem+8], d0;"});
     CHECK_EQUAL(result->memory[0], 0xfffffff0);
     CHECK_EQUAL(result->memory[1], 0xf0);
     CHECK_EQUAL(result->memory[2], 0xffff80f0);
@@ -14,7 +16,7 @@ TEST(narrow_loads_extend_as_their_type_says) {
 }
 
 TEST(one_generic_access_may_reach_three_spaces) {
-    const kernel_result *result = run_kernel((kernel_test){
+    const kernel_result *result = run_in_both_modes((kernel_test){
         .threads = 3,
         .body = ".shared .u32 box; .local .u32 mine; cvta.shared.u64 d0, box; cvta.local.u64 d1, mine;"
                 "setp.eq.u32 p0, tid, 0; setp.eq.u32 p1, tid, 1; selp.u64 d2, d1, own, p1; selp.u64 d2, d0, "
@@ -29,7 +31,7 @@ TEST(one_generic_access_may_reach_three_spaces) {
 }
 
 TEST(atomics_of_the_whole_chip_all_count) {
-    const kernel_result *result = run_kernel(
+    const kernel_result *result = run_in_both_modes(
         (kernel_test){.threads = 96,
                       .blocks = 200,
                       .body = "atom.global.add.u32 r0, [mem], 1; red.global.max.s32 [mem+4], r0; "
@@ -57,4 +59,46 @@ TEST(a_bad_address_names_kernel_line_thread_and_address) {
     result = try_kernel((kernel_test){.body = ".shared .u32 box[4]; st.shared.u32 [box+100000], tid;"});
     CHECK_EQUAL(result->error.status, WF_ILLEGAL_ADDRESS);
     CHECK_EQUAL(try_kernel((kernel_test){.body = "trap;"})->error.status, WF_TRAP);
+}
+
+TEST(a_small_overrun_runs_on_with_one_warning) {
+    const kernel_result *result =
+        run_kernel((kernel_test){.body = "st.global.u32 [own+32760], tid;\nld.global.u32 r0, [own+32768];"});
+    CHECK_CONTAINS(result->warned,
+                   "test.ptx:10: kernel test, block (0,0,0), thread (2,0,0): store of 4 bytes");
+    CHECK(strchr(result->warned, '\n') == strrchr(result->warned, '\n'));
+    CHECK_CONTAINS(
+        run_kernel((kernel_test){.body = ".shared .u32 box[4]; st.shared.u32 [box+16], tid;"})->warned,
+        "just outside");
+    CU_ASSERT_STRING_EQUAL(run_kernel((kernel_test){.body = "st.global.u32 [own+32640], tid;"})->warned, "");
+}
+
+TEST(an_asynchronous_copy_arrives_by_its_wait_and_fills_with_zeros) {
+    static uint32_t input[MEMORY_WORDS];
+    for (uint32_t i = 0; i < 128; i++)
+        input[i] = 0x01010101 * i;
+    const kernel_result *result = run_in_both_modes(
+        (kernel_test){.gpu = "a100",
+                      .input = input,
+                      .shared_bytes = 1024,
+                      .body = "shl.b32 r0, tid, 4; mad.wide.u32 d0, tid, 16, mem; st.shared.v4.u32 [r0], "
+                              "{-1, -1, -1, -1}; setp.eq.u32 p0, tid, 31;"
+                              "selp.u64 d0, 0, d0, p0; selp.u32 r1, 0, 6, p0; cp.async.cg.shared.global "
+                              "[r0], [d0], 16, r1; cp.async.commit_group;"
+                              "cp.async.ca.shared.global [r0+512], [own], 4; cp.async.commit_group; "
+                              "cp.async.wait_group 1; ld.shared.v4.u32 {r4, r5, r6, r7}, [r0];"
+                              "cp.async.wait_all; ld.shared.u32 r7, [r0+512]; mad.wide.u32 d1, tid, 16, mem; "
+                              "st.global.v4.u32 [d1+1024], {r4, r5, r6, r7};"});
+    CHECK_EQUAL(result->memory[256 + 8], 0x08080808);
+    CHECK_EQUAL(result->memory[256 + 9], 0x00000909);
+    CHECK_EQUAL(result->memory[256 + 10], 0);
+    CHECK_EQUAL(result->memory[256 + 11], 0x02020202);
+    CHECK_EQUAL(result->memory[256 + 124], 0);
+}
+
+TEST(an_instruction_that_the_gpu_lacks_is_refused_by_name) {
+    const kernel_result *result = try_kernel((kernel_test){.body = "cp.async.wait_all;"});
+    CHECK_EQUAL(result->error.status, WF_UNSUPPORTED);
+    CHECK_CONTAINS(result->error.message,
+                   "cp.async.wait_all needs compute capability 8.0, but gpu.compute_capability is 7.0");
 }

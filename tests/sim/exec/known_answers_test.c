@@ -37,6 +37,13 @@ TEST(integer_arithmetic) {
         {"min.s16 h0, 0x8000, 1; cvt.u32.u16 r0, h0", 0x8000},
         {"add.u16 h0, 0xffff, 2; cvt.u32.u16 r0, h0", 1},
         {"sad.s32 r0, -3, 4, 10", 17},
+        {"add.cc.u32 r1, 0xffffffff, 1; addc.cc.u32 r2, 0xffffffff, 0; addc.u32 r0, 5, 0", 6},
+        {"sub.cc.u64 d2, 0, 1; subc.u64 d0, 7, 2", 4},
+        {"mad.lo.cc.u32 r1, 0xffffffff, 0xffffffff, 0xffffffff; madc.hi.u32 r0, 0xffffffff, 0xffffffff, 0",
+         0xffffffff},
+        {"dp4a.s32.u32 r0, 0xff02ff01, 0x800310ff, 1000", 1000 + 255 - 16 + 6 - 128},
+        {"dp2a.hi.u32.s32 r0, 0x00020003, 0xff050000, 0", 13},
+        {"vabsdiff4.u32.u32.u32.add r0, 0x01ff0010, 0x03000008, 1", 266},
     };
     check_all(cases, WF_COUNT(cases));
 }
@@ -59,6 +66,10 @@ TEST(bits_and_shifts) {
         {"brev.b32 r0, 0x00000003", 0xc0000000},
         {"popc.b64 r0, 0xff000000000000f0", 12},
         {"prmt.b32 r0, 0x03020180, 0x07060504, 0x8741", 0xff070401},
+        {"prmt.b32.b4e r0, 0x03020100, 0x07060504, 1", 0x06070001},
+        {"bmsk.wrap.b32 r0, 30, 4", 0xc0000000},
+        {"szext.clamp.s32 r0, 0x1f0, 8", 0xfffffff0},
+        {"fns.b32 r0, 0xaaaaaaaa, 3, -2", 1},
         {"lop3.b32 r0, 0xf0, 0xcc, 0xaa, 0x96", 0x96},
         {"mov.b64 {r1, r2}, 0x1122334455667788; mov.b64 d0, {r2, r1}", 0x5566778811223344},
         {"mov.b64 {h0, h1, h2, h3}, 0x1122334455667788; mov.b32 r0, {h3, h0}", 0x77881122},
@@ -85,6 +96,9 @@ TEST(floating_point_modes) {
         {"setp.ltu.f32 p0, 0f7FC00000, 0.0; selp.u32 r0, 1, 2, p0", 1},
         {"setp.ne.f32 p0, 0f7FC00000, 0.0; selp.u32 r0, 1, 2, p0", 2},
         {"setp.eq.u32 p1, 0, 0; set.gt.and.f32.s32 r0, 1, -1, p1", 0x3f800000},
+        {"testp.subnormal.f32 p0, 0f00000001; selp.u32 r0, 1, 2, p0", 1},
+        {"set.lt.f16x2.f16x2 r0, 0x3c004000, 0x40003c00", 0x3c000000},
+        {"setp.gtu.f16x2 p0|p1, 0x7e003c00, 0x00004000; selp.u32 r1, 1, 0, p0; selp.u32 r0, 2, r1, p1", 2},
         {"slct.u32.f32 r0, 5, 6, 0f80000000", 5},
     };
     check_all(cases, WF_COUNT(cases));

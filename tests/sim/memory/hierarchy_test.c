@@ -107,3 +107,25 @@ TEST(a_launch_never_reads_the_last_one_s_stale_bytes) {
             "nanosleep.u32 3000; red.global.add.u32 [mem], 1;"});
     CHECK_EQUAL(result->memory[128], 2);
 }
+
+static double stream_cycles(const char *limit) {
+    char sets[256];
+    snprintf(sets, sizeof sets, "launch.kernel_cycles=0 gpu.sm_count=8 l2.size_bytes=16MiB %s", limit);
+    return (double)counters_of("v100", sets, vector_add, 1 << 19).cycles;
+}
+
+/* The kernel reads 4 MiB and writes half as much. */
+TEST(each_bandwidth_counts_in_its_own_clock) {
+    CHECK_WITHIN_PERCENT(stream_cycles("l2.slice_bytes_per_cycle=1 l2.clock_mhz=690"),
+                         1.5 * (1 << 22) / (64 * 0.5), 5);
+    CHECK_WITHIN_PERCENT(
+        stream_cycles("gpu.sms_per_cluster=4 crossbar.cluster_bytes_per_cycle=8 crossbar.clock_mhz=2760"),
+        1.5 * (1 << 22) / (2 * 16), 5);
+}
+
+TEST(first_ready_scheduling_opens_fewer_rows_than_fifo) {
+    wf_counters reordered = counters_of("v100", "l2.filled_by_copies=no dram.banks=2", vector_add, 1 << 18);
+    wf_counters in_order =
+        counters_of("v100", "l2.filled_by_copies=no dram.banks=2 dram.scheduling=fifo", vector_add, 1 << 18);
+    CHECK(reordered.dram_activations < in_order.dram_activations && reordered.cycles < in_order.cycles);
+}
