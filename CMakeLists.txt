@@ -12,6 +12,9 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# The simulator is also linked into shared libraries. Hidden symbols keep its calls direct there.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
 
 add_compile_definitions(_GNU_SOURCE)
 # A fused multiply-add that the source did not ask for would make results depend on the host.
@@ -26,12 +29,16 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+find_package(Threads REQUIRED)
 find_package(GSL REQUIRED)
 find_package(OpenMP REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 include(cmake/embed.cmake)
 
 add_subdirectory(sim)
+add_subdirectory(sim/cuda)
 add_subdirectory(ubench)
 add_subdirectory(plots)
 add_subdirectory(calibrate)

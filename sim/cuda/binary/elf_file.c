@@ -1,0 +1,63 @@
+#include "warpfit/elf_file.h"
+
+#include <string.h>
+
+wf_bytes wf_bytes_part(wf_bytes whole, uint64_t offset, uint64_t count) {
+    if (!whole.start || offset > whole.count || count > whole.count - offset)
+        return (wf_bytes){0};
+    return (wf_bytes){whole.start + offset, count};
+}
+
+bool wf_bytes_read(wf_bytes whole, uint64_t offset, void *to, size_t count) {
+    wf_bytes part = wf_bytes_part(whole, offset, count);
+    if (part.start)
+        memcpy(to, part.start, count);
+    return part.start != NULL;
+}
+
+const char *wf_elf_string(wf_bytes table, uint64_t offset) {
+    if (offset >= table.count || !memchr(table.start + offset, '\0', table.count - offset))
+        return "";
+    return (const char *)table.start + offset;
+}
+
+static wf_bytes contents_at(wf_bytes file, wf_bytes headers, size_t index) {
+    Elf64_Shdr header;
+    if (!wf_bytes_read(headers, index * sizeof header, &header, sizeof header))
+        return (wf_bytes){0};
+    return wf_bytes_part(file, header.sh_offset, header.sh_size);
+}
+
+bool wf_elf_section_at(wf_bytes file, size_t index, wf_elf_section *section) {
+    Elf64_Ehdr start;
+    if (!wf_bytes_read(file, 0, &start, sizeof start) || memcmp(start.e_ident, ELFMAG, SELFMAG) != 0 ||
+        start.e_ident[EI_CLASS] != ELFCLASS64)
+        return false;
+    Elf64_Shdr header;
+    wf_bytes headers = wf_bytes_part(file, start.e_shoff, start.e_shnum * sizeof header);
+    if (!wf_bytes_read(headers, index * sizeof header, &header, sizeof header))
+        return false;
+    *section =
+        (wf_elf_section){.name = wf_elf_string(contents_at(file, headers, start.e_shstrndx), header.sh_name),
+                         .type = header.sh_type,
+                         .contents = contents_at(file, headers, index),
+                         .linked = contents_at(file, headers, header.sh_link)};
+    return true;
+}
+
+bool wf_elf_find_section(wf_bytes file, const char *prefix, const char *rest, wf_elf_section *section) {
+    size_t length = strlen(prefix);
+    for (size_t i = 0; wf_elf_section_at(file, i, section); i++)
+        if (strncmp(section->name, prefix, length) == 0 && strcmp(section->name + length, rest) == 0)
+            return true;
+    return false;
+}
+
+bool wf_elf_symbol_at(const wf_elf_section *table, size_t index, const char **name, bool *is_defined) {
+    Elf64_Sym symbol;
+    if (!wf_bytes_read(table->contents, index * sizeof symbol, &symbol, sizeof symbol))
+        return false;
+    *name = wf_elf_string(table->linked, symbol.st_name);
+    *is_defined = symbol.st_shndx != SHN_UNDEF;
+    return true;
+}

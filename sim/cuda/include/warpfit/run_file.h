@@ -1,0 +1,30 @@
+/* How `warpfit run` and the stand-in for libcudart talk. The first makes a file that starts with the
+ * settings, and the second appends a record as each kernel ends, so a crash loses none. */
+#ifndef WARPFIT_RUN_FILE_H
+#define WARPFIT_RUN_FILE_H
+
+#include "warpfit/device.h"
+
+#define WF_RUN_FILE_VARIABLE "WARPFIT_RUN_FILE"
+
+/* Launches after these are only counted in the totals on stderr. */
+enum { WF_LAUNCHES_SHOWN = 20 };
+
+typedef struct {
+    uint32_t settings_bytes, record_bytes; /* which tell a stand-in from another build */
+    bool is_functional;
+    char gpu_name[96];
+    wf_params params;
+} wf_run_settings;
+
+/* The kernel's PTX name follows it, then its name for people, each with its final zero. */
+typedef struct {
+    uint32_t names_bytes;
+    uint32_t registers_per_thread, shared_bytes;
+    wf_dim3 grid, block;
+    uint64_t device_id; /* differs between processes and after a reset, when time starts again */
+    uint64_t stream, start_cycle;
+    wf_counters counters;
+} wf_launch_record;
+
+#endif

@@ -1,0 +1,70 @@
+#include "cuda/runtime.h"
+
+#include "cuda/queue.h"
+#include "cuda/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+runtime_state runtime = {.lock = PTHREAD_MUTEX_INITIALIZER};
+_Thread_local thread_state this_thread;
+
+static pid_t owner; /* the process that attached to `warpfit run` */
+
+void runtime_finish_queued_work(void) {
+    if (getpid() != owner || this_thread.is_in_callback)
+        return;
+    runtime.calls_begun++;
+    pthread_mutex_lock(&runtime.lock);
+    queue_finish_all();
+    pthread_mutex_unlock(&runtime.lock);
+}
+
+cuda_error runtime_create_device(void) {
+    if (!owner) {
+        if (!report_attach(&runtime.settings))
+            return REFUSE(cudaErrorNoDevice,
+                          "this libcudart works only under the `warpfit run` that it was built with");
+        owner = getpid();
+        runtime.device_id = (uint64_t)owner << 32;
+        atexit(runtime_finish_queued_work);
+    }
+    wf_device_options options = {.is_functional = runtime.settings.is_functional,
+                                 .maps_to_host = true,
+                                 .print = report_printed,
+                                 .warn = report_warning,
+                                 .progress = report_progress};
+    wf_error error;
+    runtime.device_id++;
+    runtime.device = wf_device_create_with(&runtime.settings.params, &options, &error);
+    return runtime.device ? cudaSuccess : REFUSE(cudaErrorInitializationError, "%s", error.message);
+}
+
+cuda_error runtime_enter(const char *call, handle default_stream, bool outlives_faults) {
+    runtime.calls_begun++;
+    pthread_mutex_lock(&runtime.lock);
+    this_thread.call = call;
+    this_thread.default_stream = default_stream;
+    if (this_thread.is_in_callback && !outlives_faults)
+        return REFUSE(cudaErrorNotPermitted, "a host callback may not call CUDA");
+    if (!runtime.device)
+        return runtime_create_device();
+    return outlives_faults ? cudaSuccess : runtime.fault;
+}
+
+cuda_error runtime_leave(cuda_error result) {
+    pthread_mutex_unlock(&runtime.lock);
+    if (result != cudaSuccess && result != cudaErrorNotReady)
+        this_thread.last_error = result;
+    return result;
+}
+
+unsigned runtime_architecture(void) {
+    return (unsigned)lround(runtime.settings.params.gpu_compute_capability * 10);
+}
+
+cuda_error check_device(int device) {
+    return device == 0 ? cudaSuccess
+                       : REFUSE(cudaErrorInvalidDevice, "there is no device %d, only device 0", device);
+}
