@@ -6,4 +6,5 @@ target_link_libraries(warpfit_calibrate PUBLIC warpfit_ubench warpfit_plots GSL:
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(warpfit ${commands})
 target_compile_definitions(warpfit PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpfit PRIVATE warpfit_calibrate)
+target_link_libraries(warpfit PRIVATE warpfit_calibrate warpfit_binary)
+add_dependencies(warpfit cudart12 cudart13)

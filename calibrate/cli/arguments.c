@@ -18,6 +18,9 @@ static const struct {
     {'p', "sweep", "NAME", "run this sweep instead of the full one"},
     {'w', "with", "SETTING=VALUE", "change one of the benchmark's settings; may be repeated"},
     {'m', "max-error", "PERCENT", "exit with 1 if a curve's mean error is larger"},
+    {'n', "functional", "", "compute the results with no timing (also PTX_SIM_MODE_FUNC=1)"},
+    {'t', "stats", "CSV", "write a row a launch, with every counter"},
+    {'g', "gpgpusim-log", "FILE", "write the main counters under GPGPU-Sim's names"},
     {'r', "seed", "N", "chooses the held-out points; 1 by default"},
     {'j', "jobs", "N", "threads; all cores by default"},
 };
@@ -42,9 +45,10 @@ static bool parse_whole(const char *option, const char *text, double least, doub
 }
 
 static bool take_option(arguments *self, int letter, char *value, wf_error *error) {
-    char **const texts[] = {&self->output, &self->config, &self->base, &self->at, &self->sweep};
+    char **const texts[] = {&self->output, &self->config, &self->base,        &self->at,
+                            &self->sweep,  &self->stats,  &self->gpgpusim_log};
     word_list *const lists[] = {&self->sets, &self->fixes, &self->withs, &self->words};
-    static const char text_letters[] = "ocbap",
+    static const char text_letters[] = "ocbaptg",
                       list_letters[] = "sfw\1"; /* getopt gives 1 for a plain word */
     double number = 0;
     bool ok = true;
@@ -53,6 +57,8 @@ static bool take_option(arguments *self, int letter, char *value, wf_error *erro
     } else if (strchr(list_letters, letter)) {
         word_list *list = lists[strchr(list_letters, letter) - list_letters];
         ok = WF_PUSH(*list, value) || wf_fail_memory(error);
+    } else if (letter == 'n') {
+        self->is_functional = true;
     } else if (letter == 'j') {
         ok = parse_whole("jobs", value, 1, 1024, &number, error);
         self->jobs = ok ? (unsigned)number : 0;
@@ -71,9 +77,12 @@ bool arguments_parse(arguments *self, const command *chosen, int argc, char **ar
     struct option taken[WF_COUNT(options) + 2] = {{"help", no_argument, NULL, 'h'}};
     for (size_t i = 0, count = 1; i < WF_COUNT(options); i++)
         if (strchr(chosen->options, options[i].letter))
-            taken[count++] = (struct option){options[i].name, required_argument, NULL, options[i].letter};
+            taken[count++] =
+                (struct option){options[i].name, *options[i].value ? required_argument : no_argument, NULL,
+                                options[i].letter};
 
-    for (int letter; (letter = getopt_long(argc, argv, "-:ho:j:", taken, NULL)) != -1;) {
+    const char *short_options = *chosen->options == '+' ? "+:ho:j:" : "-:ho:j:";
+    for (int letter; (letter = getopt_long(argc, argv, short_options, taken, NULL)) != -1;) {
         char cause[256];
         snprintf(cause, sizeof cause, letter == ':' ? "%s needs a value" : "unknown option %s",
                  argv[optind - 1]);

@@ -10,21 +10,23 @@ typedef WF_ARRAY(char *) word_list;
 
 typedef struct {
     word_list words; /* that are not options */
-    char *output, *config, *base, *at, *sweep;
+    char *output, *config, *base, *at, *sweep, *stats, *gpgpusim_log;
     word_list sets, fixes, withs;
     unsigned jobs;
     unsigned long seed;
     double max_error_percent; /* NAN if not given */
-    bool wants_help;
+    bool wants_help, is_functional;
 } arguments;
 
 typedef struct {
     const char *name, *usage, *help;
-    const char *options; /* the letters in arguments.c of those that it takes */
+    const char
+        *options; /* the letters in arguments.c of those that it takes, after a + if a word ends them */
     bool (*run)(const arguments *given, wf_error *error);
 } command;
 
-extern const command fit_command, validate_command, bench_command, config_command, import_command;
+extern const command fit_command, validate_command, bench_command, config_command, run_command,
+    import_command;
 
 /* `argv[0]` is the command's name. Release `self` whether or not this succeeds. */
 bool arguments_parse(arguments *self, const command *chosen, int argc, char **argv, wf_error *error);

@@ -1,5 +1,7 @@
 #include "calibrate/cli/cli.h"
 #include "calibrate/outputs.h"
+#include "warpfit/counters.h"
+#include "warpfit/program.h"
 
 #include <string.h>
 
@@ -40,6 +42,22 @@ static bool write_keys(FILE *out, const void *unused, wf_error *error) {
     return true;
 }
 
+static bool write_counters(FILE *out, const void *unused, wf_error *error) {
+    (void)unused, (void)error;
+    fputs("| Counter | Unit | Meaning |\n|---|---|---|\n", out);
+    for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++) {
+        const wf_counter_info *info = &wf_counter_table[counter];
+        fprintf(out, "| `%s` | %s | %s |\n", info->name, info->unit, info->help);
+    }
+    return true;
+}
+
+static bool write_opcodes(FILE *out, const void *unused, wf_error *error) {
+    (void)unused, (void)error;
+    wf_write_opcodes(out);
+    return true;
+}
+
 static bool write_difference(FILE *out, const void *configs, wf_error *error) {
     (void)error;
     const wf_config *pair = configs;
@@ -57,8 +75,9 @@ static const struct {
     size_t gpus;
     output_writer write;
 } actions[] = {
-    {"list", 0, write_list},     {"keys", 0, write_keys},       {"show", 1, write_ini},
-    {"export", 1, write_export}, {"diff", 2, write_difference},
+    {"list", 0, write_list},       {"keys", 0, write_keys},       {"show", 1, write_ini},
+    {"export", 1, write_export},   {"diff", 2, write_difference}, {"counters", 0, write_counters},
+    {"opcodes", 0, write_opcodes},
 };
 
 static bool run(const arguments *given, wf_error *error) {
@@ -79,11 +98,10 @@ static bool run(const arguments *given, wf_error *error) {
 
 const command config_command = {
     "config",
-    "list | keys | show GPU | diff GPU GPU | export GPU",
-    "list names the built-in GPUs, and keys describes the parameters. show prints a gpu.ini, which says "
-    "where each\n"
-    "value came from, and export a gpgpusim.config. diff prints the values that differ; --set changes its "
-    "second GPU.",
+    "list | keys | counters | opcodes | show GPU | diff GPU GPU | export GPU",
+    "list names the built-in GPUs. keys, counters and opcodes describe the parameters, the counters and\n"
+    "the PTX that is covered. show prints a gpu.ini, which says where each value came from, and export a\n"
+    "gpgpusim.config. diff prints the values that differ; --set changes its second GPU.",
     "os",
     run,
 };

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&fit_command, &validate_command, &bench_command, &config_command,
-                                          &import_command};
+static const command *const commands[] = {&fit_command,    &validate_command, &bench_command,
+                                          &config_command, &run_command,      &import_command};
 
 static void print_help(FILE *out) {
     fputs("WarpFit fits a GPU simulator to measurements of a real card.\n\n", out);
@@ -15,7 +15,7 @@ static void print_help(FILE *out) {
           out);
 }
 
-static bool run_command(const command *chosen, int argc, char **argv, wf_error *error) {
+static bool carry_out(const command *chosen, int argc, char **argv, wf_error *error) {
     arguments given;
     bool ok = arguments_parse(&given, chosen, argc, argv, error);
     if (ok && given.wants_help)
@@ -30,7 +30,7 @@ static bool dispatch(int argc, char **argv, wf_error *error) {
     wf_suggestion suggestion = {.typed = argv[0]};
     for (size_t i = 0; i < WF_COUNT(commands); i++) {
         if (strcmp(argv[0], commands[i]->name) == 0)
-            return run_command(commands[i], argc, argv, error);
+            return carry_out(commands[i], argc, argv, error);
         wf_suggestion_offer(&suggestion, commands[i]->name);
     }
     if (wf_choice_index("--help|-h|help", argv[0]) >= 0)

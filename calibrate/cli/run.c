@@ -1,0 +1,158 @@
+#include "calibrate/cli/run.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <omp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXIT_NOT_STARTED = 126, EXIT_BY_SIGNAL = 128 }; /* as a shell reports them */
+
+static char default_config[] = "gpgpusim.config";
+
+static bool load_settings(const arguments *given, wf_run_settings *settings, wf_error *error) {
+    if (!given->config && access(default_config, F_OK) != 0)
+        return fail_usage(&run_command, "give --config, or put a gpgpusim.config in the working directory",
+                          error);
+    wf_config config;
+    if (!load_gpu(&config, given->config ? given->config : default_config, error) ||
+        !apply_sets(&config, given, error))
+        return false;
+    const char *mode = getenv("PTX_SIM_MODE_FUNC");
+    double mode_number = 0;
+    if (mode && *mode && !wf_parse_number(mode, &mode_number))
+        return wf_fail(error, WF_BAD_INPUT, "PTX_SIM_MODE_FUNC is \"%s\"; use 1 for functional mode, or 0",
+                       mode);
+    *settings = (wf_run_settings){.settings_bytes = sizeof *settings,
+                                  .record_bytes = sizeof(wf_launch_record),
+                                  .is_functional = given->is_functional || mode_number != 0,
+                                  .params = config.params};
+    snprintf(settings->gpu_name, sizeof settings->gpu_name, "%s", config.name);
+    return true;
+}
+
+/* Finds out before a long run whether its output could be written. */
+static bool check_output(const char *path, const word_list *inputs, wf_error *error) {
+    if (!path || strcmp(path, "-") == 0)
+        return true;
+    path_text folder, file;
+    snprintf(folder.text, sizeof folder.text, "%s", path);
+    file = folder;
+    outputs trial;
+    bool ok = outputs_open(&trial, dirname(folder.text), error) &&
+              outputs_plan(&trial, basename(file.text), inputs->items, inputs->count, error);
+    outputs_close(&trial);
+    return ok;
+}
+
+static bool check_outputs(const arguments *given, char *program, word_list *inputs, wf_error *error) {
+    if (given->stats && given->gpgpusim_log && strcmp(given->stats, given->gpgpusim_log) == 0)
+        return wf_fail(error, WF_BAD_INPUT, "--stats and --gpgpusim-log are both %s", given->stats);
+    bool ok = WF_PUSH(*inputs, given->config ? given->config : default_config) && WF_PUSH(*inputs, program);
+    for (size_t i = 1; ok && i < given->words.count; i++)
+        ok = WF_PUSH(*inputs, given->words.items[i]);
+    return (ok || wf_fail_memory(error)) && check_output(given->stats, inputs, error) &&
+           check_output(given->gpgpusim_log, inputs, error);
+}
+
+/* It is named through /proc, so that it also reaches a program that a script starts, and nothing is left. */
+static bool open_run_file(const wf_run_settings *settings, int *file, wf_error *error) {
+    *file = memfd_create("warpfit-run", MFD_CLOEXEC);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), *file);
+    return (*file >= 0 && write(*file, settings, sizeof *settings) == sizeof *settings &&
+            setenv(WF_RUN_FILE_VARIABLE, path, 1) == 0) ||
+           wf_fail(error, WF_SYSTEM, "cannot make a file for the results: %s", strerror(errno));
+}
+
+/* A signal that would end this process goes to the child, so that the results so far are still written. */
+static int wait_for(pid_t child, const sigset_t *signals) {
+    int status = 0;
+    for (siginfo_t caught; waitpid(child, &status, WNOHANG) == 0;)
+        /* The terminal has already sent its own to both. */
+        if (sigwaitinfo(signals, &caught) > 0 && caught.si_signo != SIGCHLD && caught.si_code != SI_KERNEL)
+            kill(child, caught.si_signo);
+    return status;
+}
+
+static bool run_child(const char *program, const word_list *words, int *exit_status, wf_error *error) {
+    char **argv = calloc(words->count + 1, sizeof *argv);
+    if (!argv)
+        return wf_fail_memory(error);
+    memcpy(argv, words->items, words->count * sizeof *argv);
+    static const int awaited[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < WF_COUNT(awaited); i++)
+        sigaddset(&signals, awaited[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        execvp(program, argv);
+        fprintf(stderr, "warpfit: %s: %s\n", program, strerror(errno));
+        _exit(EXIT_NOT_STARTED);
+    }
+    free(argv);
+    if (child < 0)
+        return wf_fail(error, WF_SYSTEM, "cannot start %s: %s", program, strerror(errno));
+    int status = wait_for(child, &signals);
+    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE)
+        fprintf(stderr, "warpfit: %s was ended by a signal: %s\n", program, strsignal(WTERMSIG(status)));
+    *exit_status = WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+    return true;
+}
+
+static bool write_results(const arguments *given, const word_list *inputs, const run_results *results,
+                          wf_error *error) {
+    return (!given->stats ||
+            output_file(given->stats, inputs->items, inputs->count, write_statistics, results, error)) &&
+           (!given->gpgpusim_log || output_file(given->gpgpusim_log, inputs->items, inputs->count,
+                                                write_gpgpusim_log, results, error));
+}
+
+static bool run(const arguments *given, wf_error *error) {
+    if (given->words.count == 0)
+        return fail_usage(&run_command, "give a program", error);
+    wf_run_settings settings;
+    path_text program;
+    linkage linked;
+    word_list inputs = {0};
+    run_results results = {.settings = &settings};
+    int run_file = -1, exit_status = 0;
+    double start_seconds = omp_get_wtime();
+    bool ok =
+        load_settings(given, &settings, error) && find_program(given->words.items[0], &program, error) &&
+        linkage_read(&linked, program.text, error) && check_outputs(given, program.text, &inputs, error) &&
+        linkage_preload(&linked, error) && open_run_file(&settings, &run_file, error) &&
+        run_child(program.text, &given->words, &exit_status, error);
+    results.wall_seconds = omp_get_wtime() - start_seconds;
+    ok = ok && run_results_read(&results, run_file, error) && write_results(given, &inputs, &results, error);
+    if (ok)
+        print_totals(&results);
+    if (ok && results.launches.count == 0 && !linked.major)
+        fputs("warpfit: only programs built with nvcc --cudart=shared reach the simulator\n", stderr);
+    run_results_release(&results);
+    free(inputs.items);
+    if (run_file >= 0)
+        close(run_file);
+    if (ok && exit_status != 0)
+        exit(exit_status);
+    return ok;
+}
+
+const command run_command = {
+    "run",
+    "[--config GPU] [--functional] [--stats CSV] -- PROGRAM ARGS...",
+    "Runs a program built with nvcc --cudart=shared on the simulated GPU, and exits with its status.\n"
+    "Without --config it takes the gpgpusim.config of the working directory.",
+    "+csntg",
+    run,
+};
