@@ -10,7 +10,10 @@ target_link_libraries(workloads PUBLIC warpfit_sim)
 add_executable(speed speed/speed.c)
 target_link_libraries(speed PRIVATE workloads)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_executable(launch_ptx ../docs/examples/launch_ptx.c)
+target_link_libraries(launch_ptx PRIVATE warpfit_sim)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c cuda/toolkit.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC support ${PROJECT_SOURCE_DIR}/sim)
 target_link_libraries(test_support PUBLIC warpfit_calibrate workloads PkgConfig::CUNIT PkgConfig::MPFR)
@@ -28,6 +31,14 @@ foreach(source IN LISTS test_sources)
   add_test(NAME ${name} COMMAND ${program})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+target_link_libraries(test_cuda_fat_binary PRIVATE warpfit_binary PkgConfig::ZSTD PkgConfig::LZ4)
+add_dependencies(test_cuda_run launch_ptx)
+
+# These load the stand-in for libcudart into other programs, where a sanitizer's runtime is not.
+get_property(preloading DIRECTORY PROPERTY TESTS)
+list(FILTER preloading INCLUDE REGEX "^cuda/(nvcc_|run$)")
+set_tests_properties(${preloading} PROPERTIES LABELS preloads COST 20)
 
 # Whole fits, which the sanitizer build leaves out.
 get_property(fits DIRECTORY PROPERTY TESTS)

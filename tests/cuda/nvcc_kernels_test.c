@@ -1,0 +1,34 @@
+#include "toolkit.h"
+
+#include <string.h>
+
+BOTH_MODES_CASE(kernels, occupancy_and_attributes_follow_the_kernel)
+BOTH_MODES_CASE(kernels, a_bad_shape_is_refused_and_the_device_goes_on)
+BOTH_MODES_CASE(kernels, the_heap_has_the_size_that_was_set)
+BOTH_MODES_CASE(kernels, the_blocks_of_a_cooperative_launch_meet)
+
+TEST(properties_come_from_the_config) {
+    run_case("kernels", __func__, "--set gpu.sm_count=7");
+}
+
+TEST(shared_memory_past_48_kib_needs_opting_in) {
+    outcome result = run_case("kernels", __func__, "");
+    CHECK_CONTAINS(result.err, "49153");
+    CHECK_CONTAINS(result.err, "49152");
+}
+
+TEST(a_fault_lasts_until_a_reset) {
+    CHECK_CONTAINS(run_case("kernels", __func__, "").err, "in all: 1 launch,");
+}
+
+TEST(kernels_print_and_assert) {
+    outcome result = run_case("kernels", __func__, "");
+    CU_ASSERT_STRING_EQUAL(result.out, "before\ndevice 7 2.5 text\nafter\n");
+    CHECK_CONTAINS(result.err, "value > 0");
+}
+
+TEST(what_is_not_supported_is_named) {
+    outcome result = run_case("kernels", "graphs_and_clusters_are_asked_for", "");
+    CHECK_CONTAINS(result.err, "cudaGraphCreate: graphs are not supported");
+    CHECK_CONTAINS(result.err, "clusters are not supported");
+}

@@ -1,0 +1,9 @@
+#include "toolkit.h"
+
+BOTH_MODES_CASE(memory, kernels_reach_pinned_and_managed_memory)
+BOTH_MODES_CASE(memory, variables_are_found_by_their_symbols)
+BOTH_MODES_CASE(memory, a_pointer_knows_its_kind)
+BOTH_MODES_CASE(memory, a_wrong_copy_or_free_is_refused_and_is_not_sticky)
+BOTH_MODES_CASE(memory, free_memory_follows_allocations)
+BOTH_MODES_CASE(memory, a_box_goes_through_pitched_memory_and_an_array)
+BOTH_MODES_CASE(memory, textures_read_arrays_and_memory)
