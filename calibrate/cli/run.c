@@ -138,7 +138,8 @@ static bool run(const arguments *given, wf_error *error) {
     if (ok)
         print_totals(&results);
     if (ok && results.launches.count == 0 && !linked.major)
-        fputs("warpfit: only programs built with nvcc --cudart=shared reach the simulator\n", stderr);
+        fputs("warpfit: if it should have, check that the program was built with nvcc --cudart=shared\n",
+              stderr);
     run_results_release(&results);
     free(inputs.items);
     if (run_file >= 0)

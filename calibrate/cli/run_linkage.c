@@ -2,6 +2,7 @@
 #include "calibrate/cli/run.h"
 #include "warpfit/elf_file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -72,10 +73,9 @@ static const char *needed_library(wf_bytes file, const char *start) {
 }
 
 static bool has_symbol(const wf_elf_section *symbols, const char *wanted) {
-    const char *name = NULL;
-    bool is_defined = false;
-    for (size_t i = 0; wf_elf_symbol_at(symbols, i, &name, &is_defined); i++)
-        if (strcmp(name, wanted) == 0)
+    wf_elf_symbol symbol;
+    for (size_t i = 0; wf_elf_symbol_at(symbols, i, &symbol); i++)
+        if (strcmp(symbol.name, wanted) == 0)
             return true;
     return false;
 }
@@ -86,17 +86,22 @@ static path_text stand_in_path(const char *folder, unsigned major) {
     return path;
 }
 
+static bool is_of_the_api(const char *name) {
+    name += strspn(name, "_");
+    return starts_with(name, "cuda") && isupper((unsigned char)name[strlen("cuda")]);
+}
+
 /* The loader ends a program that calls one of these, with only a terse line of its own. */
 static void warn_of_unknown_calls(const linkage *self, const wf_elf_section *imports) {
     wf_bytes stand_in = map_file(stand_in_path(self->folder.text, self->major).text);
     wf_elf_section exports;
-    const char *name = NULL;
-    bool is_defined = false, has_exports = wf_elf_find_section(stand_in, ".dynsym", "", &exports);
-    for (size_t i = 0; has_exports && wf_elf_symbol_at(imports, i, &name, &is_defined); i++)
-        if (!is_defined && (starts_with(name, "cuda") || starts_with(name, "__cuda")) &&
-            !has_symbol(&exports, name))
+    wf_elf_symbol symbol;
+    bool has_exports = wf_elf_find_section(stand_in, ".dynsym", "", &exports);
+    for (size_t i = 0; has_exports && wf_elf_symbol_at(imports, i, &symbol); i++)
+        if (symbol.section == SHN_UNDEF && is_of_the_api(symbol.name) && !has_symbol(&exports, symbol.name))
             fprintf(stderr,
-                    "warpfit: warning: %s is not supported, and the program will end if it calls it\n", name);
+                    "warpfit: warning: %s is not supported, and the program will end if it calls it\n",
+                    symbol.name);
     unmap_file(stand_in);
 }
 

@@ -133,12 +133,6 @@ void allocations_reset(void) {
     pinned_bytes = 0;
 }
 
-static cuda_error allocate_in_order(char **address, size_t bytes, handle stream) {
-    bool is_blocking = false;
-    cuda_error refusal = stream_resolve(&stream, &is_blocking);
-    return refusal ? refusal : memory_allocate(address, bytes, MEMORY_DEVICE, 0);
-}
-
 static cuda_error allocate_pitched(char **address, size_t *pitch_bytes, size3 extent) {
     if (!pitch_bytes)
         return REFUSE_NULL();
@@ -221,11 +215,8 @@ CALL(cudaMallocManaged, (char **address, size_t bytes, unsigned flags),
 CALL(cudaMallocPitch, (char **address, size_t *pitch_bytes, size_t width_bytes, size_t rows),
      allocate_pitched(address, pitch_bytes, (size3){width_bytes, rows, 1}))
 CALL(cudaMalloc3D, (pitched_pointer * result, size3 extent), allocate_3d(result, extent))
-STREAM_CALL(cudaMallocAsync, (char **address, size_t bytes, handle stream),
-            allocate_in_order(address, bytes, stream))
 CALL(cudaFree, (const void *address), memory_release(address, false))
 CALL(cudaFreeHost, (const void *address), memory_release(address, true))
-STREAM_CALL(cudaFreeAsync, (const void *address, handle stream), memory_release_in_order(address, stream))
 CALL(cudaHostRegister, (const void *start, size_t bytes, unsigned flags), register_host(start, bytes, flags))
 CALL(cudaHostUnregister, (const void *start), unregister_host(start))
 CALL(cudaHostGetDevicePointer, (const void **on_device, const void *on_host), map_host(on_device, on_host))

@@ -10,6 +10,7 @@
 
 /* Cubins are padded and hold slow paths, so small differences mean nothing. */
 enum { CUBIN_INSTRUCTION_BYTES = 16, FAR_FACTOR = 3, FAR_BYTES = 4096 };
+enum { SIZE_WARNINGS_SHOWN = 5 };
 
 typedef struct symbol {
     const void *on_host;
@@ -51,13 +52,22 @@ static void add_symbol(symbol added) {
     pthread_mutex_unlock(&runtime.lock);
 }
 
-static void compare_sizes(const loaded_function *self, uint64_t cubin_bytes) {
+static bool is_far_above(uint64_t bytes, uint64_t other_bytes) {
+    return bytes > other_bytes * FAR_FACTOR && bytes - other_bytes > FAR_BYTES;
+}
+
+static void compare_sizes(const loaded_function *self, cubin_kernel compiled) {
+    static unsigned warnings;
     uint64_t modelled_bytes = (uint64_t)self->info.machine_instructions * CUBIN_INSTRUCTION_BYTES;
-    uint64_t less = WF_MIN(cubin_bytes, modelled_bytes), more = WF_MAX(cubin_bytes, modelled_bytes);
-    if (cubin_bytes && !runtime.settings.is_functional && more > less * FAR_FACTOR && more - less > FAR_BYTES)
-        report_message("warning: ptxas made %" PRIu64 " bytes of %.100s, but its PTX is modelled as %" PRIu64
-                       ", so its timing may be far from a GPU's",
-                       cubin_bytes, self->readable_name, modelled_bytes);
+    bool is_far = is_far_above(modelled_bytes, compiled.code_bytes) ||
+                  is_far_above(compiled.own_code_bytes, modelled_bytes);
+    if (!is_far || !compiled.code_bytes || runtime.settings.is_functional || warnings == SIZE_WARNINGS_SHOWN)
+        return;
+    warnings++;
+    report_message("warning: ptxas made %" PRIu64 " bytes of %.100s, but its PTX is modelled as %" PRIu64
+                   ", so its timing may be far from a GPU's%s",
+                   compiled.code_bytes, self->readable_name, modelled_bytes,
+                   warnings == SIZE_WARNINGS_SHOWN ? "; later kernels are not checked" : "");
 }
 
 static cuda_error load_function(symbol *self) {
@@ -84,7 +94,7 @@ static cuda_error load_function(symbol *self) {
             compiled.registers_per_thread ? compiled.registers_per_thread : info.estimated_registers,
         .binary_architecture =
             compiled.code_bytes ? self->module->cubin.architecture : runtime_architecture()};
-    compare_sizes(&self->function, compiled.code_bytes);
+    compare_sizes(&self->function, compiled);
     return cudaSuccess;
 }
 
@@ -163,7 +173,8 @@ EXPORTED void __cudaRegisterFatBinaryEnd(const code_module *module) {
 
 /* The device keeps the module's code, but its names go away with the library that held them. */
 EXPORTED void __cudaUnregisterFatBinary(const code_module *module) {
-    runtime_finish_queued_work();
+    if (!runtime_finish_queued_work())
+        return;
     pthread_mutex_lock(&runtime.lock);
     for (symbol *each = newest_symbol; each; each = each->older)
         if (each->module == module)

@@ -15,7 +15,7 @@ static cuda_error refuse_feature(const char *feature) {
 #define CLUSTERS "thread block clusters are"
 #define SURFACES "surfaces are"
 #define MIPMAPS "mipmaps are"
-#define POOLS "memory pools are"
+#define POOLS "this use of memory pools is"
 #define SHARING "sharing with graphics or with another process is"
 #define DRIVER "the driver API and loading code at run time are"
 #define OTHER "this call is"

@@ -12,13 +12,19 @@ _Thread_local thread_state this_thread;
 
 static pid_t owner; /* the process that attached to `warpfit run` */
 
-void runtime_finish_queued_work(void) {
-    if (getpid() != owner || this_thread.is_in_callback)
-        return;
+bool runtime_finish_queued_work(void) {
+    if ((owner && getpid() != owner) || this_thread.call || this_thread.is_in_callback)
+        return false;
     runtime.calls_begun++;
     pthread_mutex_lock(&runtime.lock);
+    this_thread.call = "queued work";
     queue_finish_all();
-    pthread_mutex_unlock(&runtime.lock);
+    runtime_leave(cudaSuccess);
+    return true;
+}
+
+static void finish_at_exit(void) {
+    runtime_finish_queued_work();
 }
 
 cuda_error runtime_create_device(void) {
@@ -28,7 +34,7 @@ cuda_error runtime_create_device(void) {
                           "this libcudart works only under the `warpfit run` that it was built with");
         owner = getpid();
         runtime.device_id = (uint64_t)owner << 32;
-        atexit(runtime_finish_queued_work);
+        atexit(finish_at_exit);
     }
     wf_device_options options = {.is_functional = runtime.settings.is_functional,
                                  .maps_to_host = true,
@@ -54,6 +60,7 @@ cuda_error runtime_enter(const char *call, handle default_stream, bool outlives_
 }
 
 cuda_error runtime_leave(cuda_error result) {
+    this_thread.call = NULL;
     pthread_mutex_unlock(&runtime.lock);
     if (result != cudaSuccess && result != cudaErrorNotReady)
         this_thread.last_error = result;

@@ -17,7 +17,7 @@ typedef struct {
 } runtime_state;
 
 typedef struct {
-    const char *call;
+    const char *call; /* NULL between calls */
     handle default_stream;
     cuda_error last_error;
     bool is_in_callback;
@@ -31,8 +31,9 @@ cuda_error runtime_enter(const char *call, handle default_stream, bool outlives_
 cuda_error runtime_leave(cuda_error result);
 cuda_error runtime_create_device(void);
 
-/* At exit: a GPU would have got to this work, though the program never waited for it. Takes the lock. */
-void runtime_finish_queued_work(void);
+/* At exit: a GPU would have got to this work, though the program never waited for it. False where the lock
+ * may never come: in a forked child, a callback, or a signal handler that broke into a call. */
+bool runtime_finish_queued_work(void);
 
 #define EXPORTED __attribute__((visibility("default")))
 

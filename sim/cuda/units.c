@@ -73,9 +73,6 @@ static bool defines(const char *ptx, const char *name, bool is_kernel) {
 }
 
 cuda_error unit_refuse(const code_unit *self, const wf_error *error) {
-    if (strstr(error->message, "cudaCDP") || strstr(error->message, "cudaLaunchDevice") ||
-        strstr(error->message, "cudaGetParameterBuffer"))
-        return REFUSE(cudaErrorNotSupported, "dynamic parallelism is not supported: %s", error->message);
     return REFUSE(error->status == WF_BAD_INPUT ? cudaErrorInvalidPtx : code_for(error->status),
                   "%s (in the PTX for compute_%u)", error->message, self->ptx.architecture);
 }

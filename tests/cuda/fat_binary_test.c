@@ -42,7 +42,7 @@ static void add_image(builder *self, image_kind kind, unsigned architecture, uns
 typedef struct {
     Elf64_Ehdr start;
     char names[48];
-    Elf64_Sym symbols[2];
+    Elf64_Sym symbols[3];
     uint32_t info[7];
     char code[128];
     Elf64_Shdr sections[4];
@@ -51,13 +51,13 @@ typedef struct {
 #define SECTION(name_offset, field)                                                                          \
     { .sh_name = (name_offset), .sh_offset = offsetof(small_cubin, field), .sh_size = sizeof cubin.field }
 
-/* The kernel `scale` has 37 registers, after two entries that say something else. */
+/* The kernel `scale` has 37 registers, after two entries that say something else, and a callee at byte 48. */
 static const small_cubin cubin = {
     .start = {.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64},
               .e_shoff = offsetof(small_cubin, sections),
               .e_shnum = 4},
     .names = "\0.symtab\0.nv.info\0.text.scale",
-    .symbols = {{0}, {.st_name = 24}},
+    .symbols = {{0}, {.st_name = 24}, {.st_info = STT_FUNC, .st_shndx = 3, .st_value = 48}},
     .info = {0x00FF1B03, 0x00081104, 1, 99, 0x00082F04, 1, 37},
     .sections = {SECTION(0, names), SECTION(1, symbols), SECTION(9, info), SECTION(18, code)},
 };
@@ -95,6 +95,7 @@ TEST(a_cubin_gives_registers_and_code_size) {
     REQUIRE_OK(fat_binary_image((wf_bytes){file.bytes, file.count}, IMAGE_CUBIN, 75, &found, &error), error);
     CHECK_EQUAL(cubin_describe(&found, "scale").registers_per_thread, 37);
     CHECK_EQUAL(cubin_describe(&found, "scale").code_bytes, 128);
+    CHECK_EQUAL(cubin_describe(&found, "scale").own_code_bytes, 48);
     CHECK_EQUAL(cubin_describe(&found, "scal").registers_per_thread, 0);
     free(found.contents);
 }

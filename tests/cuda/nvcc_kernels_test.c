@@ -32,3 +32,15 @@ TEST(what_is_not_supported_is_named) {
     CHECK_CONTAINS(result.err, "cudaGraphCreate: graphs are not supported");
     CHECK_CONTAINS(result.err, "clusters are not supported");
 }
+
+TEST(code_that_ptxas_shrinks_gets_a_warning) {
+    CHECK_CONTAINS(run_case("kernels", "a_kernel_shrinks_in_ptxas", "").err,
+                   "bytes of repeat_abs, but its PTX");
+}
+
+/* 64 KiB is 2048 sectors, and fits in L1 only if shared memory does not take 96 of its 128 KiB. */
+TEST(a_carveout_changes_what_fits_in_l1) {
+    run_case("kernels", "the_same_kernel_runs_with_each_preference", "");
+    CHECK(csv_number(file_text("stats.csv"), "_Z10read_twice", "l1d_misses") == 2 * 2048);
+    CHECK(csv_number(MUST_RUN("sed 2d stats.csv").out, "_Z10read_twice", "l1d_misses") == 2048);
+}

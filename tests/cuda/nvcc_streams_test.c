@@ -7,6 +7,7 @@ BOTH_MODES_CASE(streams, a_stream_waits_for_the_record_before_the_wait)
 BOTH_MODES_CASE(streams, a_callback_runs_in_order_even_if_the_program_waits_by_itself)
 BOTH_MODES_CASE(streams, threads_share_the_device)
 TIMED_CASE(streams, polling_ends)
+TIMED_CASE(streams, a_signal_handler_may_exit_during_a_wait)
 
 TEST(kernels_overlap_only_where_their_streams_allow) {
     outcome result = run_case("streams", __func__, "");

@@ -39,7 +39,7 @@ bool wf_elf_section_at(wf_bytes file, size_t index, wf_elf_section *section) {
         return false;
     *section =
         (wf_elf_section){.name = wf_elf_string(contents_at(file, headers, start.e_shstrndx), header.sh_name),
-                         .type = header.sh_type,
+                         .index = index,
                          .contents = contents_at(file, headers, index),
                          .linked = contents_at(file, headers, header.sh_link)};
     return true;
@@ -53,11 +53,11 @@ bool wf_elf_find_section(wf_bytes file, const char *prefix, const char *rest, wf
     return false;
 }
 
-bool wf_elf_symbol_at(const wf_elf_section *table, size_t index, const char **name, bool *is_defined) {
-    Elf64_Sym symbol;
-    if (!wf_bytes_read(table->contents, index * sizeof symbol, &symbol, sizeof symbol))
+bool wf_elf_symbol_at(const wf_elf_section *table, size_t index, wf_elf_symbol *symbol) {
+    Elf64_Sym entry;
+    if (!wf_bytes_read(table->contents, index * sizeof entry, &entry, sizeof entry))
         return false;
-    *name = wf_elf_string(table->linked, symbol.st_name);
-    *is_defined = symbol.st_shndx != SHN_UNDEF;
+    *symbol = (wf_elf_symbol){wf_elf_string(table->linked, entry.st_name), entry.st_shndx, entry.st_value,
+                              ELF64_ST_TYPE(entry.st_info) == STT_FUNC};
     return true;
 }

@@ -37,6 +37,37 @@ __global__ void read_neighbour(int *values) {
     values[gridDim.x + blockIdx.x] = values[gridDim.x - 1 - blockIdx.x];
 }
 
+/* ptxas sees that only the first of these changes the value. */
+__global__ void repeat_abs(int *value) {
+    int kept = *value;
+#pragma unroll
+    for (int i = 0; i < 1000; i++)
+        asm volatile("abs.s32 %0, %0;" : "+r"(kept));
+    *value = kept;
+}
+
+__global__ void read_twice(const int *values, int count, int *sum) {
+    int own = 0;
+    for (int i = threadIdx.x; i < 2 * count; i += blockDim.x)
+        own += __ldca(values + i % count);
+    *sum = own;
+}
+
+CASE(a_kernel_shrinks_in_ptxas) {
+    repeat_abs<<<1, 1>>>(on_device<int>(1));
+    OK(cudaDeviceSynchronize());
+}
+
+CASE(the_same_kernel_runs_with_each_preference) {
+    enum { COUNT = 16 << 10 };
+    int *values = on_device<int>(COUNT), *sum = on_device<int>(1);
+    OK(cudaFuncSetCacheConfig(read_twice, cudaFuncCachePreferShared));
+    read_twice<<<1, 32>>>(values, COUNT, sum);
+    OK(cudaFuncSetAttribute(read_twice, cudaFuncAttributePreferredSharedMemoryCarveout, 0));
+    read_twice<<<1, 32>>>(values, COUNT, sum);
+    OK(cudaDeviceSynchronize());
+}
+
 /* The test sets 7 SMs. */
 CASE(properties_come_from_the_config) {
     cudaDeviceProp properties;

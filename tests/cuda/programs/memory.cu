@@ -103,6 +103,9 @@ CASE(a_wrong_copy_or_free_is_refused_and_is_not_sticky) {
 CASE(free_memory_follows_allocations) {
     size_t before, during, after, whole;
     void *address;
+    cudaMemPool_t pool;
+    OK(cudaDeviceGetDefaultMemPool(&pool, 0));
+    OK(cudaMemPoolTrimTo(pool, 0));
     OK(cudaMemGetInfo(&before, &whole));
     OK(cudaMallocAsync(&address, 1 << 30, 0));
     OK(cudaMemGetInfo(&during, &whole));

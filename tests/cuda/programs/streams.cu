@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <math.h>
+#include <signal.h>
 #include <thread>
+#include <unistd.h>
 
 enum { LONG_CYCLES = 138000 }; /* 0.1 ms on the v100 */
 
@@ -155,6 +157,14 @@ CASE(launches_are_left_queued) {
     int *number = zeroed_number();
     for (int i = 0; i < 3000; i++)
         append<<<1, 1>>>(number, 0, 0);
+}
+
+CASE(a_signal_handler_may_exit_during_a_wait) {
+    signal(SIGALRM, [](int) { exit(0); });
+    spin<<<1, 1>>>(1LL << 60);
+    ualarm(100000, 0);
+    cudaDeviceSynchronize();
+    abort();
 }
 
 CASE(the_program_crashes) {

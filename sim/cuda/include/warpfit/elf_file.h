@@ -17,7 +17,7 @@ bool wf_bytes_read(wf_bytes whole, uint64_t offset, void *to, size_t count);
 
 typedef struct {
     const char *name;
-    uint32_t type;
+    size_t index;
     wf_bytes contents, linked; /* the second is the section that holds its strings or symbols */
 } wf_elf_section;
 
@@ -30,7 +30,14 @@ bool wf_elf_find_section(wf_bytes file, const char *prefix, const char *rest, wf
 /* A string of a string table, or "". */
 const char *wf_elf_string(wf_bytes table, uint64_t offset);
 
+typedef struct {
+    const char *name;
+    uint32_t section; /* SHN_UNDEF for one that is imported */
+    uint64_t value;
+    bool is_function;
+} wf_elf_symbol;
+
 /* False past the last symbol. */
-bool wf_elf_symbol_at(const wf_elf_section *table, size_t index, const char **name, bool *is_defined);
+bool wf_elf_symbol_at(const wf_elf_section *table, size_t index, wf_elf_symbol *symbol);
 
 #endif
