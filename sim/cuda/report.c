@@ -95,13 +95,20 @@ static void drop_types(char *name) {
         memmove(name, name + 5, strlen(name + 5) + 1);
 }
 
+/* A function outside any namespace is _Z, the length of its name, and the name. */
+static char *plain_name_of(const char *ptx_name) {
+    char *rest = NULL;
+    size_t length = strncmp(ptx_name, "_Z", 2) == 0 ? strtoul(ptx_name + 2, &rest, 10) : 0;
+    return length ? strndup(rest, length) : strdup(ptx_name);
+}
+
 char *readable_name_of(const char *ptx_name) {
-    /* nvcc links the C++ library into the program, so it need not be a dependency here. */
+    /* Most programs have the C++ library loaded, so it need not be a dependency here. */
     char *(*demangle)(const char *, char *, size_t *, int *) = dlsym(RTLD_DEFAULT, "__cxa_demangle");
     int status = 0;
     char *name = demangle && strncmp(ptx_name, "_Z", 2) == 0 ? demangle(ptx_name, NULL, NULL, &status) : NULL;
     if (!name)
-        return strdup(ptx_name);
+        return plain_name_of(ptx_name);
     drop_types(name);
     return name;
 }

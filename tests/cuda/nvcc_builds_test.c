@@ -15,14 +15,13 @@ TEST(our_declarations_agree_with_the_toolkit) {
 }
 
 TEST(every_function_of_the_toolkits_library_exists_and_nothing_else) {
-    build_program(OWN_PROGRAMS, "smallest");
-    outcome result =
-        MUST_RUN("names() { nm -D --defined-only \"$1\" | awk '$2 == \"T\" {print $3}' | sort; }\n"
-                 "theirs=$(ldd smallest | awk '/libcudart/ {print $3}')\n"
-                 "[ -f \"$theirs\" ] || theirs=$(dirname \"$(command -v nvcc)\")/../lib64/libcudart.so\n"
-                 "names \"$theirs\" >theirs; names '" BINARY_DIR "'/cudart/$(sed 's/.*@//;q' theirs) >ours\n"
-                 "test -s ours && comm -23 theirs ours && sed '/^_*cuda/d' ours");
-    CHECK_CONTAINS("", result.out);
+    require_nvcc();
+    outcome result = MUST_RUN(
+        "names() { nm -D --defined-only \"$1\" | awk '$2 == \"T\" {print $3}' | sort; }\n"
+        "names \"$(" NVCC " -Xlinker --trace" SMALLEST " -o smallest | grep -m1 libcudart.so)\" >theirs\n"
+        "names '" BINARY_DIR "'/cudart/$(sed 's/.*@//;q' theirs) >ours\n"
+        "test -s ours && comm -23 theirs ours && sed '/^_*cuda/d' ours");
+    check_that(*result.out == '\0', __FILE__, __LINE__, "missing, or not of the API:\n%s", result.out);
 }
 
 TEST(the_register_count_is_that_of_ptxas) {
