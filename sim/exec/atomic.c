@@ -34,6 +34,14 @@ static u64 half_sum(ptx_type type, u64 old, u64 term) {
     return sum;
 }
 
+static u64 after_arrival(u64 state, u64 arrivals, u64 dropped) {
+    const u64 count_mask = (1U << MBARRIER_COUNT_BITS) - 1, phase_bit = 1ULL << 63;
+    u64 pending = (state - arrivals) & count_mask,
+        expected = ((state >> MBARRIER_COUNT_BITS) - dropped) & count_mask;
+    u64 phase = (pending ? state : ~state) & phase_bit;
+    return phase | expected << MBARRIER_COUNT_BITS | (pending ? pending : expected);
+}
+
 static u64 updated(const instruction *atomic, u64 old, u64 value, u64 swap, bool in_global_memory) {
     bool is_less = type_kind(atomic->type) == 's' ? (s64)value < (s64)old : value < old;
     switch (atomic->atomic) {
@@ -59,6 +67,8 @@ static u64 updated(const instruction *atomic, u64 old, u64 value, u64 swap, bool
         return old ^ value;
     case ATOMIC_EXCH:
         return value;
+    case ATOMIC_ARRIVE:
+        return after_arrival(old, value, swap);
     default:
         return old == value ? swap : old;
     }

@@ -152,8 +152,12 @@ typedef enum __attribute__((packed)) {
     ATOMIC_OR,
     ATOMIC_XOR,
     ATOMIC_EXCH,
-    ATOMIC_CAS
+    ATOMIC_CAS,
+    ATOMIC_ARRIVE /* at an mbarrier */
 } atomic_operation;
+
+/* An mbarrier holds its pending arrivals, above them those that each phase expects, and its phase on top. */
+enum { MBARRIER_COUNT_BITS = 20 };
 
 typedef struct instruction instruction;
 typedef struct warp warp;

@@ -59,7 +59,9 @@ static bool gives_floats(const wf_texture *texture) {
 static channel channel_at(const wf_texture *texture, const uint8_t *bytes) {
     channel read = {0};
     unsigned unused_bits = 32 - texture->channel_bits;
-    memcpy(&read, bytes, texture->channel_bits / 8);
+    read.bits = unused_bits == 0    ? *(const uint32_t *)bytes
+                : unused_bits == 16 ? *(const uint16_t *)bytes
+                                    : *bytes;
     if (texture->kind == WF_TEXEL_FLOAT)
         return unused_bits ? (channel){.real = (float)half_value(HALF_F16, (uint16_t)read.bits)} : read;
     if (texture->kind == WF_TEXEL_SIGNED)
@@ -123,34 +125,43 @@ typedef struct {
     float weight; /* of the second, in the hardware's 256 steps */
 } span_of_axis;
 
+static int64_t rounded_down(double value) {
+    int64_t whole = (int64_t)value;
+    return whole - ((double)whole > value);
+}
+
 static span_of_axis locate(const wf_texture *texture, unsigned axis, channel coordinate, bool is_float) {
     if (!is_float)
         return (span_of_axis){{addressed(texture, axis, coordinate.whole)}, 0};
     double place =
         coordinate.real * (texture->has_normalized_coordinates ? (float)size_along(texture, axis) : 1);
-    place = isnan(place) ? 0 : fmin(fmax(place, -1e15), 1e15);
-    if (texture->filters_linearly)
-        place = floor((place - 0.5) * WEIGHT_STEPS + 0.5) / WEIGHT_STEPS;
-    int64_t first = (int64_t)floor(place);
+    place = isnan(place) ? 0 : WF_MIN(WF_MAX(place, -1e15), 1e15);
+    if (!texture->filters_linearly)
+        return (span_of_axis){{addressed(texture, axis, rounded_down(place))}, 0};
+    int64_t steps = rounded_down((place - 0.5) * WEIGHT_STEPS + 0.5), part = steps & (WEIGHT_STEPS - 1);
+    int64_t first = (steps - part) / WEIGHT_STEPS;
     return (span_of_axis){{addressed(texture, axis, first), addressed(texture, axis, first + 1)},
-                          texture->filters_linearly ? (float)(place - floor(place)) : 0};
+                          (float)part / WEIGHT_STEPS};
 }
 
 static texel sample(const sampler *self, const span_of_axis *spans) {
+    unsigned blended_axes = 0;
+    for (unsigned axis = 0; axis < AXES; axis++)
+        blended_axes |= (unsigned)(spans[axis].weight != 0) << axis;
+    if (!blended_axes)
+        return texel_at(self, (int64_t[]){spans[0].index[0], spans[1].index[0], spans[2].index[0]});
     double sums[CHANNELS] = {0};
     texel result = {{{0}}};
-    for (unsigned corner = 0; corner < 1 << AXES; corner++) {
+    for (unsigned corner = 0; corner <= blended_axes; corner++) {
+        if (corner & ~blended_axes)
+            continue;
         int64_t at[AXES];
         double weight = 1;
         for (unsigned axis = 0; axis < AXES; axis++) {
             at[axis] = spans[axis].index[corner >> axis & 1];
             weight *= corner >> axis & 1 ? spans[axis].weight : 1 - spans[axis].weight;
         }
-        if (weight == 0)
-            continue;
         result = texel_at(self, at);
-        if (weight == 1)
-            return result;
         for (unsigned i = 0; i < CHANNELS; i++)
             sums[i] += weight * result.of[i].real;
     }

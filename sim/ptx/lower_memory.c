@@ -3,7 +3,9 @@
 
 static ptx_space space_named(const opcode *own) {
     int space = opcode_choice(own, SPACE_NAMES);
-    return opcode_has(own, "shared::cta") ? SPACE_SHARED : space < 0 ? SPACE_GENERIC : (ptx_space)space;
+    return opcode_has(own, "shared::cta|shared::cluster") ? SPACE_SHARED
+           : space < 0                                    ? SPACE_GENERIC
+                                                          : (ptx_space)space;
 }
 
 address address_at(lowering *self, unsigned position) {
@@ -252,7 +254,7 @@ const form memory_forms[] = {
     {"membar.cta|gl|sys", lower_fence},
     {"fence.sc|acq_rel|acquire|release?." SCOPES, lower_fence},
     {"cvta.to?." SPACES ".u64", lower_address_cast},
-    {"isspacep.global|shared|shared::cta|local|param", lower_space_test},
+    {"isspacep.global|shared|shared::cta|shared::cluster|local|param", lower_space_test},
     {"prefetch|prefetchu.global|local?.L1|L2|L2::evict_last|L2::evict_normal", lower_hint},
     {"cp.async.ca|cg.shared|shared::cta.global.L2::64B|L2::128B|L2::256B?", lower_async_copy},
     {"cp.async.commit_group|wait_group|wait_all", lower_copy_group},

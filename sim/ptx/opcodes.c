@@ -45,8 +45,8 @@ static bool matches(const opcode *self, unsigned type_words, const char *pattern
     return left == 0;
 }
 
-static const form *const form_tables[] = {compute_forms, comparison_forms, warp_forms,
-                                          memory_forms,  matrix_forms,     control_forms};
+static const form *const form_tables[] = {compute_forms,  comparison_forms, warp_forms,   memory_forms,
+                                          mbarrier_forms, matrix_forms,     control_forms};
 
 static double capability_needed(const opcode *self) {
     static const struct {
@@ -56,13 +56,15 @@ static double capability_needed(const opcode *self) {
         {"wmma", "s8|u8", 7.2},
         {"ldmatrix|tanh", NULL, 7.5},
         {"mma", "m16n8k8|m8n8k16|m8n8k32", 7.5},
-        {"cp|redux", NULL, 8},
+        {"cp|redux|mbarrier", NULL, 8},
         {"mma|wmma", "f64", 8},
         {"mma", "m16n8k4|m16n8k16|m16n8k32|m16n8k64", 8},
         {"min|max", "f16|f16x2", 8},
         {"cvt", "f16x2", 8},
         {NULL, "bf16|bf16x2|tf32|NaN|relu", 8},
         {"add|sub|mul|set|setp|ex2|tanh|atom|red", "bf16|bf16x2", 9},
+        {"min|max", "relu", 9},
+        {NULL, "s16x2|u16x2|try_wait", 9},
     };
     double capability = 0;
     for (size_t i = 0; i < WF_COUNT(rules); i++)
@@ -73,7 +75,6 @@ static double capability_needed(const opcode *self) {
 }
 
 static void find_row(opcode *self, unsigned type_words, const lane_library *library) {
-
     for (size_t i = 0; i < WF_COUNT(form_tables); i++)
         for (const form *row = form_tables[i]; row->pattern && !self->form; row++)
             self->form = matches(self, type_words, row->pattern) ? row : NULL;

@@ -16,8 +16,8 @@ typedef struct {
 } form;
 
 /* Each ends with a NULL pattern. */
-extern const form compute_forms[], comparison_forms[], warp_forms[], memory_forms[], matrix_forms[],
-    control_forms[];
+extern const form compute_forms[], comparison_forms[], warp_forms[], mbarrier_forms[], memory_forms[],
+    matrix_forms[], control_forms[];
 
 typedef struct {
     char text[MNEMONIC_LENGTH];

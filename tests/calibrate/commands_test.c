@@ -120,4 +120,6 @@ TEST(the_clock_line_of_gpu_latency_is_not_a_point) {
 TEST(the_reference_pages_are_what_the_tables_say) {
     CHECK_CONTAINS(file_text(SOURCE_DIR "/docs/parameters.md"), MUST_RUN("warpfit config keys").out);
     CHECK_CONTAINS(file_text(SOURCE_DIR "/docs/benchmarks.md"), MUST_RUN("warpfit bench list").out);
+    CHECK_CONTAINS(file_text(SOURCE_DIR "/docs/ptx.md"), MUST_RUN("warpfit config opcodes").out);
+    CHECK_CONTAINS(file_text(SOURCE_DIR "/docs/counters.md"), MUST_RUN("warpfit config counters").out);
 }

@@ -158,6 +158,26 @@ TERNARY(vabsdiff4_add, u32, u32, u32, u32, c + sum_of_bytes(byte_distances(a, b)
 BINARY(min_relu, s32, s32, s32, a < 0 || b < 0 ? 0 : WF_MIN(a, b))
 BINARY(max_relu, s32, s32, s32, a < 0 && b < 0 ? 0 : WF_MAX(a, b))
 
+static u32 pair_of(s32 low, s32 high) {
+    return (u16)low | (u32)high << 16;
+}
+
+static s32 least_allowed(const lane_operands *in) {
+    return in->instruction->flags & FLAG_RELU ? 0 : INT16_MIN;
+}
+
+BINARY(add_pairs, u32, u32, u32, pair_of((u16)a + (u16)b, (s32)(a >> 16) + (s32)(b >> 16)))
+BINARY(min_u16x2, u32, u32, u32, pair_of(WF_MIN((u16)a, (u16)b), (s32)WF_MIN(a >> 16, b >> 16)))
+BINARY(max_u16x2, u32, u32, u32, pair_of(WF_MAX((u16)a, (u16)b), (s32)WF_MAX(a >> 16, b >> 16)))
+
+static u32 signed_extremes(s32 a, s32 b, bool greatest, s32 least) {
+    s32 low = ((s16)a < (s16)b) == greatest ? (s16)b : (s16)a, high = ((a < b) == greatest ? b : a) >> 16;
+    return pair_of(WF_MAX(low, least), WF_MAX(high, least));
+}
+
+BINARY(min_s16x2, u32, s32, s32, signed_extremes(a, b, false, least_allowed(&in)))
+BINARY(max_s16x2, u32, s32, s32, signed_extremes(a, b, true, least_allowed(&in)))
+
 #define NARROW "u16|s16|u32|s32"
 
 const operation VARIANT(integer_operations)[] = {
@@ -221,6 +241,11 @@ const operation VARIANT(integer_operations)[] = {
     {"max.s64", max_s64, "TTT", COST_INT64},
     {"min.relu.s32", min_relu, "TTT", COST_INT},
     {"max.relu.s32", max_relu, "TTT", COST_INT},
+    {"add.u16x2|s16x2", add_pairs, "uuu", COST_INT},
+    {"min.u16x2", min_u16x2, "uuu", COST_INT},
+    {"max.u16x2", max_u16x2, "uuu", COST_INT},
+    {"min.relu?.s16x2", min_s16x2, "uuu", COST_INT},
+    {"max.relu?.s16x2", max_s16x2, "uuu", COST_INT},
     {"_addc.u32|s32", add_with_carry, "TTTu", COST_INT},
     {"_addc.u64|s64", add_with_carry, "TTTu", COST_INT64},
     {"_subc.u32|s32", sub_with_borrow, "TTTu", COST_INT},

@@ -24,11 +24,13 @@ static lane_mask gather(const lane_operands *in, u32 *values) {
     return in->lanes | in->warp->exchanged;
 }
 
-/* The instruction's width tells whether it wants the values, or the predicate of lanes in range. */
+/* The instruction's width tells whether it wants the values, or the predicate of lanes in range. PTX leaves
+ * open what a lane that takes no part gives; programs that work on GPUs count on zero. */
 static inline void shuffle(const lane_operands *in, shuffle_mode mode) {
     u32 offered[WARP_LANES], values[WARP_LANES];
     lane_mask in_range = 0;
-    gather(in, offered);
+    FOR_EACH_BIT (absent, ~gather(in, offered))
+        offered[absent] = 0;
     for (s32 lane = 0; lane < WARP_LANES; lane++) {
         s32 source = shuffle_source(in, mode, lane);
         values[lane] = offered[source < 0 ? lane : source];

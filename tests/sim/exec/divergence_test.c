@@ -142,3 +142,12 @@ TEST(a_deadlock_lists_each_warp_its_line_and_its_barrier) {
     CHECK_CONTAINS(result->error.message, "warp 0: test.ptx:11, barrier 1, reached by 1 of 2 warps");
     CHECK_CONTAINS(result->error.message, "warp 1: test.ptx:12, barrier 2");
 }
+
+TEST(a_shuffle_from_a_lane_that_takes_no_part_gives_zero) {
+    const kernel_result *result =
+        run_in_both_modes((kernel_test){.body = "add.u32 r0, tid, 100; setp.ge.u32 p0, tid, 8; @p0 bra END; "
+                                                "shfl.sync.down.b32 r0, r0, 4, 31, 0xff;"
+                                                "END: st.global.u32 [own], r0;"});
+    CHECK_EQUAL(result->memory[3], 107);
+    CHECK_EQUAL(result->memory[4], 0);
+}

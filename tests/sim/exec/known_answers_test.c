@@ -13,8 +13,8 @@ static void check_all(const known *cases, size_t count) {
                  "mov.b32 r0, 0; mov.b64 d0, 0; %s; cvt.u64.u32 d1, r0; or.b64 d0, d0, d1; st.global.u64 "
                  "[mem], d0;",
                  cases[i / 2].ptx);
-        const kernel_result *result =
-            run_kernel((kernel_test){.body = body, .lanes = i % 2 ? WF_LANES_PORTABLE : WF_LANES_FASTEST});
+        const kernel_result *result = run_kernel((kernel_test){
+            .body = body, .gpu = "h100", .lanes = i % 2 ? WF_LANES_PORTABLE : WF_LANES_FASTEST});
         check_equal((uint64_t)result->memory[1] << 32 | result->memory[0], cases[i / 2].answer,
                     cases[i / 2].ptx, __FILE__, __LINE__);
     }
@@ -44,6 +44,11 @@ TEST(integer_arithmetic) {
         {"dp4a.s32.u32 r0, 0xff02ff01, 0x800310ff, 1000", 1000 + 255 - 16 + 6 - 128},
         {"dp2a.hi.u32.s32 r0, 0x00020003, 0xff050000, 0", 13},
         {"vabsdiff4.u32.u32.u32.add r0, 0x01ff0010, 0x03000008, 1", 266},
+        {"add.s16x2 r0, 0x7fffffff, 0x00010002", 0x80000001},
+        {"min.u16x2 r0, 0x8000ffff, 0xffff0002", 0x80000002},
+        {"max.s16x2 r0, 0x8000ffff, 0xffff0002", 0xffff0002},
+        {"min.s16x2 r0, 0x0003ffff, 0x00030002", 0x0003ffff},
+        {"min.relu.s16x2 r0, 0x0003ffff, 0x00070002", 0x00030000},
     };
     check_all(cases, WF_COUNT(cases));
 }

@@ -11,12 +11,12 @@
 #define RETURN(value) "st.param.b32 [result], " value "; ret;"
 
 TEST(a_function_returns_to_each_of_its_callers) {
-    const kernel_result *result = run_in_both_modes((kernel_test){
+    const kernel_result *result = run_in_both_modes((kernel_test) {
         .prelude = FUNCTION("twice", "add.u32 y, x, x;" RETURN("y")),
-        .body = "setp.lt.u32 p0, tid, 10; mov.u32 r0, 7; @p0 bra SKIP;" CALL(
-            "r0", "twice", "tid",
-            "") "SKIP: activemask.b32 r2;" CALL("r1", "twice", "r0",
-                                                "") "st.global.u32 [own], r1; st.global.u32 [own+128], r2;"});
+        .body = "setp.lt.u32 p0, tid, 10; mov.u32 r0, 7; @p0 bra SKIP;" CALL("r0", "twice", "tid", "")
+        "SKIP: activemask.b32 r2;" CALL("r1", "twice", "r0", "")
+        "st.global.u32 [own], r1; st.global.u32 [own+128], r2;"
+    });
     CHECK_EQUAL(result->memory[9], 14);
     CHECK_EQUAL(result->memory[10], 40);
     CHECK_EQUAL(result->memory[32], 0xffffffff);
@@ -29,29 +29,31 @@ static const char fibonacci[] =
                                                                     "") "add.u32 x, y, z; DONE:" RETURN("x"));
 
 TEST(lanes_recurse_to_their_own_depths) {
-    const kernel_result *result = run_in_both_modes((kernel_test){
-        .prelude = fibonacci,
-        .threads = 64,
-        .body = "and.b32 r0, tid, 15;" CALL("r1", "fibonacci", "r0", "") "st.global.u32 [own], r1;"});
+    const kernel_result *result = run_in_both_modes((kernel_test) {
+        .prelude = fibonacci, .threads = 64, .body = "and.b32 r0, tid, 15;" CALL("r1", "fibonacci", "r0", "")
+        "st.global.u32 [own], r1;"
+    });
     for (uint32_t n = 0, value = 0, next = 1; n < 16; n++, next += value, value = next - value)
         CHECK_EQUAL(result->memory[48 + n], value);
 }
 
 TEST(endless_recursion_runs_off_the_stack) {
-    const kernel_result *result =
-        try_kernel((kernel_test){.prelude = FUNCTION("endless", CALL("y", "endless", "x", "") RETURN("y")),
-                                 .body = CALL("r1", "endless", "tid", "")});
+    const kernel_result *result = try_kernel((kernel_test) {
+        .prelude = FUNCTION("endless", CALL("y", "endless", "x", "") RETURN("y")),
+        .body = CALL("r1", "endless", "tid", "")
+    });
     CHECK_EQUAL(result->error.status, WF_ILLEGAL_ADDRESS);
     CHECK_CONTAINS(result->error.message, "past the end of the stack");
 }
 
 TEST(lanes_call_different_functions_through_pointers) {
-    const kernel_result *result = run_in_both_modes((kernel_test){
+    const kernel_result *result = run_in_both_modes((kernel_test) {
         .prelude = FUNCTION("square", "mul.lo.u32 y, x, x;" RETURN("y"))
             FUNCTION("negate", "neg.s32 y, x;" RETURN("y")) ".global .u64 table[2] = {square, negate};",
         .body = "and.b32 r0, tid, 1; mov.u64 d0, table; mad.wide.u32 d0, r0, 8, d0; ld.global.u64 d1, [d0];"
-                "shape: .callprototype (.param .b32 _) _ (.param .b32 _);" CALL(
-                    "r1", "d1", "tid", ", shape") "st.global.u32 [own], r1;"});
+                "shape: .callprototype (.param .b32 _) _ (.param .b32 _);" CALL("r1", "d1", "tid", ", shape")
+        "st.global.u32 [own], r1;"
+    });
     CHECK_EQUAL(result->memory[6], 36);
     CHECK_EQUAL(result->memory[7], (uint32_t)-7);
 }
