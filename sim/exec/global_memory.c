@@ -38,8 +38,8 @@ static bool enter_page(global_memory *self, size_t index, const wf_computed_memo
     if (computed) {
         page->computed = *computed;
     } else if (!page->bytes) {
-        void *place = self->maps_to_host ? (void *)(GLOBAL_BASE + index * PAGE_BYTES)
-                                         : NULL; // NOLINT(performance-no-int-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        void *place = self->maps_to_host ? (void *)(GLOBAL_BASE + index * PAGE_BYTES) : NULL;
         void *bytes =
             mmap(place, PAGE_BYTES, PROT_READ | PROT_WRITE,
                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (place ? MAP_FIXED_NOREPLACE : 0), -1, 0);

@@ -14,9 +14,10 @@
     TYPE(b64, 8, 'b')                                                                                        \
     TYPE(u8, 1, 'u')                                                                                         \
     TYPE(u16, 2, 'u')                                                                                        \
-    TYPE(u32, 4, 'u') TYPE(u64, 8, 'u') TYPE(s8, 1, 's') TYPE(s16, 2, 's') TYPE(s32, 4, 's')                 \
-        TYPE(s64, 8, 's') TYPE(f16, 2, 'f') TYPE(f16x2, 4, 'b') TYPE(bf16, 2, 'f') TYPE(bf16x2, 4, 'b')      \
-            TYPE(f32, 4, 'f') TYPE(f64, 8, 'f') TYPE(b128, 16, 'b')
+    TYPE(u32, 4, 'u')                                                                                        \
+    TYPE(u64, 8, 'u') TYPE(s8, 1, 's') TYPE(s16, 2, 's') TYPE(s32, 4, 's') TYPE(s64, 8, 's')                 \
+        TYPE(f16, 2, 'f') TYPE(f16x2, 4, 'b') TYPE(bf16, 2, 'f') TYPE(bf16x2, 4, 'b') TYPE(f32, 4, 'f')      \
+            TYPE(f64, 8, 'f') TYPE(b128, 16, 'b')
 
 typedef enum __attribute__((packed)) {
 #define TYPE(name, bytes, kind) TYPE_##name,

@@ -2,6 +2,8 @@
 #include "ptx/lowering.h"
 
 static operand packed(lowering *self, operand low, operand high, ptx_type half) {
+    if (half == TYPE_b8)
+        return computed(self, "prmt.b32", low, high, literal(self, TYPE_u32, 0x40));
     return computed(self, half == TYPE_b32 ? "_pack.b32" : "_pack.b16", low, high, NO_OPERAND);
 }
 
@@ -39,13 +41,13 @@ static void lower_move(lowering *self) {
     expect_operands(self, 2);
     term_list to = terms_at(self, 0, 1, 4), from = terms_at(self, 1, 1, to.count == 1 ? 4 : 1);
     unsigned parts = WF_MAX(to.count, from.count), part_bytes = type_bytes(type) / parts;
-    if (parts > 1 && (parts == 3 || part_bytes < 2))
+    if (parts > 1 && (parts == 3 || part_bytes < (from.count == 2 ? 1U : 2U)))
         lowering_fail(self, "%s of %u parts is not supported", self->opcode->text, parts);
     if (to.count > 1) {
         unpack_parts(self, to, source_of(self, from.terms, type), type_bytes(type) == 8);
         return;
     }
-    operand value = parts > 1 ? pack_parts(self, from, part_bytes == 4 ? TYPE_b32 : TYPE_b16)
+    operand value = parts > 1 ? pack_parts(self, from, (ptx_type)(TYPE_b8 + part_bytes / 2))
                               : source_of(self, from.terms, type);
     emit_copy(self, dest_of(self, to.terms, type_width(type)), value, type_width(type));
 }

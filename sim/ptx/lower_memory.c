@@ -30,6 +30,11 @@ static unsigned element_count(const opcode *own) {
     return opcode_has(own, "v4") ? 4 : opcode_has(own, "v2") ? 2 : 1;
 }
 
+/* The cache policy that may come last is a hint, which changes no value and is not timed. */
+static unsigned policy_count(const lowering *self) {
+    return opcode_has(self->opcode, "L2::cache_hint");
+}
+
 static bool is_strong(const opcode *own) {
     return opcode_has(own, "volatile|relaxed|acquire|release|acq_rel");
 }
@@ -91,7 +96,7 @@ static bool load_parameter(lowering *self, term_list results) {
 
 static void lower_load(lowering *self) {
     const opcode *own = self->opcode;
-    expect_operands(self, 2);
+    expect_operands(self, 2 + policy_count(self));
     term_list results = terms_at(self, 0, element_count(own), element_count(own));
     if (load_parameter(self, results))
         return;
@@ -110,7 +115,7 @@ static void lower_load(lowering *self) {
 }
 
 static void lower_store(lowering *self) {
-    expect_operands(self, 2);
+    expect_operands(self, 2 + policy_count(self));
     term_list values = terms_at(self, 1, element_count(self->opcode), element_count(self->opcode));
     operand sources[MAX_SOURCES - 1] = {0};
     for (unsigned i = 0; i < values.count; i++)
@@ -120,21 +125,14 @@ static void lower_store(lowering *self) {
     memcpy(&emit_own_access(self, KIND_STORE, where)->source[1], sources, sizeof sources);
 }
 
-static void lower_atomic(lowering *self) {
+static void emit_atomic(lowering *self, address where, const term *result, operand value, operand swap) {
     ptx_type type = self->opcode->types[0];
-    atomic_operation update = (atomic_operation)opcode_choice(self->opcode, ATOMIC_NAMES);
-    unsigned first = span_is(self->opcode->words[0], "atom"); /* red has no result */
-    expect_operands(self, first + 2 + (update == ATOMIC_CAS));
-    operand value = source_of(self, term_at(self, first + 1), type);
-    operand swap = update == ATOMIC_CAS ? source_of(self, term_at(self, first + 2), type) : NO_OPERAND;
     bool in_l1 = opcode_has(self->opcode, "cta") && space_named(self->opcode) != SPACE_SHARED;
-    operand dest = first   ? dest_of(self, term_at(self, 0), type_width(type))
+    operand dest = result  ? dest_of(self, result, type_width(type))
                    : in_l1 ? new_register(self, type_width(type))
                            : NO_OPERAND;
-    address where = address_at(self, first);
-    fence_if(self, "release|acq_rel");
-    instruction *atomic = emit_own_access(self, KIND_ATOMIC, where);
-    atomic->atomic = update;
+    instruction *atomic = emit_access(self, KIND_ATOMIC, where, type, 1);
+    atomic->atomic = (atomic_operation)opcode_choice(self->opcode, ATOMIC_NAMES);
     atomic->dest[0] = dest;
     atomic->source[1] = value;
     atomic->source[2] = swap;
@@ -143,6 +141,28 @@ static void lower_atomic(lowering *self) {
     if (in_l1)
         emit_named(self, "_copy.b32", new_register(self, WIDTH_32), dest, NO_OPERAND, NO_OPERAND)->flags |=
             FLAG_ORDERED;
+}
+
+/* A vector is atomic only element by element. */
+static void lower_atomic(lowering *self) {
+    ptx_type type = self->opcode->types[0];
+    bool swaps = opcode_has(self->opcode, "cas");
+    unsigned first = span_is(self->opcode->words[0], "atom"); /* red has no result */
+    unsigned count = element_count(self->opcode);
+    expect_operands(self, first + 2 + swaps + policy_count(self));
+    term_list values = terms_at(self, first + 1, count, count);
+    const term *results = first ? terms_at(self, 0, count, count).terms : NULL;
+    operand sources[MAX_DESTS] = {0},
+            swap = swaps ? source_of(self, term_at(self, first + 2), type) : NO_OPERAND;
+    for (unsigned i = 0; i < count; i++) {
+        sources[i] = source_of(self, &values.terms[i], type);
+        if (i > 0) /* an earlier result may overwrite its register */
+            sources[i] = computed(self, "_copy.b32", sources[i], NO_OPERAND, NO_OPERAND);
+    }
+    address where = address_at(self, first);
+    fence_if(self, "release|acq_rel");
+    for (unsigned i = 0; i < count; i++, where.offset_bytes += type_bytes(type))
+        emit_atomic(self, where, results ? &results[i] : NULL, sources[i], swap);
     fence_if(self, "acquire|acq_rel");
 }
 
@@ -172,14 +192,18 @@ static void lower_space_test(lowering *self) {
                    NO_OPERAND);
 }
 
-/* A hint changes no value, and is not timed. */
+/* Changes no value here, and is not timed. */
 static void lower_hint(lowering *self) {
     emit(self, KIND_NOTHING, COST_FREE);
 }
 
+static void lower_policy(lowering *self) {
+    emit_copy(self, dest_of(self, term_at(self, 0), WIDTH_64), literal(self, TYPE_b64, 0), WIDTH_64);
+}
+
 static void lower_async_copy(lowering *self) {
-    bool has_source_size = operand_count(self) > 3;
-    expect_operands(self, has_source_size ? 4 : 3);
+    bool has_source_size = operand_count(self) > 3 + policy_count(self);
+    expect_operands(self, 3 + has_source_size + policy_count(self));
     uint64_t bytes = term_at(self, 2)->value;
     if (term_at(self, 2)->kind != TERM_INTEGER || (bytes != 4 && bytes != 8 && bytes != 16))
         lowering_fail(self, "%s copies 4, 8 or 16 bytes", self->opcode->text);
@@ -237,16 +261,21 @@ static void lower_texture(lowering *self) {
 #define SCOPES "cta|gpu|sys"
 #define DATA "v2|v4?.b8|b16|b32|b64|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64"
 #define L1_HINTS "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate?"
-#define ATOMIC "atom|red.relaxed|acquire|release|acq_rel?." SCOPES "?.global|shared|shared::cta?."
+#define L2_HINTS "L2::cache_hint?.L2::64B|L2::128B|L2::256B?"
+#define L2_PRIORITIES "L2::evict_last|L2::evict_normal|L2::evict_first|L2::evict_unchanged"
+#define ATOMIC                                                                                               \
+    "atom|red.relaxed|acquire|release|acq_rel?." SCOPES "?.global|shared|shared::cta?.L2::cache_hint?."
 
 const form memory_forms[] = {
     {"ld|ldu.weak|volatile|relaxed|acquire?." SCOPES "?." SPACES "?.ca|cg|cs|lu|cv?.nc?." L1_HINTS
-     ".L2::64B|L2::128B|L2::256B?." DATA,
+     "." L2_HINTS "." DATA,
      lower_load},
-    {"st.weak|volatile|relaxed|release?." SCOPES "?." SPACES "?.wb|cg|cs|wt?." L1_HINTS "." DATA,
+    {"st.weak|volatile|relaxed|release?." SCOPES "?." SPACES "?.wb|cg|cs|wt?." L1_HINTS
+     ".L2::cache_hint?." DATA,
      lower_store},
     {ATOMIC "add.u32|s32|u64|s64|f32|f64", lower_atomic},
-    {ATOMIC "add.noftz.f16|f16x2|bf16|bf16x2", lower_atomic},
+    {ATOMIC "add.v2|v4.f32", lower_atomic},
+    {ATOMIC "add.noftz.v2|v4?.f16|f16x2|bf16|bf16x2", lower_atomic},
     {ATOMIC "min|max.u32|s32|u64|s64", lower_atomic},
     {ATOMIC "inc|dec.u32", lower_atomic},
     {ATOMIC "and|or|xor|exch.b32|b64", lower_atomic},
@@ -256,7 +285,11 @@ const form memory_forms[] = {
     {"cvta.to?." SPACES ".u64", lower_address_cast},
     {"isspacep.global|shared|shared::cta|shared::cluster|local|param", lower_space_test},
     {"prefetch|prefetchu.global|local?.L1|L2|L2::evict_last|L2::evict_normal", lower_hint},
-    {"cp.async.ca|cg.shared|shared::cta.global.L2::64B|L2::128B|L2::256B?", lower_async_copy},
+    {"createpolicy.fractional|range.global?." L2_PRIORITIES ".L2::evict_first|L2::evict_unchanged?.b64",
+     lower_policy},
+    {"fence.proxy.alias|async.global|shared::cta?", lower_hint},
+    {"griddepcontrol.wait|launch_dependents", lower_hint},
+    {"cp.async.ca|cg.shared|shared::cta.global." L2_HINTS, lower_async_copy},
     {"cp.async.commit_group|wait_group|wait_all", lower_copy_group},
     {"tex.base|level|grad?." GEOMETRY_NAMES ".v4.u32|s32|f32.s32|f32", lower_texture},
     {0},

@@ -55,11 +55,26 @@ static void lower_warp_barrier(lowering *self) {
     emit_warp_sync(self, source_of(self, term_at(self, 0), TYPE_b32), NO_OPERAND, WIDTH_32);
 }
 
+/* The lowest member wins. */
+static void lower_election(lowering *self) {
+    expect_operands(self, 2);
+    term_list results = terms_at(self, 0, 2, 2);
+    operand members = source_of(self, term_at(self, 1), TYPE_b32);
+    operand lane = computed_freely(self, "%laneid", NO_OPERAND, NO_OPERAND, NO_OPERAND);
+    emit_warp_sync(self, members, lane, WIDTH_32);
+    operand winner = new_register(self, WIDTH_32);
+    emit_named(self, "_redux.u32", winner, lane, members, NO_OPERAND)->detail = ATOMIC_MIN;
+    emit_copy(self, dest_of(self, results.terms, WIDTH_32), winner, WIDTH_32);
+    emit_named(self, "_eq.b32", dest_of(self, &results.terms[1], WIDTH_PREDICATE), winner, lane, NO_OPERAND)
+        ->cost = COST_FREE;
+}
+
 const form warp_forms[] = {
     {"shfl.sync." SHUFFLES ".b32", lower_shuffle},
     {"match.any|all.sync.b32|b64", lower_match},
     {"redux.sync.add|min|max.u32|s32", lower_reduction},
     {"redux.sync.and|or|xor.b32", lower_reduction},
+    {"elect.sync", lower_election},
     {"bar.warp.sync", lower_warp_barrier},
     {0},
 };

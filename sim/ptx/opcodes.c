@@ -56,14 +56,17 @@ static double capability_needed(const opcode *self) {
         {"wmma", "s8|u8", 7.2},
         {"ldmatrix|tanh", NULL, 7.5},
         {"mma", "m16n8k8|m8n8k16|m8n8k32", 7.5},
-        {"cp|redux|mbarrier", NULL, 8},
+        {"cp|redux|mbarrier|createpolicy", NULL, 8},
         {"mma|wmma", "f64", 8},
         {"mma", "m16n8k4|m16n8k16|m16n8k32|m16n8k64", 8},
         {"min|max", "f16|f16x2", 8},
         {"cvt", "f16x2", 8},
         {NULL, "bf16|bf16x2|tf32|NaN|relu", 8},
         {"add|sub|mul|set|setp|ex2|tanh|atom|red", "bf16|bf16x2", 9},
+        {"cvt", "e4m3x2|e5m2x2", 8.9},
         {"min|max", "relu", 9},
+        {"elect", NULL, 9},
+        {"atom|red", "v2|v4", 9},
         {NULL, "s16x2|u16x2|try_wait", 9},
     };
     double capability = 0;

@@ -116,7 +116,8 @@ static void sub_with_borrow(const lane_operands *in) {
 }
 
 static s64 element_of(u32 packed, unsigned index, unsigned bits, ptx_type type) {
-    return (s64)type_extend((type_kind(type) == 's' ? TYPE_s8 : TYPE_u8) + bits / 16, packed >> index * bits);
+    return (s64)type_extend((ptx_type)((type_kind(type) == 's' ? TYPE_s8 : TYPE_u8) + bits / 16),
+                            packed >> index * bits);
 }
 
 /* `a` holds `count` elements, which meet the bytes of `b` from `first_byte` on. */
@@ -155,6 +156,8 @@ static u32 sum_of_bytes(u32 bytes) {
 
 BINARY(vabsdiff4, u32, u32, u32, byte_distances(a, b))
 TERNARY(vabsdiff4_add, u32, u32, u32, u32, c + sum_of_bytes(byte_distances(a, b)))
+TERNARY(vabsdiff2_add, u32, u32, u32, u32,
+        c + (u32)abs((u16)a - (u16)b) + (u32)abs((u16)(a >> 16) - (u16)(b >> 16)))
 BINARY(min_relu, s32, s32, s32, a < 0 || b < 0 ? 0 : WF_MIN(a, b))
 BINARY(max_relu, s32, s32, s32, a < 0 && b < 0 ? 0 : WF_MAX(a, b))
 
@@ -255,6 +258,7 @@ const operation VARIANT(integer_operations)[] = {
     {"dp2a.hi.u32|s32.u32|s32", dp2a_hi, "uuuu", COST_INT},
     {"vabsdiff4.u32.u32.u32", vabsdiff4, "uuuu", COST_INT},
     {"vabsdiff4.u32.u32.u32.add", vabsdiff4_add, "uuuu", COST_INT},
+    {"vabsdiff2.u32.u32.u32.add", vabsdiff2_add, "uuuu", COST_INT},
     {"div." NARROW, div_any, "TTT", COST_INT_DIVIDE},
     {"div.u64|s64", div_any, "TTT", COST_INT64_DIVIDE},
     {"rem." NARROW, rem_any, "TTT", COST_INT_DIVIDE},

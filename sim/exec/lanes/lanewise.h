@@ -125,7 +125,7 @@ static inline f64 greater(f64 a, f64 b) {
 extern const operation VARIANT(integer_operations)[], VARIANT(bit_operations)[], VARIANT(move_operations)[],
     VARIANT(comparison_operations)[], VARIANT(float_operations)[], VARIANT(conversion_operations)[],
     VARIANT(warp_operations)[], VARIANT(special_operations)[], VARIANT(half_operations)[],
-    VARIANT(matrix_operations)[];
+    VARIANT(quarter_operations)[], VARIANT(matrix_operations)[];
 void VARIANT(with_float_modes)(const lane_operands *in);
 void VARIANT(select_predicate)(const lane_operands *in);
 void VARIANT(select_32)(const lane_operands *operands);

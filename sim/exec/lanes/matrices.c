@@ -58,7 +58,7 @@ static f64 value_of(matrix_element kind, unsigned bits, u64 raw) {
         return (element_bits){raw}.wide;
     case ELEMENT_U8:
     case ELEMENT_U4:
-        return (f64)(raw & ((1U << bits) - 1));
+        return (f64)(raw << (64 - bits) >> (64 - bits));
     default:
         return (f64)((s64)(raw << (64 - bits)) >> (64 - bits));
     }

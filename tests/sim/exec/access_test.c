@@ -102,3 +102,26 @@ TEST(an_instruction_that_the_gpu_lacks_is_refused_by_name) {
     CHECK_CONTAINS(result->error.message,
                    "cp.async.wait_all needs compute capability 8.0, but gpu.compute_capability is 7.0");
 }
+
+TEST(a_vector_atomic_updates_each_element_and_may_overwrite_its_sources) {
+    static const uint32_t input[MEMORY_WORDS] = {0x3f800000, 0x40000000}; /* 1 and 2 */
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .gpu = "h100",
+        .threads = 1,
+        .input = input,
+        .body = "mov.f32 r0, 3.0; mov.f32 r1, 6.0; atom.global.add.v2.f32 {r1, r0}, [mem], {r0, r1};"
+                "st.global.v2.u32 [mem+8], {r1, r0};"});
+    CHECK_EQUAL(result->memory[0], 0x40800000);
+    CHECK_EQUAL(result->memory[1], 0x41000000);
+    CHECK_EQUAL(result->memory[2], input[0]);
+    CHECK_EQUAL(result->memory[3], input[1]);
+}
+
+TEST(a_cache_policy_changes_no_value) {
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .gpu = "a100",
+        .body =
+            "createpolicy.fractional.L2::evict_last.b64 d0, 0.5; st.global.L2::cache_hint.u32 [own], tid, d0;"
+            "ld.global.L2::cache_hint.u32 r0, [own], d0; red.global.add.L2::cache_hint.u32 [own], r0, d0;"});
+    CHECK_EQUAL(result->memory[21], 42);
+}

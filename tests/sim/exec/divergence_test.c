@@ -151,3 +151,13 @@ TEST(a_shuffle_from_a_lane_that_takes_no_part_gives_zero) {
     CHECK_EQUAL(result->memory[3], 107);
     CHECK_EQUAL(result->memory[4], 0);
 }
+
+TEST(an_election_has_one_winner_among_its_members) {
+    const kernel_result *result =
+        run_in_both_modes((kernel_test){.gpu = "h100",
+                                        .body = "setp.lt.u32 p0, tid, 4; @p0 bra END; elect.sync r0|p1, "
+                                                "0xfffffff0; @p1 atom.global.add.u32 r1, [mem], 1;"
+                                                "st.global.u32 [own], r0; END:"});
+    CHECK_EQUAL(result->memory[0], 1);
+    CHECK(result->memory[4] >= 4 && result->memory[4] == result->memory[31]);
+}

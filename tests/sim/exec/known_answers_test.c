@@ -44,6 +44,7 @@ TEST(integer_arithmetic) {
         {"dp4a.s32.u32 r0, 0xff02ff01, 0x800310ff, 1000", 1000 + 255 - 16 + 6 - 128},
         {"dp2a.hi.u32.s32 r0, 0x00020003, 0xff050000, 0", 13},
         {"vabsdiff4.u32.u32.u32.add r0, 0x01ff0010, 0x03000008, 1", 266},
+        {"vabsdiff2.u32.u32.u32.add r0, 0x0001ffff, 0x00050000, 1", 65540},
         {"add.s16x2 r0, 0x7fffffff, 0x00010002", 0x80000001},
         {"min.u16x2 r0, 0x8000ffff, 0xffff0002", 0x80000002},
         {"max.s16x2 r0, 0x8000ffff, 0xffff0002", 0xffff0002},
@@ -75,6 +76,7 @@ TEST(bits_and_shifts) {
         {"bmsk.wrap.b32 r0, 30, 4", 0xc0000000},
         {"szext.clamp.s32 r0, 0x1f0, 8", 0xfffffff0},
         {"fns.b32 r0, 0xaaaaaaaa, 3, -2", 1},
+        {"mov.b16 h1, 0x1234; mov.b16 h0, {h1, 0x56}; cvt.u32.u16 r0, h0", 0x5634},
         {"lop3.b32 r0, 0xf0, 0xcc, 0xaa, 0x96", 0x96},
         {"mov.b64 {r1, r2}, 0x1122334455667788; mov.b64 d0, {r2, r1}", 0x5566778811223344},
         {"mov.b64 {h0, h1, h2, h3}, 0x1122334455667788; mov.b32 r0, {h3, h0}", 0x77881122},
@@ -111,6 +113,10 @@ TEST(floating_point_modes) {
 
 TEST(conversions) {
     static const known cases[] = {
+        {"cvt.rn.satfinite.e4m3x2.f32 h0, -1000.0, 1.1875; cvt.u32.u16 r0, h0", 0xfe3a}, /* -448, and a tie */
+        {"cvt.rn.satfinite.relu.e5m2x2.f16x2 h0, 0x7c00bc00; cvt.u32.u16 r0, h0", 0x7b00},
+        {"cvt.rn.f16x2.e4m3x2 r0, 0x017e", 0x18005f00}, /* 2^-9 and 448 */
+        {"cvt.rn.f16x2.e5m2x2 r0, 0xfc01", 0xfc000100},
         {"cvt.rni.s32.f32 r0, 2.5", 2},
         {"cvt.rmi.s32.f32 r0, -2.1", 0xfffffffd},
         {"cvt.rpi.f32.f32 r0, -0.5", 0x80000000},
