@@ -69,6 +69,8 @@ static cuda_error take_attribute(const launch_attribute *attribute, wf_launch *l
     case LAUNCH_IGNORE:
     case LAUNCH_SYNCHRONIZATION_POLICY:
     case LAUNCH_PRIORITY:
+    case LAUNCH_ACCESS_POLICY:
+    case LAUNCH_MAY_START_EARLY:
         return cudaSuccess;
     case LAUNCH_COOPERATIVE:
         *is_cooperative = words[0] != 0;

@@ -5,19 +5,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/*    name   bytes, kind */
-#define PTX_TYPES(TYPE)                                                                                      \
-    TYPE(pred, 0, 'p')                                                                                       \
-    TYPE(b8, 1, 'b')                                                                                         \
-    TYPE(b16, 2, 'b')                                                                                        \
-    TYPE(b32, 4, 'b')                                                                                        \
-    TYPE(b64, 8, 'b')                                                                                        \
-    TYPE(u8, 1, 'u')                                                                                         \
-    TYPE(u16, 2, 'u')                                                                                        \
-    TYPE(u32, 4, 'u')                                                                                        \
-    TYPE(u64, 8, 'u') TYPE(s8, 1, 's') TYPE(s16, 2, 's') TYPE(s32, 4, 's') TYPE(s64, 8, 's')                 \
-        TYPE(f16, 2, 'f') TYPE(f16x2, 4, 'b') TYPE(bf16, 2, 'f') TYPE(bf16x2, 4, 'b') TYPE(f32, 4, 'f')      \
-            TYPE(f64, 8, 'f') TYPE(b128, 16, 'b')
+/* clang-format off */
+/*       name, bytes, kind */
+#define PTX_TYPES(TYPE)                                                           \
+    TYPE(pred, 0, 'p')                                                            \
+    TYPE(b8, 1, 'b')  TYPE(b16, 2, 'b')   TYPE(b32, 4, 'b')  TYPE(b64, 8, 'b')    \
+    TYPE(u8, 1, 'u')  TYPE(u16, 2, 'u')   TYPE(u32, 4, 'u')  TYPE(u64, 8, 'u')    \
+    TYPE(s8, 1, 's')  TYPE(s16, 2, 's')   TYPE(s32, 4, 's')  TYPE(s64, 8, 's')    \
+    TYPE(f16, 2, 'f') TYPE(f16x2, 4, 'b') TYPE(bf16, 2, 'f') TYPE(bf16x2, 4, 'b') \
+    TYPE(f32, 4, 'f') TYPE(f64, 8, 'f')   TYPE(b128, 16, 'b')
+/* clang-format on */
 
 typedef enum __attribute__((packed)) {
 #define TYPE(name, bytes, kind) TYPE_##name,

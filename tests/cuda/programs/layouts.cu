@@ -64,6 +64,8 @@ void compare() {
     VALUE(LAUNCH_COOPERATIVE, cudaLaunchAttributeCooperative);
     VALUE(LAUNCH_SYNCHRONIZATION_POLICY, cudaLaunchAttributeSynchronizationPolicy);
     VALUE(LAUNCH_CLUSTER_SIZE, cudaLaunchAttributeClusterDimension);
+    VALUE(LAUNCH_ACCESS_POLICY, cudaLaunchAttributeAccessPolicyWindow);
+    VALUE(LAUNCH_MAY_START_EARLY, cudaLaunchAttributeProgrammaticStreamSerialization);
     VALUE(LAUNCH_PRIORITY, cudaLaunchAttributePriority);
 #if CUDART_MAJOR >= 13
     VALUE(LAUNCH_CARVEOUT, cudaLaunchAttributePreferredSharedMemoryCarveout);

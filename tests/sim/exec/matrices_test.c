@@ -30,7 +30,7 @@ static uint64_t bits_of(const char *type, int value) {
     if (bytes_of(type) == 2)
         return half_from(*type == 'b' ? HALF_BF16 : HALF_F16, value);
     if (*type == 's')
-        return (uint32_t)value & UINT32_MAX >> (32 - 8 * bytes_of(type));
+        return (uint32_t)value & (bytes_of(type) == 1 ? UINT8_MAX : UINT32_MAX);
     if (bytes_of(type) == 8)
         number.wide = value;
     else
@@ -80,9 +80,10 @@ static void check_wmma(unsigned m, unsigned n, unsigned k, const char *input, co
     names a = registers("a", is_f16 ? 8 : bytes_of(input) * m * k / unit),
           b = registers("b", is_f16 ? 8 : bytes_of(input) * k * n / unit);
     names c = registers("c", bytes_of(sum) * m * n / unit);
-    char shape[16], inputs[16], body[2048];
+    char shape[16], inputs[16] = "", body[2048];
     snprintf(shape, sizeof shape, "m%un%uk%u", m, n, k);
-    snprintf(inputs, sizeof inputs, is_f16 ? "" : ".%s.%s", input, input);
+    if (!is_f16)
+        snprintf(inputs, sizeof inputs, ".%s.%s", input, input);
     snprintf(body, sizeof body,
              ".reg .b%zu a<8>, b<8>, c<8>; wmma.load.a.sync.aligned.%s.%s.global.%s %s, [mem], 32; "
              "wmma.load.b.sync.aligned.%s.%s.%s %s, [mem+4096], 32;"
