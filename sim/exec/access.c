@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { UNDERRUN_BYTES = 64 << 10 };
+
 static bool fail_at_address(const warp *self, const instruction *access, const address_group *group,
                             lane_mask lanes, wf_status status, const char *why, wf_error *error) {
     static const char *const verbs[] = {
@@ -117,6 +119,12 @@ bool access_take_line(const warp *self, const instruction *access, address_group
     group->lanes &= ~part->lanes;
 
     uint64_t address = (uint64_t)group->high << 32 | line_start;
+    /* On a GPU the driver's own memory may lie before the first allocation, so a load there gives any value.
+     */
+    if (GLOBAL_BASE - address - 1 < UNDERRUN_BYTES && access->kind == KIND_LOAD) {
+        warn_of_overrun(self, access, group, part->lanes);
+        address = GLOBAL_BASE;
+    }
     const memory_page *page = global_memory_page(owner->memory, address);
     if (!page || (!page->bytes && access->kind != KIND_LOAD))
         return fail_at_address(self, access, group, part->lanes, WF_ILLEGAL_ADDRESS,

@@ -70,6 +70,9 @@ TEST(a_small_overrun_runs_on_with_one_warning) {
     CHECK_CONTAINS(
         run_kernel((kernel_test){.body = ".shared .u32 box[4]; st.shared.u32 [box+16], tid;"})->warned,
         "just outside");
+    CHECK_CONTAINS(
+        run_kernel((kernel_test){.body = "ld.global.u32 r0, [own+-512]; st.global.u32 [own], r0;"})->warned,
+        "just outside");
     CU_ASSERT_STRING_EQUAL(run_kernel((kernel_test){.body = "st.global.u32 [own+32640], tid;"})->warned, "");
 }
 
