@@ -16,9 +16,10 @@ static inline void each_half(const lane_operands *in, u16 (*compute)(half_operan
         u32 sources[3] = {LANE(u32, in->a), LANE(u32, in->b), LANE(u32, in->c)}, results = 0;
         for (unsigned shift = 0; shift < 8 * type_bytes(own->type); shift += 16) {
             f64 values[3];
-            for (unsigned i = 0; i < 3; i++)
-                values[i] = half_value(format, flushes ? half_flushed(format, (u16)(sources[i] >> shift))
-                                                       : (u16)(sources[i] >> shift));
+            for (unsigned i = 0; i < 3; i++) {
+                u16 bits = (u16)(sources[i] >> shift);
+                values[i] = half_value(format, flushes ? half_flushed(format, bits) : bits);
+            }
             u16 result = half_finished(own, compute((half_operands){format, values[0], values[1], values[2],
                                                                     own->flags & FLAG_KEEPS_NAN}));
             results |= (u32)(flushes ? half_flushed(format, result) : result) << shift;
