@@ -3,6 +3,7 @@ project(warpfit VERSION 0.1.0 LANGUAGES C)
 
 option(WARPFIT_WERROR "Treat compiler warnings as errors" OFF)
 option(WARPFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(WARPFIT_STATIC "Link all but the C library statically, to copy the warpfit target to a GPU node" OFF)
 option(BUILD_TESTING "Build the tests and the speed benchmark" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,6 +28,9 @@ if(WARPFIT_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(WARPFIT_STATIC)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)

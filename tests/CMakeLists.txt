@@ -37,7 +37,7 @@ add_dependencies(test_cuda_run launch_ptx)
 
 # These load the stand-in for libcudart into other programs, where a sanitizer's runtime is not.
 get_property(preloading DIRECTORY PROPERTY TESTS)
-list(FILTER preloading INCLUDE REGEX "^cuda/(nvcc_|run$)")
+list(FILTER preloading INCLUDE REGEX "^cuda/(nvcc_|run$|measure$)")
 set_tests_properties(${preloading} PROPERTIES LABELS preloads COST 20)
 
 # Whole fits, which the sanitizer build leaves out.

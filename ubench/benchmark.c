@@ -24,14 +24,20 @@ bench_point benchmark_defaults(const benchmark *self) {
     return point;
 }
 
+bool benchmark_run(const benchmark *self, target *where, const bench_point *point, double *result,
+                   wf_error *error) {
+    return self->run(where, point, result, error) ||
+           wf_fail_at(error, "%s at %s %.0f: ", self->name, self->fields[0].name, point->values[0]);
+}
+
 bool benchmark_simulate(const benchmark *self, const bench_point *point, const wf_params *params,
                         program_cache *programs, double *result, wf_error *error) {
     target *where = simulated_target(params, programs, error);
     if (!where)
         return false;
-    bool ok = self->run(where, point, result, error);
+    bool ok = benchmark_run(self, where, point, result, error);
     where->close(where);
-    return ok || wf_fail_at(error, "%s at %s %.0f: ", self->name, self->fields[0].name, point->values[0]);
+    return ok;
 }
 
 bool add_geometric_points(const bench_point *settings, double first, double last, unsigned per_doubling,

@@ -46,6 +46,10 @@ typedef struct {
     size_t field_count;
     const sweep *sweeps; /* the first is the default */
     size_t sweep_count;
+    struct {
+        const char *setting; /* "name=value" for the first sweep, or NULL */
+        double l2_sizes;     /* the largest x worth measuring, in sizes of the card's L2; 0 for no limit */
+    } on_card;
     /* Checks what spans fields; may be NULL. */
     bool (*check)(const bench_point *point, wf_error *error);
     bool (*run)(target *where, const bench_point *point, double *result, wf_error *error);
@@ -56,6 +60,12 @@ extern const benchmark *const all_benchmarks[]; /* NULL ends it */
 
 const benchmark *benchmark_find(const char *name, wf_error *error);
 bench_point benchmark_defaults(const benchmark *self);
+
+bool benchmark_run(const benchmark *self, target *where, const bench_point *point, double *result,
+                   wf_error *error);
+
+/* clock.c: the core clock under a light load. Fails if other programs took turns on the card. */
+bool observe_clock(target *where, double *clock_mhz, wf_error *error);
 
 /* Runs one point on a new simulated device. */
 bool benchmark_simulate(const benchmark *self, const bench_point *point, const wf_params *params,

@@ -1,11 +1,15 @@
 /* One block runs independent instructions, as a loop or straight through, between two reads of the clock. */
 #include "ubench/benchmark.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { SHAPE_LOOP, BODY_MIXED = 0, ACCUMULATORS = 8, LEAST_INSTRUCTIONS = 12 };
+
+/* The code before and after the body, with the assembler's padding. */
+enum { MOST_OTHER_BYTES = 1536 };
 
 /* The loop's own instructions take integer turns, far enough apart for each to have its operand. */
 enum { COUNT_POSITION = 1, TEST_POSITION = 7 };
@@ -100,7 +104,11 @@ static bool load_kernel(code_run *self) {
     bool ok = out && fclose(out) == 0 ? self->where->load(self->where, ptx, "code", self->error)
                                       : wf_fail_memory(self->error);
     free(ptx);
-    return ok;
+    uint64_t body_bytes = (uint64_t)self->instructions * self->where->instruction_bytes;
+    return ok && (self->where->code_bytes - body_bytes <= MOST_OTHER_BYTES ||
+                  wf_fail(self->error, WF_WRONG_RESULT,
+                          "the assembler made %" PRIu64 " bytes of a body of %" PRIu64,
+                          self->where->code_bytes, body_bytes));
 }
 
 static bool is_right(const code_run *self, const readings *got, uint32_t iterations) {

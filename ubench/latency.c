@@ -191,6 +191,7 @@ const benchmark latency_benchmark = {
     .field_count = WF_COUNT(fields),
     .sweeps = sweeps,
     .sweep_count = WF_COUNT(sweeps),
+    .on_card = {"warmup_launches=0", 6}, /* the kernel has its own warming lap */
     .check = check,
     .run = run,
 };

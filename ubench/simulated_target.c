@@ -24,8 +24,11 @@ static bool load_kernel(target *interface, const char *ptx, const char *kernel, 
         if (program && self->programs && program_cache_keep(self->programs, ptx, self->own_program))
             self->own_program = NULL;
     }
-    return program && (self->kernel = wf_program_kernel(program, kernel, error)) &&
-           (self->module = wf_device_load(self->device, program, error));
+    if (!program || !(self->kernel = wf_program_kernel(program, kernel, error)))
+        return false;
+    interface->code_bytes =
+        (uint64_t)wf_kernel_describe(self->kernel).machine_instructions * interface->instruction_bytes;
+    return (self->module = wf_device_load(self->device, program, error));
 }
 
 static bool allocate(target *self, uint64_t bytes, uint64_t *address, wf_error *error) {
@@ -91,7 +94,7 @@ target *simulated_target(const wf_params *params, program_cache *programs, wf_er
         return NULL;
     }
     *self = (simulated){
-        .interface = {params->gpu_sm_count, params->fetch_instruction_bytes, &short_cuts, load_kernel,
+        .interface = {params->gpu_sm_count, params->fetch_instruction_bytes, 0, &short_cuts, load_kernel,
                       allocate, write_memory, read_memory, launch_kernel, close_target},
         .device = device,
         .programs = programs,

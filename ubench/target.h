@@ -25,10 +25,11 @@ typedef struct {
     void (*warm)(target *self, const wf_walk *walk);
 } target_short_cuts;
 
-/* A target serves one point: it starts with cold caches, and closing it frees all that was loaded or
+/* A target serves one point: a simulated one starts with cold caches. Closing it frees all that was loaded or
  * allocated. */
 struct target {
     uint32_t sm_count, instruction_bytes;
+    uint64_t code_bytes;                 /* of the loaded kernel, once assembled */
     const target_short_cuts *short_cuts; /* or NULL */
 
     bool (*load)(target *self, const char *ptx, const char *kernel, wf_error *error);

@@ -21,6 +21,7 @@ static const struct {
     {'n', "functional", "", "compute the results with no timing (also PTX_SIM_MODE_FUNC=1)"},
     {'t', "stats", "CSV", "write a row a launch, with every counter"},
     {'g', "gpgpusim-log", "FILE", "write the main counters under GPGPU-Sim's names"},
+    {'d', "device", "N", "which GPU, as the driver numbers them; 0 by default"},
     {'r', "seed", "N", "chooses the held-out points; 1 by default"},
     {'j', "jobs", "N", "threads; all cores by default"},
 };
@@ -62,6 +63,9 @@ static bool take_option(arguments *self, int letter, char *value, wf_error *erro
     } else if (letter == 'j') {
         ok = parse_whole("jobs", value, 1, 1024, &number, error);
         self->jobs = ok ? (unsigned)number : 0;
+    } else if (letter == 'd') {
+        ok = parse_whole("device", value, 0, 1023, &number, error);
+        self->device = ok ? (int)number : 0;
     } else if (letter == 'r') {
         ok = parse_whole("seed", value, 0, UINT32_MAX, &number, error);
         self->seed = ok ? (unsigned long)number : 0;

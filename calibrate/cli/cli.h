@@ -13,6 +13,7 @@ typedef struct {
     char *output, *config, *base, *at, *sweep, *stats, *gpgpusim_log;
     word_list sets, fixes, withs;
     unsigned jobs;
+    int device;
     unsigned long seed;
     double max_error_percent; /* NAN if not given */
     bool wants_help, is_functional;
@@ -25,8 +26,8 @@ typedef struct {
     bool (*run)(const arguments *given, wf_error *error);
 } command;
 
-extern const command fit_command, validate_command, bench_command, config_command, run_command,
-    import_command;
+extern const command measure_command, fit_command, validate_command, bench_command, config_command,
+    run_command, import_command;
 
 /* `argv[0]` is the command's name. Release `self` whether or not this succeeds. */
 bool arguments_parse(arguments *self, const command *chosen, int argc, char **argv, wf_error *error);

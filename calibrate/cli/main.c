@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&fit_command,    &validate_command, &bench_command,
-                                          &config_command, &run_command,      &import_command};
+static const command *const commands[] = {&measure_command, &fit_command, &validate_command, &bench_command,
+                                          &config_command,  &run_command, &import_command};
 
 static void print_help(FILE *out) {
     fputs("WarpFit fits a GPU simulator to measurements of a real card.\n\n", out);

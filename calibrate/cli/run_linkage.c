@@ -80,10 +80,10 @@ static bool has_symbol(const wf_elf_section *symbols, const char *wanted) {
     return false;
 }
 
-static path_text stand_in_path(const char *folder, unsigned major) {
-    path_text path;
-    snprintf(path.text, sizeof path.text, "%.4000s/libcudart.so.%u", folder, major);
-    return path;
+static wf_short_text stand_in_name(unsigned major) {
+    wf_short_text name;
+    snprintf(name.text, sizeof name.text, "libcudart.so.%u", major);
+    return name;
 }
 
 static bool is_of_the_api(const char *name) {
@@ -93,7 +93,10 @@ static bool is_of_the_api(const char *name) {
 
 /* The loader ends a program that calls one of these, with only a terse line of its own. */
 static void warn_of_unknown_calls(const linkage *self, const wf_elf_section *imports) {
-    wf_bytes stand_in = map_file(stand_in_path(self->folder.text, self->major).text);
+    path_text path;
+    snprintf(path.text, sizeof path.text, "%.4000s/%.32s", self->folder.text,
+             stand_in_name(self->major).text);
+    wf_bytes stand_in = map_file(path.text);
     wf_elf_section exports;
     wf_elf_symbol symbol;
     bool has_exports = wf_elf_find_section(stand_in, ".dynsym", "", &exports);
@@ -147,27 +150,30 @@ bool linkage_read(linkage *self, const char *program, wf_error *error) {
 }
 
 /* A preloaded library answers for its soname before any RPATH is searched. */
+static bool preload(const linkage *self, const char *folder, const char *name, wf_error *error) {
+    path_text library;
+    snprintf(library.text, sizeof library.text, "%.4000s/%s", folder, name);
+    if (access(library.text, R_OK) != 0)
+        return wf_fail(error, WF_SYSTEM, "%s/%s is missing; keep that folder beside the warpfit program",
+                       self->folder.text, name);
+    const char *others = getenv("LD_PRELOAD");
+    char *list = NULL;
+    if (asprintf(&list, "%s%s%s", others ? others : "", others ? ":" : "", library.text) < 0)
+        return wf_fail_memory(error);
+    bool ok = setenv("LD_PRELOAD", list, 1) == 0;
+    free(list);
+    return ok || wf_fail_memory(error);
+}
+
 bool linkage_preload(const linkage *self, wf_error *error) {
     path_text folder = self->folder;
-    if (strpbrk(folder.text,
-                " :$")) /* which LD_PRELOAD cannot hold; the descriptor stays open for the child's sake */
+    /* LD_PRELOAD cannot hold these. The descriptor stays open for the child's sake. */
+    if (strpbrk(folder.text, " :$"))
         snprintf(folder.text, sizeof folder.text, "/proc/%d/fd/%d", getpid(),
                  open(self->folder.text, O_RDONLY | O_CLOEXEC));
-    for (size_t i = 0; i < WF_COUNT(majors); i++) {
-        if (self->major && self->major != majors[i])
-            continue;
-        path_text library = stand_in_path(folder.text, majors[i]);
-        if (access(library.text, R_OK) != 0)
-            return wf_fail(error, WF_SYSTEM, "%s is missing; keep that folder beside the warpfit program",
-                           stand_in_path(self->folder.text, majors[i]).text);
-        const char *others = getenv("LD_PRELOAD");
-        char *list = NULL;
-        if (asprintf(&list, "%s%s%s", others ? others : "", others ? ":" : "", library.text) < 0)
-            return wf_fail_memory(error);
-        bool ok = setenv("LD_PRELOAD", list, 1) == 0;
-        free(list);
-        if (!ok)
-            return wf_fail_memory(error);
-    }
-    return true;
+    for (size_t i = 0; i < WF_COUNT(majors); i++)
+        if ((!self->major || self->major == majors[i]) &&
+            !preload(self, folder.text, stand_in_name(majors[i]).text, error))
+            return false;
+    return self->major || preload(self, folder.text, "libcuda.so.1", error);
 }

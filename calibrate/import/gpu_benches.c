@@ -26,7 +26,10 @@ static bool read_row(table *self, char *line, unsigned line_number, wf_error *er
     if (count != COLUMNS)
         return wf_fail(error, WF_BAD_INPUT, "%zu numbers, but a row of gpu-latency has %d", count, COLUMNS);
 
-    table_row row = {benchmark_defaults(&latency_benchmark), values[MEAN_CYCLES], NAN, line_number};
+    table_row row = {.point = benchmark_defaults(&latency_benchmark),
+                     .result = values[MEAN_CYCLES],
+                     .stddev = NAN,
+                     .line = line_number};
     double *settings = row.point.values;
     settings[LATENCY_FOOTPRINT] = round(values[FOOTPRINT_KIB] * 1024 / 128) * 128; /* it prints rounded KiB */
     settings[LATENCY_WORDS] = 16;

@@ -186,7 +186,7 @@ static bool read_amount(const layout *places, const sheet_row *row, size_t colum
 static bool read_row(table *self, const layout *places, const sheet_row *row, wf_error *error) {
     const benchmark *owner = self->benchmark;
     const sheet_row *header = &places->cells->header;
-    table_row next = {places->settings, NAN, NAN, row->line};
+    table_row next = {.point = places->settings, .result = NAN, .stddev = NAN, .line = row->line};
     if (row->cells.count > header->cells.count)
         return wf_fail(error, WF_BAD_INPUT,
                        "%zu cells, but the header has %zu; is a separator used as a decimal mark?",

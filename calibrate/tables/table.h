@@ -10,6 +10,7 @@ typedef struct {
     bench_point point;
     double result, stddev; /* NAN where not given */
     unsigned line;
+    double least, most; /* of the repeats */
 } table_row;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     bool has_results;
     bool in_nanoseconds;
     double clock_mhz; /* of a "# core_clock_mhz:" line, or 0 */
+    unsigned repeats; /* behind each row that `measure` took; otherwise 0 */
     WF_ARRAY(table_row) rows;
 } table;
 

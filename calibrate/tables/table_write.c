@@ -31,6 +31,8 @@ void table_write(const table *self, FILE *out) {
     bool in_columns[FIELD_LIMIT] = {0};
     if (*self->source)
         write_source(self->source, out);
+    if (self->repeats)
+        fprintf(out, "# repeats: %u\n# core_clock_mhz: %.0f\n", self->repeats, self->clock_mhz);
     for (size_t i = 0; i < owner->field_count; i++) {
         in_columns[i] = is_column(self, i);
         if (!in_columns[i] && self->rows.count > 0)
@@ -40,11 +42,14 @@ void table_write(const table *self, FILE *out) {
     for (size_t i = 0; i < owner->field_count; i++)
         if (in_columns[i])
             fprintf(out, "%s,", owner->fields[i].name);
-    fprintf(out, "%s\n", owner->result);
+    fprintf(out, "%s%s\n", owner->result, self->repeats > 1 ? ",stddev,min,max" : "");
     for (const table_row *row = self->rows.items; row < self->rows.items + self->rows.count; row++) {
         for (size_t i = 0; i < owner->field_count; i++)
             if (in_columns[i])
                 fprintf(out, "%s,", field_format(&owner->fields[i], row->point.values[i]).text);
-        fprintf(out, "%.6g\n", row->result);
+        fprintf(out, "%.6g", row->result);
+        if (self->repeats > 1)
+            fprintf(out, ",%.3g,%.6g,%.6g", row->stddev, row->least, row->most);
+        fputc('\n', out);
     }
 }

@@ -3,13 +3,14 @@
 #include "cuda/queue.h"
 #include "cuda/report.h"
 #include "cuda/units.h"
+#include "warpfit/driver.h"
 
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 
 /* Cubins are padded and hold slow paths, so small differences mean nothing. */
-enum { CUBIN_INSTRUCTION_BYTES = 16, FAR_FACTOR = 3, FAR_BYTES = 4096 };
+enum { FAR_FACTOR = 3, FAR_BYTES = 4096 };
 enum { SIZE_WARNINGS_SHOWN = 5 };
 
 typedef struct symbol {

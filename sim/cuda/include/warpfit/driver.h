@@ -1,0 +1,27 @@
+/* The types and constants of driver.def, so that nothing needs CUDA's headers. */
+#ifndef WARPFIT_DRIVER_H
+#define WARPFIT_DRIVER_H
+
+#include <stddef.h>
+
+typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUjit_option, CUjitInputType;
+typedef int CUdevice;
+typedef unsigned long long CUdeviceptr;
+typedef struct CUctx_st *CUcontext;
+typedef struct CUlinkState_st *CUlinkState;
+typedef struct CUmod_st *CUmodule;
+typedef struct CUfunc_st *CUfunction;
+typedef struct CUstream_st *CUstream;
+
+enum {
+#define FUNCTION(name, parameters)
+#define CONSTANT(name, value) name = (value),
+#include "warpfit/driver.def"
+#undef CONSTANT
+#undef FUNCTION
+};
+
+/* The size of a machine instruction from Volta on. */
+enum { CUBIN_INSTRUCTION_BYTES = 16 };
+
+#endif

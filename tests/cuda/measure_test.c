@@ -1,0 +1,54 @@
+/* `warpfit measure` on the stand-in for libcuda. This shows that the parts fit together, not what a card
+ * does. */
+#include "program.h"
+
+#include <stdlib.h>
+
+#define HIDDEN                                                                                               \
+    "warpfit run --config t4 --set gpu.sm_count=2 --set l1d.size_bytes=48KiB --set l1d.latency=41 "          \
+    "--set l2.size_bytes=768KiB --set l2.latency=180 --set dram.latency=455 --set "                          \
+    "shmem.per_block_bytes=40KiB "
+
+static void check_fitted(const char *key, double expected, double percent) {
+    check_near(csv_number(file_text("fitted/parameters.csv"), key, "value"), expected, percent, key, __FILE__,
+               __LINE__);
+}
+
+TEST(a_hidden_config_is_measured_and_then_recovered_from_another_base) {
+    MUST_RUN(HIDDEN "-- warpfit measure -o card latency shmem && warpfit fit card --base a40 -o fitted");
+    check_fitted("l1d.size_bytes", WF_KIB(48), 3);
+    check_fitted("l2.size_bytes", WF_KIB(768), 3);
+    check_fitted("l1d.latency", 41, 2);
+    check_fitted("l2.latency", 180, 2);
+    check_fitted("dram.latency", 455, 2);
+    check_fitted("shmem.per_block_bytes", WF_KIB(40), 0);
+    CHECK_CONTAINS(file_text("card/latency.csv"), "on simulated ");
+    CHECK_CONTAINS(file_text("card/latency.csv"), "# core_clock_mhz: 1590\n");
+}
+
+TEST(points_are_closer_on_a_step_than_on_a_plateau) {
+    MUST_RUN(HIDDEN "-- warpfit measure -o steps latency");
+    const char *count = "awk -F, '$1 + 0 > %d && $1 + 0 <= %d' steps/latency.csv | wc -l";
+    long on_plateau = strtol(MUST_RUN(count, 24 << 10, 32 << 10).out, NULL, 10),
+         on_step = strtol(MUST_RUN(count, 48 << 10, 64 << 10).out, NULL, 10);
+    CHECK(on_plateau > 0 && on_step >= 3 * on_plateau);
+}
+
+TEST(a_second_run_keeps_finished_tables_but_only_of_the_same_card) {
+    MUST_RUN(HIDDEN "-- warpfit measure -o again shmem && echo '# mine' >> again/shmem.csv");
+    CHECK_CONTAINS(MUST_RUN(HIDDEN "-- warpfit measure -o again shmem").err, "keeping again/shmem.csv");
+    outcome other = shell("warpfit run --config a100 -- warpfit measure -o again");
+    CHECK_EQUAL((uint64_t)other.status, 2);
+    CHECK_CONTAINS(other.err, "choose another folder");
+    CHECK_CONTAINS(file_text("again/shmem.csv"), "# mine");
+    CHECK(!file_exists("again/latency.csv"));
+}
+
+TEST(a_missing_device_or_too_little_memory_leaves_no_table) {
+    CHECK_CONTAINS(shell(HIDDEN "-- warpfit measure -o none --device 1").err, "there is no device 1");
+    CHECK(!file_exists("none"));
+    outcome cramped = shell(HIDDEN "--set dram.size_mib=1 -- warpfit measure -o cramped latency");
+    CHECK_EQUAL((uint64_t)cramped.status, 1);
+    CHECK_CONTAINS(cramped.err, "the card has no room for");
+    CHECK(!file_exists("cramped/latency.csv"));
+}

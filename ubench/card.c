@@ -1,0 +1,90 @@
+#include "ubench/card.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+/* The benchmarks' PTX is for Volta and later. */
+enum { LEAST_CAPABILITY_MAJOR = 7 };
+
+bool card_check(const card *self, CUresult result, const char *call, wf_error *error) {
+    if (result == CUDA_SUCCESS)
+        return true;
+    const char *text = NULL;
+    self->driver.cuGetErrorString(result, &text);
+    return wf_fail(error, result == CUDA_ERROR_OUT_OF_MEMORY ? WF_OUT_OF_DEVICE_MEMORY : WF_SYSTEM,
+                   "%s failed: %s (error %u)", call, text ? text : "for no reason that the driver knows",
+                   result);
+}
+
+static bool load_driver(card *self, wf_error *error) {
+    const struct {
+        const char *name;
+        void *pointer;
+    } functions[] = {
+#define FUNCTION(name, parameters) {#name, &self->driver.name},
+#define CONSTANT(name, value)
+#include "warpfit/driver.def"
+#undef CONSTANT
+#undef FUNCTION
+    };
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (!library)
+        return wf_fail(error, WF_SYSTEM,
+                       "no NVIDIA driver was found; run this on the machine with the GPU (%s)", dlerror());
+    for (size_t i = 0; i < WF_COUNT(functions); i++)
+        if (!(*(void **)functions[i].pointer = dlsym(library, functions[i].name)))
+            return wf_fail(error, WF_SYSTEM, "the NVIDIA driver lacks %s; it must be for CUDA 11 or later",
+                           functions[i].name);
+    return true;
+}
+
+static bool read_facts(card *self, wf_error *error) {
+    card_facts *facts = &self->facts;
+    const struct {
+        CUdevice_attribute attribute;
+        int *value;
+    } wanted[] = {
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &facts->capability_major},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &facts->capability_minor},
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &facts->sm_count},
+        {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, &facts->core_clock_khz},
+        {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, &facts->memory_clock_khz},
+        {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, &facts->memory_bus_bits},
+        {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, &facts->l2_bytes},
+    };
+    for (size_t i = 0; i < WF_COUNT(wanted); i++)
+        if (!CARD_CALL(self, error, cuDeviceGetAttribute, wanted[i].value, wanted[i].attribute, self->device))
+            return false;
+    return CARD_CALL(self, error, cuDeviceGetName, facts->name, sizeof facts->name, self->device) &&
+           CARD_CALL(self, error, cuDriverGetVersion, &facts->driver_version) &&
+           CARD_CALL(self, error, cuMemGetInfo_v2, &(size_t){0}, &facts->memory_bytes);
+}
+
+bool card_open(card *self, int index, wf_error *error) {
+    *self = (card){0};
+    int count = 0;
+    if (!load_driver(self, error))
+        return false;
+    if (!CARD_CALL(self, error, cuInit, 0) || !CARD_CALL(self, error, cuDeviceGetCount, &count))
+        return wf_fail_at(error, "the driver offers no GPU: ");
+    if (index >= count)
+        return wf_fail(error, WF_BAD_INPUT, "there is no device %d; the driver offers %d, numbered from 0",
+                       index, count);
+    if (!CARD_CALL(self, error, cuDeviceGet, &self->device, index) ||
+        !CARD_CALL(self, error, cuDevicePrimaryCtxRetain, &self->context, self->device) ||
+        !CARD_CALL(self, error, cuCtxSetCurrent, self->context))
+        return wf_fail_at(error, "device %d cannot be used; another program may hold it: ", index);
+    return read_facts(self, error) &&
+           (self->facts.capability_major >= LEAST_CAPABILITY_MAJOR ||
+            wf_fail(error, WF_UNSUPPORTED, "%s has compute capability %d.%d; the benchmarks need %d.0",
+                    self->facts.name, self->facts.capability_major, self->facts.capability_minor,
+                    LEAST_CAPABILITY_MAJOR));
+}
+
+void card_close(card *self) {
+    free(self->ptx);
+    if (self->link)
+        self->driver.cuLinkDestroy(self->link);
+    if (self->context)
+        self->driver.cuDevicePrimaryCtxRelease_v2(self->device);
+}

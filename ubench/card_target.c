@@ -1,0 +1,120 @@
+#include "ubench/card.h"
+#include "warpfit/elf_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    target interface;
+    card *owner;
+    CUmodule module;
+    CUfunction function;
+    WF_ARRAY(CUdeviceptr) allocations;
+} on_card;
+
+static card *card_of(target *self) {
+    return ((on_card *)self)->owner;
+}
+
+/* The linker gives the machine code back, which loading the PTX directly would not. */
+static bool assemble(card *owner, const char *ptx, wf_error *error) {
+    if (owner->ptx && strcmp(owner->ptx, ptx) == 0)
+        return true;
+    if (owner->link)
+        owner->driver.cuLinkDestroy(owner->link);
+    free(owner->ptx);
+    owner->link = NULL;
+    owner->ptx = NULL;
+    return CARD_CALL(owner, error, cuLinkCreate_v2, 0, NULL, NULL, &owner->link) &&
+           CARD_CALL(owner, error, cuLinkAddData_v2, owner->link, CU_JIT_INPUT_PTX, (void *)ptx,
+                     strlen(ptx) + 1, "benchmark.ptx", 0, NULL, NULL) &&
+           CARD_CALL(owner, error, cuLinkComplete, owner->link, &owner->cubin, &owner->cubin_bytes) &&
+           ((owner->ptx = strdup(ptx)) || wf_fail_memory(error));
+}
+
+static void unload(on_card *self) {
+    if (self->module)
+        self->owner->driver.cuModuleUnload(self->module);
+    self->module = NULL;
+}
+
+static bool load_kernel(target *interface, const char *ptx, const char *kernel, wf_error *error) {
+    on_card *self = (on_card *)interface;
+    card *owner = self->owner;
+    wf_elf_section code;
+    unload(self);
+    if (!assemble(owner, ptx, error))
+        return false;
+    if (!wf_elf_find_section((wf_bytes){owner->cubin, owner->cubin_bytes}, ".text.", kernel, &code))
+        return wf_fail(error, WF_SYSTEM, "the driver's machine code has no section for %s", kernel);
+    interface->code_bytes = code.contents.count;
+    return CARD_CALL(owner, error, cuModuleLoadData, &self->module, owner->cubin) &&
+           CARD_CALL(owner, error, cuModuleGetFunction, &self->function, self->module, kernel);
+}
+
+static bool allocate(target *interface, uint64_t bytes, uint64_t *address, wf_error *error) {
+    on_card *self = (on_card *)interface;
+    CUdeviceptr start = 0;
+    if (!CARD_CALL(self->owner, error, cuMemAlloc_v2, &start, bytes))
+        return wf_fail_at(error, "the card has no room for %s: ", wf_format_bytes((double)bytes).text);
+    *address = start;
+    return WF_PUSH(self->allocations, start) || wf_fail_memory(error);
+}
+
+static bool write_memory(target *self, uint64_t address, const void *from, size_t bytes, wf_error *error) {
+    return CARD_CALL(card_of(self), error, cuMemcpyHtoD_v2, address, from, bytes);
+}
+
+static bool read_memory(target *self, uint64_t address, void *to, size_t bytes, wf_error *error) {
+    return CARD_CALL(card_of(self), error, cuMemcpyDtoH_v2, to, address, bytes);
+}
+
+static CUresult start_kernel(const on_card *self, const target_launch *launch) {
+    const card *owner = self->owner;
+    CUresult result = CUDA_SUCCESS;
+    if (launch->opt_in)
+        result = owner->driver.cuFuncSetAttribute(
+            self->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)launch->shared_bytes);
+    if (!result && launch->prefers_carveout)
+        result = owner->driver.cuFuncSetAttribute(self->function,
+                                                  CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                                                  (int)launch->carveout_percent);
+    return result
+               ? result
+               : owner->driver.cuLaunchKernel(self->function, launch->blocks, 1, 1, launch->threads, 1, 1,
+                                              launch->shared_bytes, NULL, (void **)launch->arguments, NULL);
+}
+
+static bool launch_kernel(target *interface, const target_launch *launch, wf_error *error) {
+    const card *owner = card_of(interface);
+    CUresult result = start_kernel((on_card *)interface, launch);
+    if (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
+        return wf_fail(error, WF_BAD_SHAPE,
+                       "the driver refused a block of %u threads and %u bytes of shared memory",
+                       launch->threads, launch->shared_bytes);
+    return card_check(owner, result, "cuLaunchKernel", error) &&
+           card_check(owner, owner->driver.cuCtxSynchronize(), "the kernel", error);
+}
+
+static void close_target(target *interface) {
+    on_card *self = (on_card *)interface;
+    for (size_t i = 0; i < self->allocations.count; i++)
+        self->owner->driver.cuMemFree_v2(self->allocations.items[i]);
+    unload(self);
+    free(self->allocations.items);
+    free(self);
+}
+
+target *card_target(card *owner, wf_error *error) {
+    on_card *self = malloc(sizeof *self);
+    if (!self) {
+        wf_error_set(error, WF_SYSTEM, "out of memory");
+        return NULL;
+    }
+    *self = (on_card){
+        .interface = {(uint32_t)owner->facts.sm_count, CUBIN_INSTRUCTION_BYTES, 0, NULL, load_kernel,
+                      allocate, write_memory, read_memory, launch_kernel, close_target},
+        .owner = owner,
+    };
+    return &self->interface;
+}
