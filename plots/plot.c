@@ -12,11 +12,12 @@
 
 extern const wf_embedded_file gnuplot_scripts[];
 
-/* gnuplot runs what is between backquotes even inside a string, so all but letters and digits go in octal. */
+/* gnuplot runs what is between backquotes even inside a string, so all but letters go in octal. A plain digit
+ * would join the escape before it. */
 static void write_string(FILE *script, const char *text) {
     fputc('"', script);
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (isalnum(*at) || *at == ' ')
+        if (isalpha(*at) || *at == ' ')
             fputc(*at, script);
         else
             fprintf(script, "\\%03o", iscntrl(*at) ? ' ' : *at);

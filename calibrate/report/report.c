@@ -79,7 +79,7 @@ bool write_curve_svg(FILE *out, const void *subject, wf_error *error) {
     curve_plot plot = {title,
                        source->benchmark->fields[0].help,
                        y_label.text,
-                       is_measured(source) ? "measured" : "given, not measured",
+                       is_measured(source) ? "measured" : "not measured",
                        whole->found ? "held out" : "",
                        whole->found ? "base config" : "built-in config",
                        whole->found ? "tuned config" : "this config",

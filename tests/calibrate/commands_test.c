@@ -123,3 +123,11 @@ TEST(the_reference_pages_are_what_the_tables_say) {
     CHECK_CONTAINS(file_text(SOURCE_DIR "/docs/ptx.md"), MUST_RUN("warpfit config opcodes").out);
     CHECK_CONTAINS(file_text(SOURCE_DIR "/docs/counters.md"), MUST_RUN("warpfit config counters").out);
 }
+
+TEST(a_digit_after_punctuation_reaches_the_plot) {
+    MUST_RUN("mkdir -p dotted");
+    put_file("dotted/latency.csv", SMALL_CURVE);
+    put_file("dotted/device.csv", "property,value\nname,Card 2.4-7\n");
+    MUST_RUN("warpfit fit dotted -o dotted-out");
+    CHECK_CONTAINS(file_text("dotted-out/latency.svg"), "Card 2.4-7");
+}
