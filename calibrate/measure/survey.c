@@ -68,7 +68,7 @@ static bool list_rows(table *rows, const card_facts *facts, wf_error *error) {
     bench_point settings = benchmark_defaults(chosen);
     if (chosen->on_card.setting && !point_set(chosen, &settings, chosen->on_card.setting, error))
         return false;
-    double largest_x = chosen->on_card.l2_sizes ? chosen->on_card.l2_sizes * facts->l2_bytes : INFINITY;
+    double largest_x = chosen->on_card.l2_sizes > 0 ? chosen->on_card.l2_sizes * facts->l2_bytes : INFINITY;
     point_list points = {0};
     bool ok = chosen->sweeps->add_points(&settings, &points);
     for (size_t i = 0; ok && i < points.count && (i == 0 || points.items[i].values[0] <= largest_x); i++)
