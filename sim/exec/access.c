@@ -133,6 +133,16 @@ bool access_take_line(const warp *self, const instruction *access, address_group
     return true;
 }
 
+/* A copy of a length that the compiler does not know is a slow call. */
+static inline uint32_t small_value_at(const uint8_t *place, unsigned bytes) {
+    uint32_t value = *place;
+    if (bytes == 2)
+        memcpy(&value, place, 2);
+    else if (bytes == 4)
+        memcpy(&value, place, 4);
+    return value;
+}
+
 static void load_element(void *dest, const instruction *load, const uint8_t *memory, const uint32_t *low,
                          uint32_t offset_mask, lane_mask lanes) {
     unsigned bytes = type_bytes(load->type);
@@ -148,13 +158,13 @@ static void load_element(void *dest, const instruction *load, const uint8_t *mem
         FOR_EACH_BIT (lane, lanes)
             memcpy(&wide[lane], memory + (low[lane] & offset_mask), 8);
     } else {
+        ptx_type type = load->type;
         FOR_EACH_BIT (lane, lanes) {
-            uint64_t value = 0;
-            memcpy(&value, memory + (low[lane] & offset_mask), bytes);
+            uint64_t value = type_extend(type, small_value_at(memory + (low[lane] & offset_mask), bytes));
             if (load->width == WIDTH_64)
-                wide[lane] = type_extend(load->type, value);
+                wide[lane] = value;
             else
-                narrow[lane] = (uint32_t)type_extend(load->type, value);
+                narrow[lane] = (uint32_t)value;
         }
     }
 }
@@ -176,9 +186,12 @@ void access_store(const warp *self, const instruction *store, uint8_t *memory, c
         } else if (bytes == 8) {
             FOR_EACH_BIT (lane, lanes)
                 memcpy(memory + (low[lane] & offset_mask), values + 8 * lane, 8);
+        } else if (bytes == 2) {
+            FOR_EACH_BIT (lane, lanes)
+                memcpy(memory + (low[lane] & offset_mask), values + 4 * lane, 2);
         } else {
             FOR_EACH_BIT (lane, lanes)
-                memcpy(memory + (low[lane] & offset_mask), values + 4 * lane, bytes);
+                memory[low[lane] & offset_mask] = values[4 * lane];
         }
     }
 }
