@@ -104,18 +104,37 @@ static bool write_stream(FILE *out, const char *name, output_writer write, const
            ((fflush(out) == 0 && !ferror(out)) || fail_on(name, WF_SYSTEM, error));
 }
 
-bool output_file(const char *path, char *const *inputs, size_t input_count, output_writer write,
-                 const void *subject, wf_error *error) {
-    if (!path || strcmp(path, "-") == 0)
-        return write_stream(stdout, "standard output", write, subject, error);
+static bool is_standard_output(const char *path) {
+    return !path || strcmp(path, "-") == 0;
+}
+
+/* Plans the one file, whose name is then the first of `names`. */
+static bool open_single(outputs *self, const char *path, char *const *inputs, size_t input_count,
+                        wf_error *error) {
     path_text folder, file;
     snprintf(folder.text, sizeof folder.text, "%s", path);
     file = folder;
-    const char *name = basename(file.text);
+    return outputs_open(self, dirname(folder.text), error) &&
+           outputs_plan(self, basename(file.text), inputs, input_count, error);
+}
+
+bool output_check(const char *path, char *const *inputs, size_t input_count, wf_error *error) {
+    if (is_standard_output(path))
+        return true;
     outputs single;
-    bool ok = outputs_open(&single, dirname(folder.text), error) &&
-              outputs_plan(&single, name, inputs, input_count, error) &&
-              outputs_write(&single, name, write, subject, error) && outputs_commit(&single, error);
+    bool ok = open_single(&single, path, inputs, input_count, error);
+    outputs_close(&single);
+    return ok;
+}
+
+bool output_file(const char *path, char *const *inputs, size_t input_count, output_writer write,
+                 const void *subject, wf_error *error) {
+    if (is_standard_output(path))
+        return write_stream(stdout, "standard output", write, subject, error);
+    outputs single;
+    bool ok = open_single(&single, path, inputs, input_count, error) &&
+              outputs_write(&single, single.names.items[0], write, subject, error) &&
+              outputs_commit(&single, error);
     outputs_close(&single);
     return ok;
 }

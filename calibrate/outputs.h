@@ -34,7 +34,10 @@ bool outputs_write(const outputs *self, const char *name, output_writer write, c
 bool outputs_commit(outputs *self, wf_error *error);
 void outputs_close(outputs *self);
 
-/* The same for one file, or for standard output if `path` is NULL. */
+/* Finds out before a long run whether output_file could write there. */
+bool output_check(const char *path, char *const *inputs, size_t input_count, wf_error *error);
+
+/* Writes one file in that way, or to standard output if `path` is NULL. */
 bool output_file(const char *path, char *const *inputs, size_t input_count, output_writer write,
                  const void *subject, wf_error *error);
 

@@ -27,14 +27,7 @@ static bool rows_of_sweep(table *rows, const arguments *given, wf_error *error) 
     for (const char *const *own = wanted->settings; *own; own++)
         if (!point_set(chosen, &settings, *own, error))
             return false;
-    if (!apply_withs(chosen, &settings, given, error))
-        return false;
-    point_list points = {0};
-    bool ok = wanted->add_points(&settings, &points);
-    for (size_t i = 0; ok && i < points.count; i++)
-        ok = WF_PUSH(rows->rows, (table_row){.point = points.items[i]});
-    free(points.items);
-    return ok || wf_fail_memory(error);
+    return apply_withs(chosen, &settings, given, error) && table_add_sweep(rows, wanted, &settings, error);
 }
 
 static bool choose_rows(table *rows, const benchmark *chosen, const arguments *given, wf_error *error) {

@@ -1,7 +1,7 @@
 #include "calibrate/cli/run.h"
 
 #include <errno.h>
-#include <libgen.h>
+
 #include <omp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -36,28 +36,14 @@ static bool load_settings(const arguments *given, wf_run_settings *settings, wf_
     return true;
 }
 
-/* Finds out before a long run whether its output could be written. */
-static bool check_output(const char *path, const word_list *inputs, wf_error *error) {
-    if (!path || strcmp(path, "-") == 0)
-        return true;
-    path_text folder, file;
-    snprintf(folder.text, sizeof folder.text, "%s", path);
-    file = folder;
-    outputs trial;
-    bool ok = outputs_open(&trial, dirname(folder.text), error) &&
-              outputs_plan(&trial, basename(file.text), inputs->items, inputs->count, error);
-    outputs_close(&trial);
-    return ok;
-}
-
 static bool check_outputs(const arguments *given, char *program, word_list *inputs, wf_error *error) {
     if (given->stats && given->gpgpusim_log && strcmp(given->stats, given->gpgpusim_log) == 0)
         return wf_fail(error, WF_BAD_INPUT, "--stats and --gpgpusim-log are both %s", given->stats);
     bool ok = WF_PUSH(*inputs, given->config ? given->config : default_config) && WF_PUSH(*inputs, program);
     for (size_t i = 1; ok && i < given->words.count; i++)
         ok = WF_PUSH(*inputs, given->words.items[i]);
-    return (ok || wf_fail_memory(error)) && check_output(given->stats, inputs, error) &&
-           check_output(given->gpgpusim_log, inputs, error);
+    return (ok || wf_fail_memory(error)) && output_check(given->stats, inputs->items, inputs->count, error) &&
+           output_check(given->gpgpusim_log, inputs->items, inputs->count, error);
 }
 
 /* It is named through /proc, so that it also reaches a program that a script starts, and nothing is left. */

@@ -69,12 +69,11 @@ static bool list_rows(table *rows, const card_facts *facts, wf_error *error) {
     if (chosen->on_card.setting && !point_set(chosen, &settings, chosen->on_card.setting, error))
         return false;
     double largest_x = chosen->on_card.l2_sizes > 0 ? chosen->on_card.l2_sizes * facts->l2_bytes : INFINITY;
-    point_list points = {0};
-    bool ok = chosen->sweeps->add_points(&settings, &points);
-    for (size_t i = 0; ok && i < points.count && (i == 0 || points.items[i].values[0] <= largest_x); i++)
-        ok = WF_PUSH(rows->rows, (table_row){.point = points.items[i], .result = NAN});
-    free(points.items);
-    return ok || wf_fail_memory(error);
+    if (!table_add_sweep(rows, chosen->sweeps, &settings, error))
+        return false;
+    while (rows->rows.count > 1 && rows->rows.items[rows->rows.count - 1].point.values[0] > largest_x)
+        rows->rows.count--;
+    return true;
 }
 
 static void drop_skipped_rows(table *rows) {

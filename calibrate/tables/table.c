@@ -1,6 +1,7 @@
 #include "calibrate/tables/table.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { NO_COLUMN = SHEET_COLUMN_LIMIT };
@@ -258,4 +259,13 @@ bool table_read(table *self, const char *path, bool needs_results, wf_error *err
               table_from_sheet(self, &cells, needs_results, error);
     sheet_release(&cells);
     return ok;
+}
+
+bool table_add_sweep(table *self, const sweep *wanted, const bench_point *settings, wf_error *error) {
+    point_list points = {0};
+    bool ok = wanted->add_points(settings, &points);
+    for (size_t i = 0; ok && i < points.count; i++)
+        ok = WF_PUSH(self->rows, (table_row){.point = points.items[i], .result = NAN});
+    free(points.items);
+    return ok || wf_fail_memory(error);
 }

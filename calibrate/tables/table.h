@@ -30,6 +30,9 @@ bool is_benchmark_column(const char *name);
 bool table_from_sheet(table *self, const sheet *cells, bool needs_results, wf_error *error);
 bool table_read(table *self, const char *path, bool needs_results, wf_error *error);
 
+/* Adds a row with no result for each point of a sweep. */
+bool table_add_sweep(table *self, const sweep *wanted, const bench_point *settings, wf_error *error);
+
 /* Settings that all rows share become leading lines, and the others columns. */
 void table_write(const table *self, FILE *out);
 

@@ -133,3 +133,8 @@ wf_value_text wf_param_format(const wf_params *self, wf_param param) {
     }
     return result;
 }
+
+const wf_list *wf_carveouts_kib(const wf_params *self) {
+    static const wf_list usual_kib = {10, {0, 8, 16, 32, 64, 100, 132, 164, 196, 228}};
+    return self->shmem_carveouts_kib.count ? &self->shmem_carveouts_kib : &usual_kib;
+}

@@ -63,8 +63,7 @@ uint32_t wf_blocks_per_sm(const wf_params *params, wf_block_needs needs, wf_erro
 
 /* The smallest carve-out that holds so many bytes. */
 static uint64_t carveout_for(const wf_params *params, uint64_t bytes) {
-    static const wf_list usual_kib = {10, {0, 8, 16, 32, 64, 100, 132, 164, 196, 228}};
-    const wf_list *sizes_kib = params->shmem_carveouts_kib.count ? &params->shmem_carveouts_kib : &usual_kib;
+    const wf_list *sizes_kib = wf_carveouts_kib(params);
     uint64_t smallest = params->shmem_per_sm_bytes;
     for (uint32_t i = 0; i < sizes_kib->count; i++)
         if (WF_KIB(sizes_kib->items[i]) >= bytes)

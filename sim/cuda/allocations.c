@@ -196,7 +196,7 @@ static cuda_error describe(pointer_attributes *attributes, const void *address) 
     return GIVE(attributes, result);
 }
 
-static cuda_error get_sizes(size_t *free_bytes, size_t *total_bytes) {
+cuda_error memory_get_sizes(size_t *free_bytes, size_t *total_bytes) {
     size_t total = WF_MIB(runtime.settings.params.dram_size_mib),
            used = wf_device_allocated_bytes(runtime.device) - pinned_bytes;
     if (free_bytes)
@@ -223,7 +223,7 @@ CALL(cudaHostGetDevicePointer, (const void **on_device, const void *on_host), ma
 CALL(cudaHostGetFlags, (unsigned *flags, const void *on_host), get_flags(flags, on_host))
 CALL(cudaPointerGetAttributes, (pointer_attributes * attributes, const void *address),
      describe(attributes, address))
-CALL(cudaMemGetInfo, (size_t * free_bytes, size_t *total_bytes), get_sizes(free_bytes, total_bytes))
+CALL(cudaMemGetInfo, (size_t * free_bytes, size_t *total_bytes), memory_get_sizes(free_bytes, total_bytes))
 
 /* Managed memory never migrates, so of a hint only the range matters. The later parameters, in which CUDA 12
  * and 13 differ, are left out. */

@@ -24,7 +24,7 @@ int64_t device_attribute(int attribute) {
     return values[attribute];
 }
 
-static cuda_error get_attribute(int *value, int attribute, int device) {
+cuda_error device_get_attribute(int *value, int attribute, int device) {
     if (attribute <= 0 || attribute >= ATTRIBUTE_LIMIT)
         return REFUSE(cudaErrorInvalidValue, "unknown attribute %d", attribute);
     return device ? check_device(device) : GIVE(value, (int)device_attribute(attribute));
@@ -96,7 +96,7 @@ CALL_DESPITE_FAULT(cudaGetDevice, (int *device), GIVE(device, 0))
 CALL_DESPITE_FAULT(cudaChooseDevice, (int *device), GIVE(device, 0))
 CALL_DESPITE_FAULT(cudaSetDevice, (int device), check_device(device))
 CALL_DESPITE_FAULT(cudaDeviceGetAttribute, (int *value, int attribute, int device),
-                   get_attribute(value, attribute, device))
+                   device_get_attribute(value, attribute, device))
 CALL_DESPITE_FAULT(cudaDeviceGetPCIBusId, (char *text, int bytes, int device),
                    get_bus_id(text, bytes, device))
 CALL_DESPITE_FAULT(cudaDeviceReset, (void), reset())

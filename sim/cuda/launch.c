@@ -24,15 +24,10 @@ typedef struct {
 
 static void finish_kernel(const task *finished) {
     const kernel_task *self = (const kernel_task *)finished;
-    wf_launch_record record = {.registers_per_thread = self->launch.registers_per_thread,
-                               .shared_bytes = self->function->info.static_shared_bytes +
-                                               self->launch.dynamic_shared_bytes,
-                               .grid = self->launch.grid,
-                               .block = self->launch.block,
-                               .device_id = runtime.device_id,
-                               .stream = finished->place.stream == STREAM_LEGACY ? 0 : finished->place.stream,
-                               .start_cycle = finished->completion.start_cycle,
-                               .counters = finished->completion.counters};
+    wf_launch_record record = record_of_launch(&self->launch);
+    record.stream = finished->place.stream == STREAM_LEGACY ? 0 : finished->place.stream;
+    record.start_cycle = finished->completion.start_cycle;
+    record.counters = finished->completion.counters;
     report_launch(record, self->function->ptx_name, self->function->readable_name);
 }
 

@@ -24,6 +24,7 @@ cuda_error memory_allocate(char **address, size_t bytes, memory_type type, unsig
 cuda_error memory_release(const void *address, bool is_pinned);
 cuda_error memory_release_in_order(const void *address, handle stream);
 cuda_error memory_check_range(const void *start, size_t bytes);
+cuda_error memory_get_sizes(size_t *free_bytes, size_t *total_bytes);
 void allocations_reset(void);
 
 /* transfers.c */

@@ -67,6 +67,17 @@ static void summarise(const wf_launch_record *record, const char *name) {
                    record->block.x * record->block.y * record->block.z, timing, counted->warp_instructions);
 }
 
+wf_launch_record record_of_launch(const wf_launch *launch) {
+    wf_kernel_info info = wf_kernel_describe(launch->kernel);
+    return (wf_launch_record){.registers_per_thread = launch->registers_per_thread
+                                                          ? launch->registers_per_thread
+                                                          : info.estimated_registers,
+                              .shared_bytes = info.static_shared_bytes + launch->dynamic_shared_bytes,
+                              .grid = launch->grid,
+                              .block = launch->block,
+                              .device_id = runtime.device_id};
+}
+
 void report_launch(wf_launch_record record, const char *ptx_name, const char *readable_name) {
     if (++launches <= WF_LAUNCHES_SHOWN)
         summarise(&record, readable_name);

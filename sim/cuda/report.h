@@ -9,6 +9,8 @@
 bool report_attach(wf_run_settings *settings);
 
 void report_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The caller adds where and when it ran, and its counters. */
+wf_launch_record record_of_launch(const wf_launch *launch);
 void report_launch(wf_launch_record record, const char *ptx_name, const char *readable_name);
 
 /* "scale<float>" for a mangled name, or else a copy; to be freed. */

@@ -87,5 +87,6 @@ void handles_reset(void);
 
 /* device.c */
 int64_t device_attribute(int attribute);
+cuda_error device_get_attribute(int *value, int attribute, int device);
 
 #endif

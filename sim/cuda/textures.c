@@ -76,8 +76,7 @@ static cuda_error take_sampling(wf_texture *made, const texture_sampling *sampli
         unsigned mode = (unsigned)sampling->addressing[i];
         if (mode > WF_BORDER)
             return REFUSE(cudaErrorInvalidValue, "unknown address mode %u", mode);
-        /* Only normalized coordinates wrap or mirror. */
-        made->addressing[i] = made->has_normalized_coordinates || mode == WF_BORDER ? mode : WF_CLAMP;
+        made->addressing[i] = mode;
     }
     return cudaSuccess;
 }

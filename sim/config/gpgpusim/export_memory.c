@@ -89,8 +89,7 @@ static void export_instruction_cache(option_set *options, const wf_params *param
 /* In rising order. GPGPU-Sim reserves nothing for a block, so the carve-outs that are too small for the
  * reservations of a full SM are left out, as they are from l1d.size_bytes. */
 static number_list list_carveouts_kib(const wf_params *params) {
-    static const wf_list usual_kib = {10, {0, 8, 16, 32, 64, 100, 132, 164, 196, 228}};
-    const wf_list *ours_kib = params->shmem_carveouts_kib.count ? &params->shmem_carveouts_kib : &usual_kib;
+    const wf_list *ours_kib = wf_carveouts_kib(params);
     double all_kib = round(params->shmem_per_sm_bytes / 1024.0);
     double blocks = WF_MIN(params->sm_max_blocks, params->sm_max_threads / WARP_THREADS);
     double least_kib = blocks * params->shmem_reserved_bytes / 1024;

@@ -1,6 +1,6 @@
 /* The stand-in for libcuda: the device and its memory. It has only what driver.def lists, and the runtime's
  * error codes have the driver's numbers. */
-#include "cuda/runtime.h"
+#include "cuda/memory.h"
 #include "warpfit/driver.h"
 
 #include <stdio.h>
@@ -15,20 +15,6 @@ static cuda_error get_name(char *name, int bytes, CUdevice device) {
         return REFUSE_NULL();
     snprintf(name, (size_t)bytes, "simulated %s", runtime.settings.gpu_name);
     return check_device(device);
-}
-
-static cuda_error get_attribute(int *value, CUdevice_attribute attribute, CUdevice device) {
-    if (attribute == 0 || attribute >= ATTRIBUTE_LIMIT)
-        return REFUSE(cudaErrorInvalidValue, "unknown attribute %u", attribute);
-    return device ? check_device(device) : GIVE(value, (int)device_attribute((int)attribute));
-}
-
-static cuda_error get_memory(size_t *free_bytes, size_t *total_bytes) {
-    if (!free_bytes || !total_bytes)
-        return REFUSE_NULL();
-    *total_bytes = WF_MIB(runtime.settings.params.dram_size_mib);
-    *free_bytes = *total_bytes - wf_device_allocated_bytes(runtime.device);
-    return cudaSuccess;
 }
 
 static cuda_error allocate(CUdeviceptr *address, size_t bytes) {
@@ -63,15 +49,15 @@ CALL(cuDriverGetVersion, (int *version), GIVE(version, DRIVER_VERSION))
 CALL(cuDeviceGetCount, (int *count), GIVE(count, 1))
 CALL(cuDeviceGet, (CUdevice * device, int index), index ? check_device(index) : GIVE(device, 0))
 CALL(cuDeviceGetName, (char *name, int bytes, CUdevice device), get_name(name, bytes, device))
-CALL(cuDeviceGetAttribute, (int *value, CUdevice_attribute attribute, CUdevice device),
-     get_attribute(value, attribute, device))
+CALL(cuDeviceGetAttribute, (int *value, int attribute, CUdevice device),
+     device_get_attribute(value, attribute, device))
 CALL(cuDevicePrimaryCtxRetain, (void **context, CUdevice device),
      device ? check_device(device) : GIVE(context, &runtime))
 CALL(cuDevicePrimaryCtxRelease_v2, (CUdevice device), check_device(device))
 CALL(cuCtxSetCurrent, (void), cudaSuccess)
 /* A launch has ended by the time that it returns. */
 CALL(cuCtxSynchronize, (void), cudaSuccess)
-CALL(cuMemGetInfo_v2, (size_t * free_bytes, size_t *total_bytes), get_memory(free_bytes, total_bytes))
+CALL(cuMemGetInfo_v2, (size_t * free_bytes, size_t *total_bytes), memory_get_sizes(free_bytes, total_bytes))
 CALL(cuMemAlloc_v2, (CUdeviceptr * address, size_t bytes), allocate(address, bytes))
 CALL(cuMemFree_v2, (CUdeviceptr address), release(address))
 CALL(cuMemcpyHtoD_v2, (CUdeviceptr to, const void *from, size_t bytes), copy_in(to, from, bytes))

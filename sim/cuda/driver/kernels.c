@@ -103,12 +103,8 @@ static cuda_error launch(CUfunction function, wf_dim3 grid, wf_dim3 block, unsig
     wanted.dynamic_shared_bytes = shared_bytes;
     wanted.arguments = arguments;
     wanted.argument_count = info.parameter_count;
-    wf_launch_record record = {.registers_per_thread = info.estimated_registers,
-                               .shared_bytes = info.static_shared_bytes + shared_bytes,
-                               .grid = grid,
-                               .block = block,
-                               .device_id = runtime.device_id,
-                               .start_cycle = wf_device_cycle(runtime.device)};
+    wf_launch_record record = record_of_launch(&wanted);
+    record.start_cycle = wf_device_cycle(runtime.device);
     wf_error error;
     if (!wf_device_launch(runtime.device, &wanted, &record.counters, &error))
         return wf_is_refusal(error.status) ? cudaErrorInvalidValue : (runtime.fault = refuse_for(&error));

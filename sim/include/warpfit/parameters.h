@@ -85,4 +85,7 @@ wf_value_text wf_param_format(const wf_params *self, wf_param param);
 /* Checks the rules that span parameters; the error names both values. */
 bool wf_params_check(const wf_params *self, wf_error *error);
 
+/* shmem.carveouts_kib, or the usual ones where that is empty. */
+const wf_list *wf_carveouts_kib(const wf_params *self);
+
 #endif
