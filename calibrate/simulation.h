@@ -4,7 +4,7 @@
 #define CALIBRATE_SIMULATION_H
 
 #include "calibrate/progress.h"
-#include "ubench/benchmark.h"
+#include "calibrate/tables/programs.h"
 
 typedef struct {
     const benchmark *benchmark;
@@ -15,8 +15,9 @@ typedef struct {
 
 typedef struct simulation simulation;
 
-/* `threads` is 0 for all cores. `shown` may be NULL. NULL when memory runs out. */
-simulation *simulation_create(unsigned threads, progress *shown);
+/* `threads` is 0 for all cores. `programs` is for jobs of kernels_benchmark; it and `shown` may be NULL. NULL
+ * when memory runs out. */
+simulation *simulation_create(unsigned threads, const program_list *programs, progress *shown);
 void simulation_free(simulation *self);
 
 /* For a search, which comes back to the same points: remembers results and decoded kernels. */

@@ -1,4 +1,6 @@
-add_library(warpfit_plots STATIC plot.c)
-embed_files(warpfit_plots gnuplot_scripts ${CMAKE_CURRENT_SOURCE_DIR}/curve.gp)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB scripts CONFIGURE_DEPENDS *.gp)
+add_library(warpfit_plots STATIC ${sources})
+embed_files(warpfit_plots gnuplot_scripts ${scripts})
 target_include_directories(warpfit_plots PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(warpfit_plots PUBLIC warpfit_sim)

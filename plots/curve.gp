@@ -1,25 +1,17 @@
-# A result against a size, with the errors below. plot.c defines the texts, the tics, the marks, and $points:
-# bytes, given, base, tuned, error in percent, held out.
-set encoding utf8
-set terminal svg size 920,560 dynamic noenhanced font "sans-serif,13" background "white"
-given_colour = "#24292f"; held_colour = "#d9480f"; base_colour = "#9aa4af"; tuned_colour = "#1c6fd6"
-
-set logscale x 2
+# A result against x, with the errors below. curve.c defines the texts, the tics, the marks, and $points:
+# x, given, base, tuned, error in percent, held out.
+if (log_x) { set logscale x 2 }
+if (log_y) { set logscale y }
 set xrange [x_min:x_max]
-set border 3 linecolor "#57606a"
-set tics nomirror out scale 0.6
 unset mxtics
-set grid ytics linecolor "#e4e7eb" linetype 1
-set lmargin at screen 0.085
-set rmargin at screen 0.965
 set multiplot
 
 set tmargin at screen 0.81
 set bmargin at screen 0.33
-set label 100 title_text at screen 0.085, screen 0.96 left font "sans-serif,17"
+set label 100 title_text at screen 0.095, screen 0.96 left font "sans-serif,17"
 set key at screen 0.965, screen 0.925 right top horizontal maxrows 1 samplen 2 reverse Left
 set ylabel y_text
-set yrange [0:y_max]
+set yrange [y_min:y_max]
 set xtics textcolor "white"
 plot $points using 1:3 with lines linewidth 1.6 dashtype 2 linecolor rgb base_colour title base_text, \
      $points using 1:4 with lines linewidth 2.2 linecolor rgb tuned_colour title tuned_text, \
@@ -29,6 +21,7 @@ plot $points using 1:3 with lines linewidth 1.6 dashtype 2 linecolor rgb base_co
 unset label
 unset arrow
 unset key
+unset logscale y
 set tmargin at screen 0.29
 set bmargin at screen 0.11
 set xtics textcolor default

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 typedef struct {
-    double bytes, given, base, tuned, error_percent;
+    double x, given, base, tuned, error_percent;
     bool is_held_out;
     bool starts_series; /* no line joins it to the point before */
 } plot_point;
@@ -18,7 +18,7 @@ typedef struct {
     const char *name;
 } plot_mark;
 
-/* A result against a size, with its errors below. Any of the texts may be a user's. */
+/* A result against a size or a count, with its errors below. Any of the texts may be a user's. */
 typedef struct {
     const char *title, *x_label, *y_label;
     const char *given_label, *held_out_label, *base_label, *tuned_label;
@@ -26,11 +26,20 @@ typedef struct {
     size_t point_count;
     const plot_mark *marks;
     size_t mark_count;
+    bool x_is_bytes;
 } curve_plot;
 
-void plot_write_script(const curve_plot *plot, FILE *script);
+/* Simulated or estimated values against the given ones. It uses only those two, and is_held_out, of a point.
+ */
+typedef struct {
+    const char *title, *x_label, *y_label;
+    const char *seen_label, *held_out_label;
+    const plot_point *points;
+    size_t point_count;
+} correlation_plot;
 
-/* Fails if gnuplot is missing or does. */
-bool plot_write_svg(const curve_plot *plot, FILE *svg, wf_error *error);
+/* These fail if gnuplot is missing or does. */
+bool plot_curve(const curve_plot *plot, FILE *svg, wf_error *error);
+bool plot_correlation(const correlation_plot *plot, FILE *svg, wf_error *error);
 
 #endif

@@ -3,7 +3,10 @@
 #include <math.h>
 #include <strings.h>
 
-const benchmark *const all_benchmarks[] = {&latency_benchmark, &icache_benchmark, &shmem_benchmark, NULL};
+const benchmark *const all_benchmarks[] = {&latency_benchmark, &icache_benchmark, &shmem_benchmark,
+                                           &line_benchmark,    &units_benchmark,  &sync_benchmark,
+                                           &banks_benchmark,   &rows_benchmark,   &bandwidth_benchmark,
+                                           &stream_benchmark,  &launch_benchmark, NULL};
 
 const benchmark *benchmark_find(const char *name, wf_error *error) {
     wf_suggestion suggestion = {.typed = name};
@@ -22,6 +25,10 @@ bench_point benchmark_defaults(const benchmark *self) {
     for (size_t i = 0; i < self->field_count; i++)
         point.values[i] = self->fields[i].initial;
     return point;
+}
+
+wf_short_text benchmark_variant(const benchmark *self, const bench_point *point) {
+    return self->variant ? self->variant(point) : (wf_short_text){""};
 }
 
 bool benchmark_run(const benchmark *self, target *where, const bench_point *point, double *result,
@@ -43,11 +50,22 @@ bool benchmark_simulate(const benchmark *self, const bench_point *point, const w
 bool add_geometric_points(const bench_point *settings, double first, double last, unsigned per_doubling,
                           double grain, point_list *points) {
     bench_point point = *settings;
+    size_t earlier = points->count;
     long steps = lround(log2(last / first) * per_doubling);
     for (long step = 0; step <= steps; step++) {
         point.values[0] = round(first * exp2((double)step / per_doubling) / grain) * grain;
-        bool is_new = points->count == 0 || point.values[0] > points->items[points->count - 1].values[0];
+        bool is_new =
+            points->count == earlier || point.values[0] > points->items[points->count - 1].values[0];
         if (is_new && point.values[0] > 0 && !WF_PUSH(*points, point))
+            return false;
+    }
+    return true;
+}
+
+bool add_listed_points(const bench_point *settings, const unsigned *list, point_list *points) {
+    for (bench_point point = *settings; *list; list++) {
+        point.values[0] = *list;
+        if (!WF_PUSH(*points, point))
             return false;
     }
     return true;

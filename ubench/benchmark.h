@@ -34,32 +34,47 @@ typedef WF_ARRAY(bench_point) point_list;
 typedef struct {
     const char *name, *help;
     /* `settings` has the sweep's own on entry; false when memory runs out. */
-    bool (*add_points)(const bench_point *settings, point_list *points);
-    const char *settings[4]; /* "name=value" */
+    bool (*add_points)(const bench_point *settings, const gpu_scale *gpu, point_list *points);
+    bool is_measured;        /* by `warpfit measure` */
+    const char *settings[5]; /* "name=value" */
 } sweep;
+
+typedef enum {
+    CURVE_OF_ANY_SHAPE,
+    CURVE_OF_STEPS,  /* it climbs from one plateau to the next */
+    CURVE_OF_COUNTS, /* which are exact */
+} curve_kind;
 
 typedef struct {
     const char *name, *help;
     const char *result; /* its column; one that starts with cycles_ also has an ns_ form */
-    bool is_exact;      /* a count, not a time */
+    curve_kind kind;
     const field *fields;
     size_t field_count;
     const sweep *sweeps; /* the first is the default */
     size_t sweep_count;
-    struct {
-        const char *setting; /* "name=value" for the first sweep, or NULL */
-        double l2_sizes;     /* the largest x worth measuring, in sizes of the card's L2; 0 for no limit */
-    } on_card;
-    /* Checks what spans fields; may be NULL. */
+    /* These two may be NULL. The first checks what spans fields. The second tells a point's curve from the
+     * benchmark's others, in a word that is empty for the usual one. */
     bool (*check)(const bench_point *point, wf_error *error);
+    wf_short_text (*variant)(const bench_point *point);
     bool (*run)(target *where, const bench_point *point, double *result, wf_error *error);
 } benchmark;
 
-extern const benchmark latency_benchmark, icache_benchmark, shmem_benchmark;
+#define FIELDS_AND_SWEEPS(own_fields, own_sweeps)                                                            \
+    .fields = (own_fields), .field_count = WF_COUNT(own_fields), .sweeps = (own_sweeps),                     \
+    .sweep_count = WF_COUNT(own_sweeps)
+
+extern const benchmark latency_benchmark, icache_benchmark, shmem_benchmark, line_benchmark, units_benchmark,
+    sync_benchmark, banks_benchmark, rows_benchmark, bandwidth_benchmark, stream_benchmark, launch_benchmark;
 extern const benchmark *const all_benchmarks[]; /* NULL ends it */
+
+static inline bool is_count(const benchmark *self) {
+    return self->kind == CURVE_OF_COUNTS;
+}
 
 const benchmark *benchmark_find(const char *name, wf_error *error);
 bench_point benchmark_defaults(const benchmark *self);
+wf_short_text benchmark_variant(const benchmark *self, const bench_point *point);
 
 bool benchmark_run(const benchmark *self, target *where, const bench_point *point, double *result,
                    wf_error *error);
@@ -75,7 +90,8 @@ bool benchmark_simulate(const benchmark *self, const bench_point *point, const w
 bool add_geometric_points(const bench_point *settings, double first, double last, unsigned per_doubling,
                           double grain, point_list *points);
 
-#define PTX_HEADER ".version 7.0\n.target sm_70\n.address_size 64\n"
+/* Adds a point for each x of a list that 0 ends. */
+bool add_listed_points(const bench_point *settings, const unsigned *list, point_list *points);
 
 /* The fields that code outside the benchmarks reads. */
 enum {
@@ -99,5 +115,18 @@ enum {
     ICACHE_WARMUPS
 };
 enum { SHMEM_BYTES, SHMEM_THREADS, SHMEM_OPT_IN };
+enum { UNITS_THREADS, UNITS_UNIT, UNITS_OPERATIONS, UNITS_WARMUPS };
+enum { BANKS_STRIDE, BANKS_SPACE, BANKS_ELEMENT };
+enum { ROWS_THREADS, ROWS_PITCH, ROWS_ELEMENT };
+enum {
+    BANDWIDTH_FOOTPRINT,
+    BANDWIDTH_SHARING,
+    BANDWIDTH_ELEMENT,
+    BANDWIDTH_SMS,
+    BANDWIDTH_THREADS,
+    BANDWIDTH_READ
+};
+enum { STREAM_THREADS, STREAM_BLOCKS, STREAM_KERNEL, STREAM_ELEMENTS };
+enum { LAUNCH_ELEMENTS, LAUNCH_THREADS, LAUNCH_COUNT };
 
 #endif

@@ -51,13 +51,19 @@ static bool read_facts(card *self, wf_error *error) {
         {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, &facts->memory_clock_khz},
         {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, &facts->memory_bus_bits},
         {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, &facts->l2_bytes},
+        {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &facts->sm_threads},
     };
     for (size_t i = 0; i < WF_COUNT(wanted); i++)
         if (!CARD_CALL(self, error, cuDeviceGetAttribute, wanted[i].value, wanted[i].attribute, self->device))
             return false;
     return CARD_CALL(self, error, cuDeviceGetName, facts->name, sizeof facts->name, self->device) &&
            CARD_CALL(self, error, cuDriverGetVersion, &facts->driver_version) &&
-           CARD_CALL(self, error, cuMemGetInfo_v2, &(size_t){0}, &facts->memory_bytes);
+           CARD_CALL(self, error, cuMemGetInfo_v2, &facts->free_bytes, &facts->memory_bytes);
+}
+
+gpu_scale scale_of_card(const card_facts *facts) {
+    return (gpu_scale){(uint32_t)facts->sm_count, (uint32_t)facts->sm_threads, CUBIN_INSTRUCTION_BYTES,
+                       (uint64_t)facts->l2_bytes, facts->free_bytes};
 }
 
 bool card_open(card *self, int index, wf_error *error) {
@@ -74,7 +80,8 @@ bool card_open(card *self, int index, wf_error *error) {
         !CARD_CALL(self, error, cuDevicePrimaryCtxRetain, &self->context, self->device) ||
         !CARD_CALL(self, error, cuCtxSetCurrent, self->context))
         return wf_fail_at(error, "device %d cannot be used; another program may hold it: ", index);
-    return read_facts(self, error) &&
+    return read_facts(self, error) && CARD_CALL(self, error, cuEventCreate, &self->started, 0) &&
+           CARD_CALL(self, error, cuEventCreate, &self->ended, 0) &&
            (self->facts.capability_major >= LEAST_CAPABILITY_MAJOR ||
             wf_fail(error, WF_UNSUPPORTED, "%s has compute capability %d.%d; the benchmarks need %d.0",
                     self->facts.name, self->facts.capability_major, self->facts.capability_minor,
@@ -85,6 +92,10 @@ void card_close(card *self) {
     free(self->ptx);
     if (self->link)
         self->driver.cuLinkDestroy(self->link);
+    if (self->started)
+        self->driver.cuEventDestroy_v2(self->started);
+    if (self->ended)
+        self->driver.cuEventDestroy_v2(self->ended);
     if (self->context)
         self->driver.cuDevicePrimaryCtxRelease_v2(self->device);
 }

@@ -10,9 +10,11 @@ typedef struct {
     char name[128];
     int driver_version; /* 12040 for CUDA 12.4 */
     int capability_major, capability_minor, sm_count, core_clock_khz, memory_clock_khz, memory_bus_bits,
-        l2_bytes;
-    size_t memory_bytes;
+        l2_bytes, sm_threads;
+    size_t memory_bytes, free_bytes;
 } card_facts;
+
+gpu_scale scale_of_card(const card_facts *facts);
 
 typedef struct {
     card_facts facts;
@@ -25,6 +27,7 @@ typedef struct {
     } driver;
     CUdevice device;
     CUcontext context;
+    CUevent started, ended;
 
     /* The last PTX that was assembled, since repeats load it again. */
     char *ptx;

@@ -9,6 +9,8 @@ typedef struct {
     card *owner;
     CUmodule module;
     CUfunction function;
+    CUtexObject texture;
+    bool is_running;
     WF_ARRAY(CUdeviceptr) allocations;
 } on_card;
 
@@ -52,6 +54,30 @@ static bool load_kernel(target *interface, const char *ptx, const char *kernel, 
            CARD_CALL(owner, error, cuModuleGetFunction, &self->function, self->module, kernel);
 }
 
+static bool find_variable(target *interface, const char *name, uint64_t *address, wf_error *error) {
+    on_card *self = (on_card *)interface;
+    CUdeviceptr start = 0;
+    bool ok = CARD_CALL(self->owner, error, cuModuleGetGlobal_v2, &start, NULL, self->module, name);
+    *address = start;
+    return ok;
+}
+
+static bool make_texture(target *interface, uint64_t address, uint64_t bytes, uint64_t *texture,
+                         wf_error *error) {
+    on_card *self = (on_card *)interface;
+    CUDA_RESOURCE_DESC resource;
+    memset(&resource, 0, sizeof resource);
+    resource.resType = CU_RESOURCE_TYPE_LINEAR;
+    resource.res.linear.devPtr = address;
+    resource.res.linear.format = CU_AD_FORMAT_UNSIGNED_INT32;
+    resource.res.linear.numChannels = 1;
+    resource.res.linear.sizeInBytes = bytes;
+    CUDA_TEXTURE_DESC sampling = {.flags = CU_TRSF_READ_AS_INTEGER};
+    bool ok = CARD_CALL(self->owner, error, cuTexObjectCreate, &self->texture, &resource, &sampling, NULL);
+    *texture = self->texture;
+    return ok;
+}
+
 static bool allocate(target *interface, uint64_t bytes, uint64_t *address, wf_error *error) {
     on_card *self = (on_card *)interface;
     CUdeviceptr start = 0;
@@ -69,35 +95,59 @@ static bool read_memory(target *self, uint64_t address, void *to, size_t bytes, 
     return CARD_CALL(card_of(self), error, cuMemcpyDtoH_v2, to, address, bytes);
 }
 
-static CUresult start_kernel(const on_card *self, const target_launch *launch) {
+static CUresult set_attributes(const on_card *self, const target_launch *launch) {
     const card *owner = self->owner;
     CUresult result = CUDA_SUCCESS;
     if (launch->opt_in)
         result = owner->driver.cuFuncSetAttribute(
             self->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)launch->shared_bytes);
-    if (!result && launch->prefers_carveout)
+    if (!result && launch->carveout.is_preferred)
         result = owner->driver.cuFuncSetAttribute(self->function,
                                                   CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-                                                  (int)launch->carveout_percent);
-    return result
-               ? result
-               : owner->driver.cuLaunchKernel(self->function, launch->blocks, 1, 1, launch->threads, 1, 1,
-                                              launch->shared_bytes, NULL, (void **)launch->arguments, NULL);
+                                                  (int)launch->carveout.percent);
+    return result;
 }
 
-static bool launch_kernel(target *interface, const target_launch *launch, wf_error *error) {
-    const card *owner = card_of(interface);
-    CUresult result = start_kernel((on_card *)interface, launch);
+static bool find_residency(target *interface, const target_launch *launch, uint32_t *blocks,
+                           wf_error *error) {
+    const on_card *self = (on_card *)interface;
+    return card_check(self->owner, set_attributes(self, launch), "cuFuncSetAttribute", error) &&
+           CARD_CALL(self->owner, error, cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *)blocks,
+                     self->function, (int)launch->threads, launch->shared_bytes);
+}
+
+static bool start(target *interface, const target_launch *launch, wf_error *error) {
+    on_card *self = (on_card *)interface;
+    const card *owner = self->owner;
+    CUresult result = set_attributes(self, launch);
+    if (!result && !self->is_running)
+        result = owner->driver.cuEventRecord(owner->started, NULL);
+    if (!result)
+        result = owner->driver.cuLaunchKernel(self->function, launch->blocks, 1, 1, launch->threads, 1, 1,
+                                              launch->shared_bytes, NULL, (void **)launch->arguments, NULL);
+    self->is_running = !result;
     if (result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
         return wf_fail(error, WF_BAD_SHAPE,
                        "the driver refused a block of %u threads and %u bytes of shared memory",
                        launch->threads, launch->shared_bytes);
-    return card_check(owner, result, "cuLaunchKernel", error) &&
-           card_check(owner, owner->driver.cuCtxSynchronize(), "the kernel", error);
+    return card_check(owner, result, "cuLaunchKernel", error);
+}
+
+static bool finish(target *interface, double *seconds, wf_error *error) {
+    const card *owner = card_of(interface);
+    float milliseconds = 0;
+    ((on_card *)interface)->is_running = false;
+    bool ok = CARD_CALL(owner, error, cuEventRecord, owner->ended, NULL) &&
+              card_check(owner, owner->driver.cuCtxSynchronize(), "the kernel", error) &&
+              CARD_CALL(owner, error, cuEventElapsedTime, &milliseconds, owner->started, owner->ended);
+    *seconds = milliseconds / 1e3;
+    return ok;
 }
 
 static void close_target(target *interface) {
     on_card *self = (on_card *)interface;
+    if (self->texture)
+        self->owner->driver.cuTexObjectDestroy(self->texture);
     for (size_t i = 0; i < self->allocations.count; i++)
         self->owner->driver.cuMemFree_v2(self->allocations.items[i]);
     unload(self);
@@ -112,8 +162,8 @@ target *card_target(card *owner, wf_error *error) {
         return NULL;
     }
     *self = (on_card){
-        .interface = {(uint32_t)owner->facts.sm_count, CUBIN_INSTRUCTION_BYTES, 0, NULL, load_kernel,
-                      allocate, write_memory, read_memory, launch_kernel, close_target},
+        .interface = {scale_of_card(&owner->facts), 0, NULL, load_kernel, find_variable, allocate,
+                      make_texture, write_memory, read_memory, find_residency, start, finish, close_target},
         .owner = owner,
     };
     return &self->interface;

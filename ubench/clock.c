@@ -39,7 +39,7 @@ bool observe_clock(target *where, double *clock_mhz, wf_error *error) {
     target_launch launch = {
         .blocks = 1, .threads = 1, .arguments = (const void *[]){&address}, .argument_count = 1};
     if (!where->load(where, kernel, "spin", error) || !where->allocate(where, sizeof got, &address, error) ||
-        !where->launch(where, &launch, error) || !where->read(where, address, &got, sizeof got, error))
+        !target_run(where, &launch, NULL, error) || !where->read(where, address, &got, sizeof got, error))
         return false;
     double share_lost = (double)got.lost_nanoseconds / (double)got.nanoseconds;
     *clock_mhz = 1000 * (double)got.cycles / (double)got.nanoseconds;

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { SHAPE_LOOP, BODY_MIXED = 0, ACCUMULATORS = 8, LEAST_INSTRUCTIONS = 12 };
 
@@ -73,9 +72,9 @@ static void write_body(code_run *self, FILE *out) {
     }
 }
 
-static void write_kernel(code_run *self, FILE *out) {
-    fputs(PTX_HEADER
-          ".visible .entry code(.param .u32 iterations, .param .f32 unit, .param .u32 shift, .param .u64 "
+static void write_kernel(FILE *out, void *subject) {
+    code_run *self = subject;
+    fputs(".visible .entry code(.param .u32 iterations, .param .f32 unit, .param .u32 shift, .param .u64 "
           "readings) {\n"
           ".reg .f32 f<8>, one;\n.reg .b32 r<8>, by, left, thread;\n.reg .u64 out, before, after;\n.reg "
           ".pred p;\n"
@@ -96,15 +95,8 @@ static void write_kernel(code_run *self, FILE *out) {
 }
 
 static bool load_kernel(code_run *self) {
-    char *ptx = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&ptx, &length);
-    if (out)
-        write_kernel(self, out);
-    bool ok = out && fclose(out) == 0 ? self->where->load(self->where, ptx, "code", self->error)
-                                      : wf_fail_memory(self->error);
-    free(ptx);
-    uint64_t body_bytes = (uint64_t)self->instructions * self->where->instruction_bytes;
+    bool ok = target_load_written(self->where, write_kernel, self, "code", self->error);
+    uint64_t body_bytes = (uint64_t)self->instructions * self->where->scale.instruction_bytes;
     return ok && (self->where->code_bytes - body_bytes <= MOST_OTHER_BYTES ||
                   wf_fail(self->error, WF_WRONG_RESULT,
                           "the assembler made %" PRIu64 " bytes of a body of %" PRIu64,
@@ -128,7 +120,7 @@ static bool launch(const code_run *self, uint32_t iterations, double *cycles) {
     target_launch wanted = {
         .blocks = 1, .threads = self->threads, .arguments = arguments, .argument_count = WF_COUNT(arguments)};
     readings got;
-    if (!self->where->launch(self->where, &wanted, self->error) ||
+    if (!target_run(self->where, &wanted, NULL, self->error) ||
         !self->where->read(self->where, self->readings_address, &got, sizeof got, self->error))
         return false;
     *cycles = (double)got.cycles;
@@ -152,7 +144,8 @@ static bool run(target *where, const bench_point *point, double *result, wf_erro
         .where = where,
         .is_loop = values[ICACHE_SHAPE] == SHAPE_LOOP,
         .is_mixed = values[ICACHE_BODY] == BODY_MIXED,
-        .instructions = WF_MAX((uint32_t)values[ICACHE_CODE] / where->instruction_bytes, LEAST_INSTRUCTIONS),
+        .instructions =
+            WF_MAX((uint32_t)values[ICACHE_CODE] / where->scale.instruction_bytes, LEAST_INSTRUCTIONS),
         .threads = (uint32_t)values[ICACHE_THREADS],
         .error = error,
     };
@@ -175,11 +168,13 @@ static bool run(target *where, const bench_point *point, double *result, wf_erro
     return true;
 }
 
-static bool add_wide_points(const bench_point *settings, point_list *points) {
+static bool add_wide_points(const bench_point *settings, const gpu_scale *gpu, point_list *points) {
+    (void)gpu;
     return add_geometric_points(settings, WF_KIB(1), WF_KIB(512), 24, 64, points);
 }
 
-static bool add_wong_points(const bench_point *settings, point_list *points) {
+static bool add_wong_points(const bench_point *settings, const gpu_scale *gpu, point_list *points) {
+    (void)gpu;
     bench_point point = *settings;
     for (unsigned bytes = 31680; bytes <= 37504; bytes += 64) {
         point.values[ICACHE_CODE] = bytes;
@@ -190,10 +185,11 @@ static bool add_wong_points(const bench_point *settings, point_list *points) {
 }
 
 static const sweep sweeps[] = {
-    {"full", "1 to 512 KiB", add_wide_points, {NULL}},
+    {"full", "1 to 512 KiB", add_wide_points, true, {NULL}},
     {"wong",
      "31,680 to 37,504 bytes on one thread, as Wong et al. (ISPASS 2010) swept the GT200",
      add_wong_points,
+     false,
      {"threads=1", "iterations=100", "body=fma"}},
 };
 
@@ -201,9 +197,7 @@ const benchmark icache_benchmark = {
     .name = "icache",
     .help = "Cycles an instruction against the size of the code",
     .result = "cycles_per_instruction",
-    .fields = fields,
-    .field_count = WF_COUNT(fields),
-    .sweeps = sweeps,
-    .sweep_count = WF_COUNT(sweeps),
+    .kind = CURVE_OF_STEPS,
+    FIELDS_AND_SWEEPS(fields, sweeps),
     .run = run,
 };

@@ -76,10 +76,10 @@ static bool run(target *where, const bench_point *point, double *result, wf_erro
     };
     /* The grid grows until some blocks have to wait for others. */
     uint32_t peak = 0;
-    for (uint32_t offered = FIRST_BLOCKS_PER_SM; launch.blocks <= peak * where->sm_count;
+    for (uint32_t offered = FIRST_BLOCKS_PER_SM; launch.blocks <= peak * where->scale.sm_count;
          offered *= FIRST_BLOCKS_PER_SM) {
-        launch.blocks = offered * where->sm_count;
-        if (!where->launch(where, &launch, error)) {
+        launch.blocks = offered * where->scale.sm_count;
+        if (!target_run(where, &launch, NULL, error)) {
             *result = 0;
             return wf_is_refusal(error->status);
         }
@@ -96,8 +96,8 @@ static bool add_row(point_list *points, double bytes, double threads, double opt
 }
 
 /* Fine steps show the granularity, and a word past each KiB shows a limit. */
-static bool add_points(const bench_point *settings, point_list *points) {
-    (void)settings;
+static bool add_points(const bench_point *settings, const gpu_scale *gpu, point_list *points) {
+    (void)settings, (void)gpu;
     bool ok = true;
     for (unsigned opt_in = 0; opt_in < 2; opt_in++) {
         for (unsigned bytes = 0; bytes < WF_KIB(8); bytes += 128)
@@ -111,16 +111,13 @@ static bool add_points(const bench_point *settings, point_list *points) {
 }
 
 static const sweep sweeps[] = {
-    {"full", "0 to 256 KiB, with and without opting in, and 32 to 1024 threads", add_points, {NULL}}};
+    {"full", "0 to 256 KiB, with and without opting in, and 32 to 1024 threads", add_points, true, {NULL}}};
 
 const benchmark shmem_benchmark = {
     .name = "shmem",
     .help = "Blocks resident on an SM against shared memory; 0 where the launch is refused",
     .result = "blocks_per_sm",
-    .is_exact = true,
-    .fields = fields,
-    .field_count = WF_COUNT(fields),
-    .sweeps = sweeps,
-    .sweep_count = WF_COUNT(sweeps),
+    .kind = CURVE_OF_COUNTS,
+    FIELDS_AND_SWEEPS(fields, sweeps),
     .run = run,
 };

@@ -9,6 +9,9 @@ typedef struct {
     wf_program *own_program;
     const wf_module *module;
     const wf_kernel *kernel;
+    double clock_mhz;
+    uint64_t finished_cycle;
+    wf_counters last_counters;
 } simulated;
 
 static wf_device *device_of(target *self) {
@@ -27,8 +30,17 @@ static bool load_kernel(target *interface, const char *ptx, const char *kernel, 
     if (!program || !(self->kernel = wf_program_kernel(program, kernel, error)))
         return false;
     interface->code_bytes =
-        (uint64_t)wf_kernel_describe(self->kernel).machine_instructions * interface->instruction_bytes;
+        (uint64_t)wf_kernel_describe(self->kernel).machine_instructions * interface->scale.instruction_bytes;
     return (self->module = wf_device_load(self->device, program, error));
+}
+
+static bool find_variable(target *interface, const char *name, uint64_t *address, wf_error *error) {
+    return wf_module_variable(((simulated *)interface)->module, name, address, &(uint64_t){0}, error);
+}
+
+static bool make_texture(target *self, uint64_t address, uint64_t bytes, uint64_t *texture, wf_error *error) {
+    wf_texture words = wf_texture_of_words(address, bytes);
+    return wf_device_create_texture(device_of(self), &words, texture, error);
 }
 
 static bool allocate(target *self, uint64_t bytes, uint64_t *address, wf_error *error) {
@@ -43,9 +55,8 @@ static bool read_memory(target *self, uint64_t address, void *to, size_t bytes, 
     return wf_device_read(device_of(self), address, to, bytes, error);
 }
 
-static bool launch_kernel(target *interface, const target_launch *launch, wf_error *error) {
-    simulated *self = (simulated *)interface;
-    wf_launch wanted = {
+static wf_launch launch_on(const simulated *self, const target_launch *launch) {
+    return (wf_launch){
         .module = self->module,
         .kernel = self->kernel,
         .grid = {launch->blocks, 1, 1},
@@ -54,11 +65,27 @@ static bool launch_kernel(target *interface, const target_launch *launch, wf_err
         .argument_count = launch->argument_count,
         .dynamic_shared_bytes = launch->shared_bytes,
         .opt_in = launch->opt_in,
-        .prefers_carveout = launch->prefers_carveout,
-        .carveout_percent = launch->carveout_percent,
+        .carveout = launch->carveout,
         .keeps_l1 = launch->keeps_l1,
     };
-    return wf_device_launch(self->device, &wanted, NULL, error);
+}
+
+static bool find_residency(target *self, const target_launch *launch, uint32_t *blocks, wf_error *error) {
+    wf_launch wanted = launch_on((simulated *)self, launch);
+    return (*blocks = wf_device_check_launch(device_of(self), &wanted, error));
+}
+
+static bool start(target *self, const target_launch *launch, wf_error *error) {
+    wf_launch wanted = launch_on((simulated *)self, launch);
+    return wf_device_launch(device_of(self), &wanted, &((simulated *)self)->last_counters, error);
+}
+
+static bool finish(target *interface, double *seconds, wf_error *error) {
+    (void)error;
+    simulated *self = (simulated *)interface;
+    *seconds = (double)(wf_device_cycle(self->device) - self->finished_cycle) / self->clock_mhz / 1e6;
+    self->finished_cycle = wf_device_cycle(self->device);
+    return true;
 }
 
 static void close_target(target *interface) {
@@ -77,8 +104,21 @@ static void warm(target *self, const wf_walk *walk) {
     wf_device_warm(device_of(self), walk);
 }
 
+static void warm_pass(target *self, const wf_pass *pass) {
+    wf_device_warm_pass(device_of(self), pass);
+}
+
+static const wf_counters *last_counters(target *self) {
+    return &((simulated *)self)->last_counters;
+}
+
+gpu_scale scale_of_config(const wf_params *params) {
+    return (gpu_scale){params->gpu_sm_count, params->sm_max_threads, params->fetch_instruction_bytes,
+                       params->l2_size_bytes, WF_MIB(params->dram_size_mib)};
+}
+
 target *simulated_target(const wf_params *params, program_cache *programs, wf_error *error) {
-    static const target_short_cuts short_cuts = {allocate_computed, warm};
+    static const target_short_cuts short_cuts = {allocate_computed, warm, warm_pass, last_counters};
     /* A table may come from a card with more memory than the config has, which changes no time. */
     wf_params roomy = *params;
     wf_param_put(&roomy, WF_P_dram_size_mib, wf_param_table[WF_P_dram_size_mib].max);
@@ -94,8 +134,9 @@ target *simulated_target(const wf_params *params, program_cache *programs, wf_er
         return NULL;
     }
     *self = (simulated){
-        .interface = {params->gpu_sm_count, params->fetch_instruction_bytes, 0, &short_cuts, load_kernel,
-                      allocate, write_memory, read_memory, launch_kernel, close_target},
+        .interface = {scale_of_config(params), 0, &short_cuts, load_kernel, find_variable, allocate,
+                      make_texture, write_memory, read_memory, find_residency, start, finish, close_target},
+        .clock_mhz = params->gpu_core_clock_mhz,
         .device = device,
         .programs = programs,
     };

@@ -5,7 +5,17 @@
 
 #include "warpfit/device.h"
 
+#define PTX_HEADER ".version 7.0\n.target sm_70\n.address_size 64\n"
+
 typedef struct target target;
+
+/* What a driver tells of a GPU's size. */
+typedef struct {
+    uint32_t sm_count, sm_threads, instruction_bytes;
+    uint64_t l2_bytes, free_bytes;
+} gpu_scale;
+
+gpu_scale scale_of_config(const wf_params *params);
 
 typedef struct {
     uint32_t blocks, threads;
@@ -13,8 +23,7 @@ typedef struct {
     size_t argument_count;
     uint32_t shared_bytes;
     bool opt_in;
-    bool prefers_carveout;
-    uint32_t carveout_percent;
+    wf_carveout carveout;
     bool keeps_l1; /* only where there are short cuts */
 } target_launch;
 
@@ -23,23 +32,41 @@ typedef struct {
     bool (*allocate_computed)(target *self, uint64_t bytes, wf_computed_memory contents, uint64_t *address,
                               wf_error *error);
     void (*warm)(target *self, const wf_walk *walk);
+    void (*warm_pass)(target *self, const wf_pass *pass);
+    const wf_counters *(*last_counters)(target *self);
 } target_short_cuts;
 
 /* A target serves one point: a simulated one starts with cold caches. Closing it frees all that was loaded or
  * allocated. */
 struct target {
-    uint32_t sm_count, instruction_bytes;
+    gpu_scale scale;
     uint64_t code_bytes;                 /* of the loaded kernel, once assembled */
     const target_short_cuts *short_cuts; /* or NULL */
 
     bool (*load)(target *self, const char *ptx, const char *kernel, wf_error *error);
+    bool (*find_variable)(target *self, const char *name, uint64_t *address, wf_error *error);
     bool (*allocate)(target *self, uint64_t bytes, uint64_t *address, wf_error *error);
+    /* Of 32-bit words; a target has at most one. */
+    bool (*make_texture)(target *self, uint64_t address, uint64_t bytes, uint64_t *texture, wf_error *error);
     bool (*write)(target *self, uint64_t address, const void *from, size_t bytes, wf_error *error);
     bool (*read)(target *self, uint64_t address, void *to, size_t bytes, wf_error *error);
-    /* Runs the loaded kernel to its end. */
-    bool (*launch)(target *self, const target_launch *launch, wf_error *error);
+    /* The blocks of a launch that one SM would hold. */
+    bool (*find_residency)(target *self, const target_launch *launch, uint32_t *blocks, wf_error *error);
+    /* Queues a launch of the loaded kernel. */
+    bool (*start)(target *self, const target_launch *launch, wf_error *error);
+    /* Waits for the queued launches, and gives the time from the first one's start. */
+    bool (*finish)(target *self, double *seconds, wf_error *error);
     void (*close)(target *self);
 };
+
+/* Runs a launch to its end. `seconds` may be NULL. */
+bool target_run(target *self, const target_launch *launch, double *seconds, wf_error *error);
+
+/* Loads the kernel that `write` prints. */
+bool target_load_written(target *self, void (*write)(FILE *out, void *subject), void *subject,
+                         const char *kernel, wf_error *error);
+
+bool target_fill(target *self, uint64_t address, uint64_t bytes, uint32_t word, wf_error *error);
 
 /* Decoded kernels, kept for simulated targets that will load the same text again. Threads may share it. */
 typedef struct program_cache program_cache;

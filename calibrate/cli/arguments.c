@@ -14,6 +14,7 @@ static const struct {
     {'b', "base", "GPU", "start from this; by default the built-in GPU of device.csv's generation"},
     {'s', "set", "KEY=VALUE", "change a parameter first; may be repeated"},
     {'f', "fix", "KEY[=VALUE]", "keep a parameter out of the fit; may be repeated"},
+    {'F', "free", "KEY", "let a table of your own kernels move this parameter; may be repeated"},
     {'a', "at", "CSV", "take the points and settings from a table, and answer row for row"},
     {'p', "sweep", "NAME", "run this sweep instead of the full one"},
     {'w', "with", "SETTING=VALUE", "change one of the benchmark's settings; may be repeated"},
@@ -48,9 +49,9 @@ static bool parse_whole(const char *option, const char *text, double least, doub
 static bool take_option(arguments *self, int letter, char *value, wf_error *error) {
     char **const texts[] = {&self->output, &self->config, &self->base,        &self->at,
                             &self->sweep,  &self->stats,  &self->gpgpusim_log};
-    word_list *const lists[] = {&self->sets, &self->fixes, &self->withs, &self->words};
+    word_list *const lists[] = {&self->sets, &self->fixes, &self->frees, &self->withs, &self->words};
     static const char text_letters[] = "ocbaptg",
-                      list_letters[] = "sfw\1"; /* getopt gives 1 for a plain word */
+                      list_letters[] = "sfFw\1"; /* getopt gives 1 for a plain word */
     double number = 0;
     bool ok = true;
     if (strchr(text_letters, letter)) {
@@ -107,6 +108,7 @@ void arguments_release(arguments *self) {
     free(self->words.items);
     free(self->sets.items);
     free(self->fixes.items);
+    free(self->frees.items);
     free(self->withs.items);
 }
 

@@ -15,7 +15,7 @@ static bool apply_withs(const benchmark *chosen, bench_point *point, const argum
     return true;
 }
 
-static bool rows_of_sweep(table *rows, const arguments *given, wf_error *error) {
+static bool rows_of_sweep(table *rows, const wf_params *params, const arguments *given, wf_error *error) {
     const benchmark *chosen = rows->benchmark;
     const sweep *wanted = chosen->sweeps, *end = wanted + chosen->sweep_count;
     while (given->sweep && wanted < end && strcasecmp(wanted->name, given->sweep) != 0)
@@ -24,15 +24,17 @@ static bool rows_of_sweep(table *rows, const arguments *given, wf_error *error) 
         return wf_fail(error, WF_BAD_INPUT, "%s has no sweep \"%s\"; `warpfit bench list` shows its sweeps",
                        chosen->name, given->sweep);
     bench_point settings = benchmark_defaults(chosen);
-    for (const char *const *own = wanted->settings; *own; own++)
-        if (!point_set(chosen, &settings, *own, error))
-            return false;
-    return apply_withs(chosen, &settings, given, error) && table_add_sweep(rows, wanted, &settings, error);
+    gpu_scale gpu = scale_of_config(params);
+    return point_set_all(chosen, &settings, wanted->settings, error) &&
+           apply_withs(chosen, &settings, given, error) &&
+           table_add_sweep(rows, wanted, &settings, &gpu, error);
 }
 
-static bool choose_rows(table *rows, const benchmark *chosen, const arguments *given, wf_error *error) {
+static bool choose_rows(table *rows, const benchmark *chosen, const wf_params *params, const arguments *given,
+                        wf_error *error) {
     *rows = (table){.benchmark = chosen};
-    if (!(given->at ? table_read(rows, given->at, false, error) : rows_of_sweep(rows, given, error)))
+    if (!(given->at ? table_read_points(rows, given->at, chosen, error)
+                    : rows_of_sweep(rows, params, given, error)))
         return false;
     if (rows->benchmark != chosen)
         return wf_fail(error, WF_BAD_INPUT, "%s is a table of %s, not of %s", given->at,
@@ -47,7 +49,7 @@ static bool choose_rows(table *rows, const benchmark *chosen, const arguments *g
 
 static bool simulate(table *rows, const wf_config *config, unsigned threads, wf_error *error) {
     progress shown = progress_start(stderr, (double)rows->rows.count);
-    simulation *runner = simulation_create(threads, &shown);
+    simulation *runner = simulation_create(threads, NULL, &shown);
     job *jobs = calloc(rows->rows.count + 1, sizeof *jobs);
     bool ok = (runner && jobs) || wf_fail_memory(error);
     progress_stage(&shown, (double)rows->rows.count, "%zu points of %s", rows->rows.count,
@@ -80,7 +82,8 @@ static bool write_list(FILE *out, const void *unused, wf_error *error) {
         }
         fputc('\n', out);
         for (const sweep *own = (*next)->sweeps; own < (*next)->sweeps + (*next)->sweep_count; own++)
-            fprintf(out, "- `--sweep %s`: %s\n", own->name, own->help);
+            fprintf(out, "- `--sweep %s`: %s%s\n", own->name, own->help,
+                    own->is_measured ? "" : " (`measure` leaves it out)");
     }
     return true;
 }
@@ -97,7 +100,8 @@ static bool run(const arguments *given, wf_error *error) {
     table rows = {0};
     char *inputs[] = {given->at, given->config};
     bool ok = chosen && load_gpu(&config, given->config, error) && apply_sets(&config, given, error) &&
-              choose_rows(&rows, chosen, given, error) && simulate(&rows, &config, given->jobs, error) &&
+              choose_rows(&rows, chosen, &config.params, given, error) &&
+              simulate(&rows, &config, given->jobs, error) &&
               output_file(given->output, inputs, WF_COUNT(inputs), write_table, &rows, error);
     free(rows.rows.items);
     return ok;
@@ -106,7 +110,7 @@ static bool run(const arguments *given, wf_error *error) {
 const command bench_command = {
     "bench",
     "NAME --config GPU [--at CSV] [--set KEY=VALUE] [-o CSV]",
-    "Simulates a sweep of latency, icache or shmem, and prints a measurement table.\n"
+    "Simulates a sweep of a benchmark, and prints a measurement table.\n"
     "`warpfit bench list` describes the benchmarks, their settings and their sweeps.",
     "ocsapwj",
     run,

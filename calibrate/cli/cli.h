@@ -11,7 +11,7 @@ typedef WF_ARRAY(char *) word_list;
 typedef struct {
     word_list words; /* that are not options */
     char *output, *config, *base, *at, *sweep, *stats, *gpgpusim_log;
-    word_list sets, fixes, withs;
+    word_list sets, fixes, frees, withs;
     unsigned jobs;
     int device;
     unsigned long seed;

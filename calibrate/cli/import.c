@@ -1,32 +1,67 @@
+#include "calibrate/import/import.h"
 #include "calibrate/cli/cli.h"
-#include "calibrate/import/gpu_benches.h"
 #include "calibrate/outputs.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static bool run(const arguments *given, wf_error *error) {
-    if (given->words.count != 2 || !given->output)
-        return fail_usage(&import_command, "give a format, one file and -o", error);
-    if (strcmp(given->words.items[0], "gpu-benches") != 0)
-        return wf_fail(error, WF_BAD_INPUT, "unknown format \"%s\"; the known one is gpu-benches",
-                       given->words.items[0]);
-    table rows;
-    outputs files = {0};
-    bool ok = import_gpu_latency(&rows, given->words.items[1], error) &&
-              outputs_open(&files, given->output, error) &&
-              outputs_plan(&files, "latency.csv", given->words.items + 1, 1, error) &&
-              outputs_write(&files, "latency.csv", write_table, &rows, error) &&
-              outputs_commit(&files, error);
+/* Only what the same import wrote before may be replaced. */
+static bool may_write(const outputs *files, const char *name, const char *source, wf_error *error) {
+    char path[2 * PATH_MAX], found[512] = "", own[512] = "";
+    snprintf(path, sizeof path, "%s/%s", files->folder.text, name);
+    FILE *there = fopen(path, "r"), *line = fmemopen(own, sizeof own, "w");
+    if (line) {
+        write_source_line(source, line);
+        fclose(line);
+    }
+    bool is_own = !there || (fgets(found, sizeof found, there) && strcmp(found, own) == 0);
+    if (there)
+        fclose(there);
+    return is_own ||
+           wf_fail(error, WF_BAD_INPUT,
+                   "%s is there already, from another source; move it, or choose another folder", path);
+}
+
+static bool write_file(outputs *files, const arguments *given, const char *name, const char *source,
+                       output_writer write, const void *subject, wf_error *error) {
+    return outputs_plan(files, name, given->words.items + 1, given->words.count - 1, error) &&
+           may_write(files, name, source, error) && outputs_write(files, name, write, subject, error);
+}
+
+static bool write_files(const import *read, const arguments *given, wf_error *error) {
+    const imported_table *tables = read->tables.items;
+    outputs files;
+    bool ok = outputs_open(&files, given->output, error) &&
+              (!read->device.input || write_file(&files, given, "device.csv", read->device.source,
+                                                 write_imported_device, read, error));
+    for (size_t i = 0; ok && i < read->tables.count; i++)
+        ok = write_file(&files, given, tables[i].file_name, tables[i].rows.source, write_table,
+                        &tables[i].rows, error);
+    ok = ok && outputs_commit(&files, error);
+    for (size_t i = 0; ok && i < read->tables.count; i++)
+        fprintf(stderr, "warpfit: wrote %s/%s, %zu points\n", given->output, tables[i].file_name,
+                tables[i].rows.rows.count);
     outputs_close(&files);
-    free(rows.rows.items);
+    return ok;
+}
+
+static bool run(const arguments *given, wf_error *error) {
+    if (given->words.count < 2 || !given->output)
+        return fail_usage(&import_command, "give a format, its files and -o", error);
+    const import_format *format = import_format_find(given->words.items[0], error);
+import read = {.warnings = stderr, .error = error };
+    bool ok = format;
+    for (size_t i = 1; ok && i < given->words.count; i++)
+        ok = import_file(&read, format, given->words.items[i]);
+    ok = ok && write_files(&read, given, error);
+    import_release(&read);
     return ok;
 }
 
 const command import_command = {
     "import",
-    "gpu-benches FILE -o DIR",
-    "Converts the output of gpu-benches' gpu-latency to DIR/latency.csv.",
+    "FORMAT FILE... -o DIR",
+    "Converts other tools' output about one card to measurement tables.\n"
+    "FORMAT is gpu-benches, cudabmk, accel-sim or mt4g.",
     "o",
     run,
 };

@@ -118,15 +118,18 @@ bool write_statistics(FILE *out, const void *results, wf_error *error) {
     fputs("kernel", out);
     for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++)
         fprintf(out, ",%s", wf_counter_table[counter].name);
-    fputs(",stream,start_cycle,threads_per_block,registers_per_thread,shmem_per_block_bytes\n", out);
+    fputs(",stream,start_cycle,threads_per_block,registers_per_thread,shmem_per_block_bytes,readable_name\n",
+          out);
     for (size_t i = 0; i < self->launches.count; i++) {
         const wf_launch_record *record = &self->launches.items[i].record;
         sheet_write_text(out, self->launches.items[i].ptx_name);
         for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++)
             fprintf(out, ",%" PRIu64, record->counters.by_index[counter]);
-        fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%u,%u,%u\n", record->stream, record->start_cycle,
+        fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%u,%u,%u,", record->stream, record->start_cycle,
                 record->block.x * record->block.y * record->block.z, record->registers_per_thread,
                 record->shared_bytes);
+        sheet_write_text(out, self->launches.items[i].readable_name);
+        fputc('\n', out);
     }
     return true;
 }

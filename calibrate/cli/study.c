@@ -18,9 +18,8 @@ bool study_open(study *self, const arguments *given, bool is_fit, wf_error *erro
     if (!measurements_read(&self->data, given->words.items, given->words.count, error) ||
         (given->output && !plan_outputs(self, given, is_fit, error)))
         return false;
-    self->shown = progress_start(stderr, 2 * sample_count(&self->data) +
-                                             (is_fit ? fit_planned_points(&self->data) : 0));
-    self->runner = simulation_create(given->jobs, &self->shown);
+    self->shown = progress_start(stderr, 2 * sample_count(&self->data));
+    self->runner = simulation_create(given->jobs, &self->data.programs, &self->shown);
     return self->runner || wf_fail_memory(error);
 }
 

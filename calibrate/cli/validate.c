@@ -1,8 +1,7 @@
 #include "calibrate/cli/study.h"
 
 static bool check_errors(const measurements *data, double max_error_percent, wf_error *error) {
-    for (const curve *source = data->curves.items; source < data->curves.items + data->curves.count;
-         source++) {
+    FOR_EACH_CURVE (source, data) {
         double mean = accuracy_of(source, true).mape_percent;
         if (mean > max_error_percent)
             return wf_fail(error, WF_WRONG_RESULT,
@@ -23,8 +22,7 @@ static bool validate(study *self, const arguments *given, wf_error *error) {
         return false;
     device_facts_apply(device, &self->base);
     measurements_use_cycles(&self->data, self->tuned.params.gpu_core_clock_mhz);
-    for (curve *source = self->data.curves.items; source < self->data.curves.items + self->data.curves.count;
-         source++)
+    FOR_EACH_CURVE (source, &self->data)
         for (size_t i = 0; i < source->samples.count; i++)
             source->samples.items[i].is_held_out = true;
     return study_simulate(self, true, error) && study_simulate(self, false, error) &&

@@ -136,8 +136,7 @@ static evidence probe_past(const guess *self, size_t index) {
                        ? value_of(self->owner, self->shape->levels[k].size)
                        : to_bytes;
     evidence probe = {.weights = {1}};
-    for (const sample *next = self->source->samples.items;
-         next < self->source->samples.items + self->source->samples.count; next++) {
+    FOR_EACH_SAMPLE (next, self->source) {
         if (is_training(next) && sample_x(next) >= from_bytes &&
             sample_x(next) < fmin(to_bytes / 1.08, from_bytes * 2)) {
             probe.samples[0] = next;

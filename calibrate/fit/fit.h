@@ -13,6 +13,7 @@ typedef enum {
     FINDING_ONE_SIDED,      /* the data rule the base value out, but bound it on one side only */
     FINDING_AT_BOUND,
     FINDING_INSEPARABLE,
+    FINDING_ROUGH, /* the data rule the base value out, but allow a wide range */
 } finding_status;
 
 typedef struct {
@@ -28,23 +29,34 @@ typedef struct {
 
 const char *finding_name(finding_status status);
 
+enum { STAGE_PARAM_LIMIT = 8 };
+
+typedef WF_ARRAY(wf_param) param_list;
+
+typedef struct {
+    const measurements *data;
+    param_list for_kernels; /* the parameters that users' kernels may move */
+} fit_request;
+
 /* Marks the samples that a fit may not see, and the wild ones among the rest. */
-bool split_samples(curve *self, unsigned long seed);
+bool split_samples(const fit_request *request, unsigned long seed);
 
 /* The points that fit_config expects to simulate. */
-double fit_planned_points(const measurements *data);
+double fit_planned_points(const fit_request *request);
 
 /* Changes `config` from the base to the fit. `found` comes with the fixed parameters marked. */
-bool fit_config(wf_config *config, const measurements *data, simulation *runner, progress *shown,
+bool fit_config(wf_config *config, const fit_request *request, simulation *runner, progress *shown,
                 findings *found, wf_error *error);
 
-/* A capacity or limit that a benchmark's curve shows. */
+/* A capacity or limit that a curve shows. */
 typedef struct {
     const char *name;
-    wf_param size;
+    double bytes;
 } landmark;
 
-/* Writes at most WF_ICACHE_LEVELS, and returns how many. */
-size_t landmarks_of(const benchmark *owner, landmark *found);
+enum { LANDMARK_LIMIT = 3 };
+
+/* landmarks.c; returns how many it wrote. */
+size_t landmarks_of(const curve *source, const wf_params *params, landmark *found);
 
 #endif

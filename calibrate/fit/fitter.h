@@ -27,6 +27,9 @@ typedef struct {
 
 void evidence_add(evidence *self, const sample *added, double weight);
 
+/* The name of the curve that the first of them is from, or NULL. */
+const char *curve_of(const measurements *data, const evidence *points);
+
 static inline bool is_training(const sample *self) {
     return !self->is_held_out && !self->is_outlier;
 }

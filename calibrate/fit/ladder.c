@@ -78,21 +78,12 @@ static void refine(fitter *self, const climb *seen, finding sizes[], finding way
     fit_continuous(self, costs.items, costs.count, &plateaus);
 }
 
-static const char *curve_of(const climb *seen, const evidence *points) {
-    for (const curve *next = seen->data->curves.items;
-         points->count && next < seen->data->curves.items + seen->data->curves.count; next++)
-        if (points->samples[0] >= next->samples.items &&
-            points->samples[0] < next->samples.items + next->samples.count)
-            return next->name;
-    return NULL;
-}
-
 static void conclude_by_scan(fitter *self, const climb *seen, axis along, const evidence *points,
                              finding known) {
     if (!is_free(self, along.param))
         return;
     scan_range(self, along, points, &known);
-    conclude(self, along.param, known, curve_of(seen, points));
+    conclude(self, along.param, known, curve_of(seen->data, points));
 }
 
 static const finding UNSCANNED = {.low = INFINITY, .high = -INFINITY},
@@ -114,21 +105,21 @@ static void conclude_level(fitter *self, const climb *seen, size_t index, findin
         self->found->of[own->ways] = is_free(self, own->ways) ? ways : self->found->of[own->ways];
     } else if (value_of(self, own->size) == 0) {
         if (was_moved)
-            conclude(self, own->size, (finding){0}, curve_of(seen, plateaus));
+            conclude(self, own->size, (finding){0}, curve_of(seen->data, plateaus));
         return;
     } else {
         finding moved = UNBOUNDED;
         if (was_moved)
             *(value_of(self, own->size) > wf_param_get(self->base, own->size) ? &moved.low : &moved.high) =
                 value_of(self, own->size);
-        conclude(self, own->size, moved, was_moved ? curve_of(seen, plateaus) : NULL);
+        conclude(self, own->size, moved, was_moved ? curve_of(seen->data, plateaus) : NULL);
         conclude(self, own->ways, UNBOUNDED, NULL);
     }
     if (own->prefetch != NO_PARAM) {
         bool was_raised = value_of(self, own->prefetch) > wf_param_get(self->base, own->prefetch);
         conclude(self, own->prefetch,
                  was_raised ? (finding){.low = value_of(self, own->prefetch), .high = INFINITY} : UNBOUNDED,
-                 was_raised ? curve_of(seen, plateaus) : NULL);
+                 was_raised ? curve_of(seen->data, plateaus) : NULL);
     }
 }
 
@@ -152,7 +143,7 @@ void fit_ladder(fitter *self, const ladder *shape, const measurements *data) {
     climb seen = {.shape = shape, .data = data};
     progress_stage(self->shown, 20, "%s: first guess", shape->benchmark->name);
     for (size_t i = 0; i < data->curves.count; i++)
-        if (data->curves.items[i].benchmark == shape->benchmark)
+        if (curve_is_of(&data->curves.items[i], shape->benchmark, ""))
             guess_from_curve(self, &seen, &data->curves.items[i]);
     if (!self->failed && !wf_params_check(&self->params, self->error))
         self->failed = !wf_fail_at(

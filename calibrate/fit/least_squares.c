@@ -6,12 +6,12 @@
 #include <gsl/gsl_multifit_nlinear.h>
 #include <math.h>
 
-enum { PARAM_LIMIT = 8, ITERATIONS = 3, REWEIGHTINGS = 2 };
+enum { ITERATIONS = 3, REWEIGHTINGS = 2 };
 
 typedef struct {
     fitter *owner;
     const evidence *points;
-    wf_param params[PARAM_LIMIT];
+    wf_param params[STAGE_PARAM_LIMIT];
     size_t count;
     double scales[EVIDENCE_LIMIT]; /* of the residuals */
 } problem;
@@ -47,8 +47,8 @@ static int residuals_at(const gsl_vector *position, void *context, gsl_vector *s
 /* The objective moves in whole cycles, so each difference spans at least one. */
 static int jacobian_at(const gsl_vector *position, void *context, gsl_matrix *jacobian) {
     problem *self = context;
-    wf_params candidates[PARAM_LIMIT + 1];
-    double residuals[(PARAM_LIMIT + 1) * EVIDENCE_LIMIT];
+    wf_params candidates[STAGE_PARAM_LIMIT + 1];
+    double residuals[(STAGE_PARAM_LIMIT + 1) * EVIDENCE_LIMIT];
     const wf_params *centre = &candidates[self->count];
     candidates[self->count] = params_at(self, position);
     for (size_t k = 0; k < self->count; k++) {
@@ -82,7 +82,7 @@ static void reweight(problem *self) {
 static void solve(problem *self, gsl_multifit_nlinear_workspace *solver,
                   gsl_multifit_nlinear_fdf *functions) {
     fitter *owner = self->owner;
-    double start[PARAM_LIMIT];
+    double start[STAGE_PARAM_LIMIT];
     for (size_t k = 0; k < self->count; k++)
         start[k] = position_of(&owner->params, self->params[k]);
     gsl_vector_view position = gsl_vector_view_array(start, self->count);
@@ -97,8 +97,8 @@ static void solve(problem *self, gsl_multifit_nlinear_workspace *solver,
 
 void fit_continuous(fitter *self, const wf_param *params, size_t count, const evidence *points) {
     problem posed = {.owner = self, .points = points};
-    evidence own[PARAM_LIMIT];
-    for (size_t k = 0; k < count && posed.count < PARAM_LIMIT; k++)
+    evidence own[STAGE_PARAM_LIMIT];
+    for (size_t k = 0; k < count && posed.count < STAGE_PARAM_LIMIT; k++)
         if (is_free(self, params[k]) && (own[posed.count] = evidence_for(self, params[k], points)).count > 0)
             posed.params[posed.count++] = params[k];
     if (posed.count == 0)

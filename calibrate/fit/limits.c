@@ -164,13 +164,13 @@ static void drop_large_carveouts(wf_params *params) {
 
 static const char *collect_rows(search *self, const measurements *data) {
     const char *curve_name = NULL;
-    for (const curve *source = data->curves.items; source < data->curves.items + data->curves.count;
-         source++) {
+    FOR_EACH_CURVE (source, data) {
         for (size_t i = 0; source->benchmark == &shmem_benchmark && i < source->samples.count; i++) {
             const sample *own = &source->samples.items[i];
             const double *values = own->point.values;
-            row next = {{(uint32_t)values[SHMEM_THREADS], 0, (uint32_t)values[SHMEM_BYTES],
-                         values[SHMEM_OPT_IN] != 0},
+            row next = {{.threads = (uint32_t)values[SHMEM_THREADS],
+                         .shared_bytes = (uint32_t)values[SHMEM_BYTES],
+                         .opt_in = values[SHMEM_OPT_IN] != 0},
                         (uint32_t)fmin(own->measured, UINT16_MAX)};
             curve_name = curve_name ? curve_name : source->name;
             if (is_training(own) && !WF_PUSH(self->rows, next))

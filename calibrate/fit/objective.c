@@ -100,3 +100,11 @@ double descend(fitter *self, wf_params *params, axis along, double first_step, c
     }
     return best;
 }
+
+const char *curve_of(const measurements *data, const evidence *points) {
+    FOR_EACH_CURVE (next, data)
+        if (points->count && points->samples[0] >= next->samples.items &&
+            points->samples[0] < next->samples.items + next->samples.count)
+            return next->name;
+    return NULL;
+}

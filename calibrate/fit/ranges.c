@@ -4,7 +4,6 @@
 #include <gsl/gsl_cblas.h>
 #include <math.h>
 
-enum { SEPARABLE_LIMIT = 8 };
 static const double FIRST_STEP = 0.004, STEP_GROWTH = 4, LARGEST_FACTOR = 6, NO_EFFECT = 1e-3,
                     PARALLEL = 0.9995;
 
@@ -92,10 +91,10 @@ void conclude(fitter *self, wf_param param, finding result, const char *curve_na
 }
 
 void mark_inseparable(fitter *self, const wf_param *params, size_t count, const evidence *points) {
-    double effects[SEPARABLE_LIMIT][EVIDENCE_LIMIT];
+    double effects[STAGE_PARAM_LIMIT][EVIDENCE_LIMIT];
     finding *found = self->found->of;
     int length = (int)points->count;
-    for (size_t k = 0; k < count && k < SEPARABLE_LIMIT; k++) {
+    for (size_t k = 0; k < count && k < STAGE_PARAM_LIMIT; k++) {
         if (found[params[k]].status != FINDING_FITTED) {
             for (int i = 0; i < length; i++)
                 effects[k][i] = 0;

@@ -11,7 +11,7 @@ static const double WILD_RATIO = 1.25;
 static bool is_only_evidence(const sample *first, const sample *end, const sample *own) {
     if (own == first || own + 1 == end || !same_series(own - 1, own) || !same_series(own, own + 1))
         return true;
-    return own->benchmark->is_exact && (own[-1].measured == 0) != (own[1].measured == 0);
+    return is_count(own->benchmark) && (own[-1].measured == 0) != (own[1].measured == 0);
 }
 
 /* The median of the nearest training samples on one side, or NAN. */
@@ -35,7 +35,15 @@ static bool is_wild(const sample *first, const sample *end, const sample *own) {
     return own->measured < fmin(before, after) / ratio || own->measured > fmax(before, after) * ratio;
 }
 
-bool split_samples(curve *self, unsigned long seed) {
+/* Some curves only test what the others have set. */
+static bool is_only_predicted(const curve *self, const fit_request *request) {
+    if (self->benchmark == &kernels_benchmark)
+        return request->for_kernels.count == 0;
+    return curve_is_of(self, &stream_benchmark, "triad|3pt|5pt") &&
+           has_curve(request->data, &stream_benchmark, "init|read|scale");
+}
+
+bool split_samples(const fit_request *request, unsigned long seed) {
     gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
     if (!random)
         return false;
@@ -44,11 +52,14 @@ bool split_samples(curve *self, unsigned long seed) {
     size_t phase = gsl_rng_uniform_int(random, HOLD_OUT_EVERY);
     gsl_rng_free(random);
 
-    sample *first = self->samples.items, *end = first + self->samples.count;
-    for (sample *own = first; own < end; own++)
-        own->is_held_out =
-            (size_t)(own - first) % HOLD_OUT_EVERY == phase && !is_only_evidence(first, end, own);
-    for (sample *own = first; own < end && !self->benchmark->is_exact; own++)
-        own->is_outlier = is_wild(first, end, own);
+    FOR_EACH_CURVE (source, request->data) {
+        sample *first = source->samples.items, *end = first + source->samples.count;
+        bool is_predicted = is_only_predicted(source, request);
+        for (sample *own = first; own < end; own++)
+            own->is_held_out = is_predicted || ((size_t)(own - first) % HOLD_OUT_EVERY == phase &&
+                                                !is_only_evidence(first, end, own));
+        for (sample *own = first; own < end && source->benchmark->kind == CURVE_OF_STEPS; own++)
+            own->is_outlier = is_wild(first, end, own);
+    }
     return true;
 }

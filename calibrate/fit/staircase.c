@@ -209,8 +209,7 @@ static scored with_another_step(const profile *data, const staircase *others) {
 
 static void take_profile(profile *data, const curve *source) {
     size_t stride = wf_divide_up(source->samples.count, POINT_LIMIT), seen = 0;
-    for (const sample *next = source->samples.items; next < source->samples.items + source->samples.count;
-         next++) {
+    FOR_EACH_SAMPLE (next, source) {
         if (!is_training(next) || seen++ % stride != 0)
             continue;
         data->x[data->count] = sample_x(next);

@@ -54,7 +54,7 @@ static size_t add_thinned(evidence *chosen, const curve *source, double from_byt
 static size_t curve_count(const climb *seen) {
     size_t count = 0;
     for (size_t i = 0; i < seen->data->curves.count; i++)
-        count += seen->data->curves.items[i].benchmark == seen->shape->benchmark;
+        count += curve_is_of(&seen->data->curves.items[i], seen->shape->benchmark, "");
     return WF_MAX(count, 1);
 }
 
@@ -66,9 +66,8 @@ static void add_step(evidence *chosen, const curve *source, stair step, size_t m
 evidence evidence_on_step(const fitter *self, const climb *seen, const level *own) {
     evidence chosen = {0};
     size_t most = WF_MIN(STEP_SAMPLES, EVIDENCE_LIMIT / curve_count(seen));
-    for (const curve *source = seen->data->curves.items;
-         source < seen->data->curves.items + seen->data->curves.count; source++)
-        if (source->benchmark == seen->shape->benchmark)
+    FOR_EACH_CURVE (source, seen->data)
+        if (curve_is_of(source, seen->shape->benchmark, ""))
             add_step(&chosen, source, stair_of(self, own), most);
     return chosen;
 }
@@ -92,9 +91,8 @@ evidence evidence_on_plateaus(const fitter *self, const climb *seen) {
     evidence chosen = {0};
     size_t most =
         WF_MIN(PLATEAU_SAMPLES, wf_divide_up(EVIDENCE_LIMIT / (STEP_LIMIT + 1), 2 * curve_count(seen)));
-    for (const curve *source = seen->data->curves.items;
-         source < seen->data->curves.items + seen->data->curves.count; source++)
-        if (source->benchmark == seen->shape->benchmark)
+    FOR_EACH_CURVE (source, seen->data)
+        if (curve_is_of(source, seen->shape->benchmark, ""))
             add_plateaus(&chosen, self, seen, source, most);
     return chosen;
 }

@@ -1,4 +1,4 @@
-/* A timed curve is measured at a few of its sweep's points, and then between any two that differ. */
+/* A curve of steps is measured at a few of its sweep's points, and then between any two that differ. */
 #include "calibrate/measure/survey.h"
 
 #include "calibrate/progress.h"
@@ -13,6 +13,7 @@ static const double FIRST_SPACING = 1.18, STEP_RATIO = 1.02;
 typedef struct {
     card *measured;
     table *rows;
+    FILE *progress_out;
     progress shown;
     wf_error *error;
 } survey;
@@ -50,10 +51,10 @@ static bool measure_between(survey *self, table_row *left, table_row *right) {
            measure_between(self, middle, right);
 }
 
-static bool measure_rows(survey *self) {
-    table_row *first = self->rows->rows.items, *last = first + self->rows->rows.count - 1, *before = NULL;
+static bool measure_rows(survey *self, table_row *first, table_row *last) {
+    table_row *before = NULL;
     for (table_row *row = first; row <= last; row++) {
-        if (before && row < last && !self->rows->benchmark->is_exact &&
+        if (before && row < last && self->rows->benchmark->kind == CURVE_OF_STEPS &&
             row->point.values[0] < before->point.values[0] * FIRST_SPACING)
             continue;
         if (!measure_row(self, row) || (before && !measure_between(self, before, row)))
@@ -63,17 +64,22 @@ static bool measure_rows(survey *self) {
     return true;
 }
 
-static bool list_rows(table *rows, const card_facts *facts, wf_error *error) {
-    const benchmark *chosen = rows->benchmark;
-    bench_point settings = benchmark_defaults(chosen);
-    if (chosen->on_card.setting && !point_set(chosen, &settings, chosen->on_card.setting, error))
+static bool measure_sweep(survey *self, const sweep *wanted) {
+    table *rows = self->rows;
+    bench_point settings = benchmark_defaults(rows->benchmark);
+    gpu_scale gpu = scale_of_card(&self->measured->facts);
+    size_t earlier = rows->rows.count;
+    if (!point_set_all(rows->benchmark, &settings, wanted->settings, self->error) ||
+        !table_add_sweep(rows, wanted, &settings, &gpu, self->error))
         return false;
-    double largest_x = chosen->on_card.l2_sizes > 0 ? chosen->on_card.l2_sizes * facts->l2_bytes : INFINITY;
-    if (!table_add_sweep(rows, chosen->sweeps, &settings, error))
-        return false;
-    while (rows->rows.count > 1 && rows->rows.items[rows->rows.count - 1].point.values[0] > largest_x)
-        rows->rows.count--;
-    return true;
+    if (rows->rows.count == earlier)
+        return true;
+    self->shown = progress_start(self->progress_out, (double)(rows->rows.count - earlier));
+    progress_stage(&self->shown, self->shown.planned, "measuring %s, %s", rows->benchmark->name,
+                   wanted->help);
+    bool ok = measure_rows(self, &rows->rows.items[earlier], &rows->rows.items[rows->rows.count - 1]);
+    progress_finish(&self->shown);
+    return ok;
 }
 
 static void drop_skipped_rows(table *rows) {
@@ -86,17 +92,15 @@ static void drop_skipped_rows(table *rows) {
 
 bool survey_card(table *rows, const benchmark *chosen, card *measured, FILE *progress_out, wf_error *error) {
     const card_facts *facts = &measured->facts;
-    *rows = (table){.benchmark = chosen, .has_results = true, .repeats = chosen->is_exact ? 1 : REPEATS};
+    *rows = (table){.benchmark = chosen, .has_results = true, .repeats = is_count(chosen) ? 1 : REPEATS};
     snprintf(rows->source, sizeof rows->source, "warpfit measure on %s with a driver for CUDA %d.%d",
              facts->name, facts->driver_version / 1000, facts->driver_version % 1000 / 10);
-    if (!list_rows(rows, facts, error))
-        return false;
-    survey self = {measured, rows, progress_start(progress_out, (double)rows->rows.count), error};
-    progress_stage(&self.shown, (double)rows->rows.count, "measuring %s", chosen->name);
+    survey self = {.measured = measured, .rows = rows, .progress_out = progress_out, .error = error};
     /* The first look at the clock only finds a busy card early. */
-    bool ok = with_target(&self, NULL, &rows->clock_mhz) && measure_rows(&self) &&
-              with_target(&self, NULL, &rows->clock_mhz);
-    progress_finish(&self.shown);
+    bool ok = with_target(&self, NULL, &rows->clock_mhz);
+    for (const sweep *next = chosen->sweeps; ok && next < chosen->sweeps + chosen->sweep_count; next++)
+        ok = !next->is_measured || measure_sweep(&self, next);
+    ok = ok && with_target(&self, NULL, &rows->clock_mhz);
     drop_skipped_rows(rows);
     return ok;
 }

@@ -55,7 +55,7 @@ accuracy accuracy_of(const curve *source, bool held_out) {
         if (own->is_held_out != held_out)
             continue;
         double error = fabs(error_percent(own->tuned, own->measured));
-        bool on_step = !source->benchmark->is_exact && is_on_step(source, i);
+        bool on_step = source->benchmark->kind == CURVE_OF_STEPS && is_on_step(source, i);
         sums.points++;
         sums.exact_points += error == 0;
         sums.step_points += on_step;
@@ -72,8 +72,7 @@ accuracy accuracy_of(const curve *source, bool held_out) {
 
 static double start_in(const curve *source, double capacity_bytes, bool simulated) {
     double plateau = NAN, last_bytes = 0, last_value = 0;
-    for (const sample *own = source->samples.items; own < source->samples.items + source->samples.count;
-         own++) {
+    FOR_EACH_SAMPLE (own, source) {
         double bytes = sample_x(own), value = simulated ? own->tuned : own->measured;
         if (own->is_outlier)
             continue;

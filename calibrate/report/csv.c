@@ -13,19 +13,32 @@ static const char *split_name(bool held_out) {
     return held_out ? "held_out" : "train";
 }
 
+static void write_point(FILE *out, const measurements *data, const sample *own) {
+    if (own->benchmark == &kernels_benchmark) {
+        const program_row *row = &data->programs.items[(size_t)sample_x(own)];
+        sheet_write_text(out, row->command);
+        fputc(',', out);
+        sheet_write_text(out, row->kernel);
+        fprintf(out, ",%.0u,", row->launch);
+        return;
+    }
+    for (size_t i = 0; i < own->benchmark->field_count; i++)
+        fprintf(out, "%s,", field_format(&own->benchmark->fields[i], own->point.values[i]).text);
+}
+
 bool write_curve_csv(FILE *out, const void *subject, wf_error *error) {
     (void)error;
     const curve *source = ((const curve_report *)subject)->curve;
     const benchmark *owner = source->benchmark;
+    int digits = owner == &kernels_benchmark ? 12 : 6;
     for (size_t i = 0; i < owner->field_count; i++)
-        fprintf(out, "%s,", owner->fields[i].name);
+        fprintf(out, "%s,", owner == &kernels_benchmark ? "command,kernel,launch" : owner->fields[i].name);
     fprintf(out, "%s,base,simulated,error_percent,split,outlier\n", owner->result);
-    for (const sample *own = source->samples.items; own < source->samples.items + source->samples.count;
-         own++) {
-        for (size_t i = 0; i < owner->field_count; i++)
-            fprintf(out, "%s,", field_format(&owner->fields[i], own->point.values[i]).text);
-        fprintf(out, "%.6g,%.6g,%.6g,%.3f,%s,%d\n", own->measured, own->base, own->tuned,
-                error_percent(own->tuned, own->measured), split_name(own->is_held_out), own->is_outlier);
+    FOR_EACH_SAMPLE (own, source) {
+        write_point(out, ((const curve_report *)subject)->whole->data, own);
+        fprintf(out, "%.*g,%.*g,%.*g,%.3f,%s,%d\n", digits, own->measured, digits, own->base, digits,
+                own->tuned, error_percent(own->tuned, own->measured), split_name(own->is_held_out),
+                own->is_outlier);
     }
     return true;
 }
@@ -36,8 +49,7 @@ bool write_errors_csv(FILE *out, const void *subject, wf_error *error) {
     fputs("curve,split,points,mape_percent,max_percent,correlation,baseline_mape_percent,step_points,step_"
           "mape_percent\n",
           out);
-    for (const curve *source = data->curves.items; source < data->curves.items + data->curves.count;
-         source++) {
+    FOR_EACH_CURVE (source, data) {
         for (int held_out = 0; held_out <= 1; held_out++) {
             accuracy own = accuracy_of(source, held_out);
             if (own.points == 0)

@@ -24,33 +24,54 @@ static void write_percent(FILE *out, double percent) {
     fprintf(out, isnan(percent) ? "<td>&ndash;" : "<td>%.2f%%", percent);
 }
 
+/* The held-out points of all of a benchmark's curves. */
+static accuracy accuracy_of_all(const measurements *data, const benchmark *owner) {
+    accuracy sums = {0};
+    FOR_EACH_CURVE (source, data) {
+        accuracy own = source->benchmark == owner ? accuracy_of(source, true) : (accuracy){0};
+        sums.points += own.points;
+        sums.exact_points += own.exact_points;
+        sums.mape_percent += own.points ? own.mape_percent * (double)own.points : 0;
+    }
+    sums.mape_percent /= (double)WF_MAX(sums.points, 1);
+    return sums;
+}
+
+static bool is_first_of_its_benchmark(const measurements *data, const curve *source) {
+    for (const curve *earlier = data->curves.items; earlier < source; earlier++)
+        if (earlier->benchmark == source->benchmark)
+            return false;
+    return true;
+}
+
 static void write_lead(FILE *out, const report *self) {
-    const char *comma = "";
+    size_t left = 0;
+    FOR_EACH_CURVE (source, self->data)
+        left += is_first_of_its_benchmark(self->data, source);
     fputs(self->found ? "<p class=lead>On points that the fit did not see, the simulator is off by "
                       : "<p class=lead>With nothing fitted, the simulator is off by ",
           out);
-    for (const curve *source = self->data->curves.items;
-         source < self->data->curves.items + self->data->curves.count; source++) {
-        accuracy own = accuracy_of(source, true);
+    FOR_EACH_CURVE (source, self->data) {
+        if (!is_first_of_its_benchmark(self->data, source))
+            continue;
+        const char *name = source->benchmark->name;
+        accuracy own = accuracy_of_all(self->data, source->benchmark);
         if (own.points == 0)
-            fprintf(out, "%san unknown amount on %s, which has too few points to hold any out", comma,
-                    source->name);
-        else if (source->benchmark->is_exact)
-            fprintf(out, "%s<b>%zu of %zu rows</b> on %s", comma, own.points - own.exact_points, own.points,
-                    source->name);
+            fprintf(out, "an unknown amount on %s (too few points to hold any out)", name);
+        else if (is_count(source->benchmark))
+            fprintf(out, "<b>%zu of %zu rows</b> on %s", own.points - own.exact_points, own.points, name);
         else
-            fprintf(out, "%s<b>%.2f%%</b> on %s", comma, own.mape_percent, source->name);
-        comma = source + 2 == self->data->curves.items + self->data->curves.count ? " and " : ", ";
+            fprintf(out, "<b>%.2f%%</b> on %s", own.mape_percent, name);
+        left--;
+        fputs(left > 1 ? ", " : left ? " and " : ".</p>\n", out);
     }
-    fputs(".</p>\n", out);
 }
 
 static void write_accuracy(FILE *out, const report *self) {
     fprintf(out, "<table><tr><th>Curve<th>%s<th>Mean error<th>On steps<th>Worst<th>Correlation<th>%s%s\n",
             self->found ? "Held-out points" : "Points", self->found ? "Base config" : "Built-in config",
             self->found ? "<th>Training points" : "");
-    for (const curve *source = self->data->curves.items;
-         source < self->data->curves.items + self->data->curves.count; source++) {
+    FOR_EACH_CURVE (source, self->data) {
         accuracy own = accuracy_of(source, true);
         fprintf(out, "<tr><td><a href=\"#%s\">%s</a><td>%zu", source->name, source->name, own.points);
         write_percent(out, own.mape_percent);
@@ -85,10 +106,13 @@ static void write_plot(FILE *out, const report *self, const curve *source) {
 }
 
 static void write_steps(FILE *out, const report *self, const curve *source) {
-    landmark landmarks[WF_ICACHE_LEVELS];
-    size_t count = source->benchmark->is_exact ? 0 : landmarks_of(source->benchmark, landmarks), written = 0;
+    landmark landmarks[LANDMARK_LIMIT];
+    size_t count = source->benchmark->kind == CURVE_OF_STEPS
+                       ? landmarks_of(source, &self->tuned->params, landmarks)
+                       : 0,
+           written = 0;
     for (size_t k = 0; k < count; k++) {
-        step_start start = step_start_near(source, wf_param_get(&self->tuned->params, landmarks[k].size));
+        step_start start = step_start_near(source, landmarks[k].bytes);
         if (isnan(start.given_bytes) || isnan(start.simulated_bytes))
             continue;
         if (written++ == 0)
@@ -102,10 +126,9 @@ static void write_steps(FILE *out, const report *self, const curve *source) {
 
 static void write_far_points(FILE *out, const curve *source) {
     size_t found = 0;
-    for (const sample *own = source->samples.items; own < source->samples.items + source->samples.count;
-         own++) {
+    FOR_EACH_SAMPLE (own, source) {
         double off = fabs(error_percent(own->tuned, own->measured));
-        if ((!own->is_outlier && off <= (source->benchmark->is_exact ? 0 : FAR_OFF_PERCENT)) ||
+        if ((!own->is_outlier && off <= (is_count(source->benchmark) ? 0 : FAR_OFF_PERCENT)) ||
             ++found > LISTED_POINTS)
             continue;
         if (found == 1)
@@ -119,6 +142,23 @@ static void write_far_points(FILE *out, const curve *source) {
     fputs(found ? "</table>\n" : "", out);
     if (found > LISTED_POINTS)
         fprintf(out, "<p class=note>%zu more are in %s.csv.</p>\n", found - LISTED_POINTS, source->name);
+}
+
+static void write_kernels(FILE *out, const report *self, const curve *source) {
+    fputs("<table><tr><th class=words>Command<th class=words>Kernel<th>Measured<th>Simulated<th>Error<th "
+          "class=words>\n",
+          out);
+    FOR_EACH_SAMPLE (own, source) {
+        const program_row *row = &self->data->programs.items[(size_t)sample_x(own)];
+        fputs("<tr><td class=words>", out);
+        write_text(out, row->command);
+        fputs("<td class=words>", out);
+        write_text(out, *row->kernel ? row->kernel : "all");
+        fprintf(out, "%s%.0u<td>%.0f<td>%.0f<td>%+.1f%%<td class=words>%s\n", row->launch ? ", launch " : "",
+                row->launch, own->measured, own->tuned, error_percent(own->tuned, own->measured),
+                own->is_held_out && self->found ? "held out" : "");
+    }
+    fputs("</table>\n", out);
 }
 
 static void write_curve(FILE *out, const report *self, const curve *source) {
@@ -143,7 +183,10 @@ static void write_curve(FILE *out, const report *self, const curve *source) {
           out);
     write_plot(out, self, source);
     write_steps(out, self, source);
-    write_far_points(out, source);
+    if (source->benchmark == &kernels_benchmark)
+        write_kernels(out, self, source);
+    else
+        write_far_points(out, source);
 }
 
 static wf_short_text amount(const wf_param_info *info, double value) {

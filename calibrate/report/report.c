@@ -51,6 +51,44 @@ static wf_value_text spaced(const char *name) {
     return words;
 }
 
+static bool plot_kernels(FILE *out, const report *whole, const curve *source, const char *title,
+                         const plot_point *points, wf_error *error) {
+    correlation_plot plot = {title,
+                             "measured cycles",
+                             "simulated cycles",
+                             whole->found ? "fitted" : "",
+                             whole->found ? "held out" : "",
+                             points,
+                             source->samples.count};
+    return plot_correlation(&plot, out, error);
+}
+
+static bool plot_samples(FILE *out, const report *whole, const curve *source, const char *title,
+                         const plot_point *points, wf_error *error) {
+    landmark landmarks[LANDMARK_LIMIT];
+    plot_mark marks[LANDMARK_LIMIT];
+    size_t mark_count = landmarks_of(source, &whole->tuned->params, landmarks);
+    for (size_t k = 0; k < mark_count; k++)
+        marks[k] = (plot_mark){landmarks[k].bytes, landmarks[k].name};
+    const field *of_x = &source->benchmark->fields[0];
+    wf_value_text y_label = strcmp(source->benchmark->result, "gb_per_s") == 0
+                                ? (wf_value_text){"GB/s"}
+                                : spaced(source->benchmark->result);
+    curve_plot plot = {title,
+                       of_x->help,
+                       y_label.text,
+                       is_measured(source) ? "measured" : "not measured",
+                       whole->found ? "held out" : "",
+                       whole->found ? "base config" : "built-in config",
+                       whole->found ? "tuned config" : "this config",
+                       points,
+                       source->samples.count,
+                       marks,
+                       mark_count,
+                       strstr(of_x->name, "_bytes")};
+    return plot_curve(&plot, out, error);
+}
+
 bool write_curve_svg(FILE *out, const void *subject, wf_error *error) {
     const report *whole = ((const curve_report *)subject)->whole;
     const curve *source = ((const curve_report *)subject)->curve;
@@ -67,27 +105,10 @@ bool write_curve_svg(FILE *out, const void *subject, wf_error *error) {
                                  own->is_held_out && whole->found,
                                  i > 0 && !same_series(own - 1, own)};
     }
-    landmark landmarks[WF_ICACHE_LEVELS];
-    plot_mark marks[WF_ICACHE_LEVELS];
-    size_t mark_count = landmarks_of(source->benchmark, landmarks);
-    for (size_t k = 0; k < mark_count; k++)
-        marks[k] = (plot_mark){wf_param_get(&whole->tuned->params, landmarks[k].size), landmarks[k].name};
-
-    char title[160];
+    char title[192];
     snprintf(title, sizeof title, "%s: %s", whole->tuned->name, source->name);
-    wf_value_text y_label = spaced(source->benchmark->result);
-    curve_plot plot = {title,
-                       source->benchmark->fields[0].help,
-                       y_label.text,
-                       is_measured(source) ? "measured" : "not measured",
-                       whole->found ? "held out" : "",
-                       whole->found ? "base config" : "built-in config",
-                       whole->found ? "tuned config" : "this config",
-                       points,
-                       source->samples.count,
-                       marks,
-                       mark_count};
-    bool ok = plot_write_svg(&plot, out, error);
+    bool ok = (source->benchmark == &kernels_benchmark ? plot_kernels : plot_samples)(out, whole, source,
+                                                                                      title, points, error);
     free(points);
     return ok;
 }
@@ -128,20 +149,21 @@ static void print_percent(FILE *out, double percent) {
 }
 
 void report_print_summary(const report *self, FILE *out) {
-    fprintf(out, "%-10s %9s %10s %10s %10s %10s\n", "curve", self->found ? "held out" : "points",
-            "mean error", "on steps", "worst", self->found ? "base" : "built-in");
-    for (const curve *source = self->data->curves.items;
-         source < self->data->curves.items + self->data->curves.count; source++) {
+    fprintf(out, "%-20s %9s %10s %10s %10s %10s%s %7s\n", "curve", self->found ? "held out" : "points",
+            "mean error", "on steps", "worst", self->found ? "base" : "built-in",
+            self->found ? "   training" : "", "r");
+    FOR_EACH_CURVE (source, self->data) {
         accuracy held_out = accuracy_of(source, true);
-        fprintf(out, "%-10s %9zu", source->name, held_out.points);
+        fprintf(out, "%-20s %9zu", source->name, held_out.points);
         print_percent(out, held_out.mape_percent);
         print_percent(out, held_out.step_mape_percent);
         print_percent(out, held_out.max_percent);
         print_percent(out, held_out.baseline_mape_percent);
-        fputc('\n', out);
+        if (self->found)
+            print_percent(out, accuracy_of(source, false).mape_percent);
+        fprintf(out, isnan(held_out.correlation) ? "       -\n" : "%8.4f\n", held_out.correlation);
     }
-    for (finding_status status = FINDING_NOT_DETERMINED; self->found && status <= FINDING_INSEPARABLE;
-         status++) {
+    for (finding_status status = FINDING_NOT_DETERMINED; self->found && status <= FINDING_ROUGH; status++) {
         bool has_any = false;
         for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
             if (self->found->of[param].status != status)

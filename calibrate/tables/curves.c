@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CURVE_LIMIT = 64 };
+enum { CURVE_LIMIT = 256 };
 
 /* Spread below this is not what limits a fit. */
 static const double SPREAD_FLOOR = 0.01;
@@ -42,7 +42,7 @@ bool same_series(const sample *a, const sample *b) {
 /* Replicates are sorted by result, and their median stands for them. */
 static sample merge(const benchmark *owner, const table_row *rows, size_t count) {
     const table_row *lower = &rows[(count - 1) / 2], *upper = &rows[count / 2];
-    double measured = owner->is_exact ? upper->result : (lower->result + upper->result) / 2;
+    double measured = is_count(owner) ? upper->result : (lower->result + upper->result) / 2;
     return (sample){.benchmark = owner,
                     .point = upper->point,
                     .measured = measured,
@@ -58,26 +58,41 @@ static bool weigh_by_spread(curve *self) {
     size_t count = 0;
     if (!spreads)
         return false;
-    for (const sample *next = self->samples.items; next < self->samples.items + self->samples.count; next++)
+    FOR_EACH_SAMPLE (next, self)
         if (!isnan(next->stddev) && next->measured > 0)
             spreads[count++] = next->stddev / next->measured;
     double typical = count ? gsl_stats_median(spreads, 1, count) : 0;
-    for (sample *next = self->samples.items; next < self->samples.items + self->samples.count; next++)
+    FOR_EACH_SAMPLE (next, self)
         if (!isnan(next->stddev) && next->measured > 0)
             next->weight = (typical + SPREAD_FLOOR) / (next->stddev / next->measured + SPREAD_FLOOR);
     free(spreads);
     return true;
 }
 
-static curve *add_curve(measurements *self, const table *rows, const char *path) {
-    curve next = {.path = path,
+bool curve_is_of(const curve *self, const benchmark *owner, const char *variants) {
+    return self->benchmark == owner &&
+           (!variants || strcmp(variants, self->variant.text) == 0 ||
+            (*self->variant.text && wf_choice_index(variants, self->variant.text) >= 0));
+}
+
+bool has_curve(const measurements *self, const benchmark *owner, const char *variants) {
+    FOR_EACH_CURVE (source, self)
+        if (curve_is_of(source, owner, variants))
+            return true;
+    return false;
+}
+
+static curve *add_curve(measurements *self, const table *rows, const bench_point *first, const char *path) {
+    curve next = {.variant = benchmark_variant(rows->benchmark, first),
+                  .path = path,
                   .benchmark = rows->benchmark,
                   .in_nanoseconds = rows->in_nanoseconds,
                   .clock_mhz = rows->clock_mhz};
     unsigned number = 1;
-    for (size_t i = 0; i < self->curves.count; i++)
-        number += self->curves.items[i].benchmark == rows->benchmark;
-    snprintf(next.name, sizeof next.name, number > 1 ? "%s-%u" : "%s", rows->benchmark->name, number);
+    FOR_EACH_CURVE (earlier, self)
+        number += curve_is_of(earlier, rows->benchmark, next.variant.text);
+    snprintf(next.name, sizeof next.name, number > 1 ? "%s%s%s-%u" : "%s%s%s", rows->benchmark->name,
+             *next.variant.text ? "-" : "", next.variant.text, number);
     memcpy(next.source, rows->source, sizeof next.source);
     return WF_PUSH(self->curves, next) ? &self->curves.items[self->curves.count - 1] : NULL;
 }
@@ -91,7 +106,7 @@ bool measurements_add_table(measurements *self, table *rows, const char *path, w
             return wf_fail(error, WF_BAD_INPUT,
                            "%s:%u: its settings start one more curve than the limit of %d", path, row->line,
                            CURVE_LIMIT);
-        curve *added = add_curve(self, rows, path);
+        curve *added = add_curve(self, rows, &row->point, path);
         if (!added)
             return wf_fail_memory(error);
         for (const table_row *first = row;

@@ -19,25 +19,16 @@ bool is_device_column(const char *name) {
     return strcmp(name, "property") == 0;
 }
 
-static size_t column_named(const sheet *cells, const char *name) {
-    size_t column = 0;
-    while (column < cells->header.cells.count && strcmp(cells->header.cells.items[column], name) != 0)
-        column++;
-    return column;
-}
-
-static bool read_value(device_facts *self, const sheet *cells, size_t index, const char *text,
-                       wf_error *error) {
-    wf_param param = properties[index].param;
+static bool read_value(device_facts *self, const sheet *cells, wf_param param, const char *name,
+                       const char *text, wf_error *error) {
     double before = wf_param_get(&self->values, param);
     char plain[64];
-    if (!sheet_plain_number(cells, properties[index].name, text, plain, sizeof plain, error))
+    if (!sheet_plain_number(cells, name, text, plain, sizeof plain, error))
         return false;
     if (!wf_param_parse(&self->values, param, plain, error))
-        return wf_fail_at(error, "%s: ", properties[index].name);
+        return wf_fail_at(error, "%s: ", name);
     if (self->is_stated[param] && before != wf_param_get(&self->values, param))
-        return wf_fail(error, WF_BAD_INPUT, "%s is %s here, but was given as %g before",
-                       properties[index].name, text, before);
+        return wf_fail(error, WF_BAD_INPUT, "%s is %s here, but was given as %g before", name, text, before);
     self->is_stated[param] = true;
     return true;
 }
@@ -48,11 +39,14 @@ static bool read_property(device_facts *self, const sheet *cells, const char *ty
     char name[64];
     snprintf(name, sizeof name, "%s", typed);
     wf_suggestion suggestion = {.typed = normalise_name(name)};
+    wf_param param = 0;
+    if (wf_param_find(typed, &param, &(wf_error){0}) && wf_param_table[param].type != WF_TYPE_LIST)
+        return read_value(self, cells, param, typed, value, error);
     if (strcmp(name, "name") == 0)
         snprintf(self->name, sizeof self->name, "%s", value);
     for (size_t i = 0; i < WF_COUNT(properties); i++) {
         if (strcmp(name, properties[i].name) == 0)
-            return read_value(self, cells, i, value, error);
+            return read_value(self, cells, properties[i].param, name, value, error);
         wf_suggestion_offer(&suggestion, properties[i].name);
     }
     return suggestion.edits > 2 ||
@@ -61,19 +55,15 @@ static bool read_property(device_facts *self, const sheet *cells, const char *ty
 }
 
 bool device_facts_from_sheet(device_facts *self, const sheet *cells, wf_error *error) {
-    size_t names = column_named(cells, "property"), values = column_named(cells, "value");
-    if (values == cells->header.cells.count)
+    size_t names = sheet_column(cells, "property"), values = sheet_column(cells, "value");
+    if (values == NO_COLUMN)
         return wf_fail(error, WF_BAD_INPUT,
                        "%s:%u: a table of the device needs the columns property and value", cells->path,
                        cells->header.line);
     self->path = cells->path;
     for (const sheet_row *row = cells->rows.items; row < cells->rows.items + cells->rows.count; row++) {
-        if (row->cells.count > cells->header.cells.count)
-            return wf_fail(
-                error, WF_BAD_INPUT,
-                "%s:%u: %zu cells, but the header has %zu; put quotes round a value that holds a separator",
-                cells->path, row->line, row->cells.count, cells->header.cells.count);
-        if (!read_property(self, cells, sheet_cell(row, names), sheet_cell(row, values), error))
+        if (!sheet_check_width(cells, row, error) ||
+            !read_property(self, cells, sheet_cell(row, names), sheet_cell(row, values), error))
             return wf_fail_at(error, "%s:%u: ", cells->path, row->line);
     }
     return true;

@@ -7,7 +7,7 @@
 #include <strings.h>
 
 static bool is_known_column(const char *name) {
-    return is_benchmark_column(name) || is_device_column(name);
+    return is_benchmark_column(name) || is_device_column(name) || is_program_column(name);
 }
 
 static bool describes_device(const sheet *cells) {
@@ -26,10 +26,13 @@ static bool read_file(measurements *self, char *path, wf_error *error) {
     sheet cells;
     table rows = {0};
     bool ok = sheet_read(&cells, path, is_known_column, error);
-    if (ok && describes_device(&cells))
+    if (ok && lists_programs(&cells))
+        ok = programs_from_sheet(&self->programs, &rows, &cells, error) &&
+             measurements_add_table(self, &rows, path, error);
+    else if (ok && describes_device(&cells))
         ok = device_facts_from_sheet(&self->device, &cells, error);
     else if (ok)
-        ok = table_from_sheet(&rows, &cells, true, error) && measurements_add_table(self, &rows, path, error);
+        ok = table_from_sheet(&rows, &cells, NULL, error) && measurements_add_table(self, &rows, path, error);
     free(rows.rows.items);
     sheet_release(&cells);
     return ok;
@@ -76,12 +79,13 @@ void measurements_release(measurements *self) {
         free(self->curves.items[i].samples.items);
     free(self->paths.items);
     free(self->curves.items);
+    programs_release(&self->programs);
 }
 
 void measurements_use_cycles(measurements *self, double clock_mhz) {
     if (self->device.is_stated[WF_P_gpu_core_clock_mhz])
         clock_mhz = self->device.values.gpu_core_clock_mhz;
-    for (curve *next = self->curves.items; next < self->curves.items + self->curves.count; next++) {
+    FOR_EACH_CURVE (next, self) {
         if (!next->in_nanoseconds)
             continue;
         next->clock_mhz = next->clock_mhz > 0 ? next->clock_mhz : clock_mhz;

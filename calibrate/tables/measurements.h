@@ -2,6 +2,7 @@
 #ifndef CALIBRATE_TABLES_MEASUREMENTS_H
 #define CALIBRATE_TABLES_MEASUREMENTS_H
 
+#include "calibrate/tables/programs.h"
 #include "calibrate/tables/table.h"
 #include "warpfit/config.h"
 
@@ -22,7 +23,8 @@ static inline double sample_x(const sample *self) {
 
 /* The rows of one table that share their shape settings, sorted by their other coordinates and then by x. */
 typedef struct {
-    char name[32]; /* the benchmark's, numbered if there are several; also the stem of its output files */
+    char name[64]; /* the benchmark's and its variant, numbered if there are several; the stem of its files */
+    wf_short_text variant;
     const char *path;
     char source[256];
     const benchmark *benchmark;
@@ -30,6 +32,13 @@ typedef struct {
     double clock_mhz;
     WF_ARRAY(sample) samples;
 } curve;
+
+#define FOR_EACH_CURVE(name, data)                                                                           \
+    for (curve *name = (data)->curves.items; name < (data)->curves.items + (data)->curves.count;             \
+         name++) /* NOLINT(bugprone-macro-parentheses) */
+#define FOR_EACH_SAMPLE(name, source)                                                                        \
+    for (sample *name = (source)->samples.items; name < (source)->samples.items + (source)->samples.count;   \
+         name++) /* NOLINT(bugprone-macro-parentheses) */
 
 typedef struct {
     const char *path; /* NULL if there is no device.csv */
@@ -41,6 +50,7 @@ typedef struct {
 typedef struct {
     WF_ARRAY(char *) paths;
     WF_ARRAY(curve) curves;
+    program_list programs; /* the x of a sample of kernels_benchmark is a place in it */
     device_facts device;
 } measurements;
 
@@ -58,6 +68,10 @@ void device_facts_apply(const device_facts *self, wf_config *config);
 
 /* curves.c */
 bool measurements_add_table(measurements *self, table *rows, const char *path, wf_error *error);
+
+/* `variants` is a list such as "l1|l2", or NULL for any. */
+bool curve_is_of(const curve *self, const benchmark *owner, const char *variants);
+bool has_curve(const measurements *self, const benchmark *owner, const char *variants);
 
 /* True where two neighbouring samples of a curve differ only in x. */
 bool same_series(const sample *a, const sample *b);

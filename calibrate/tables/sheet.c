@@ -264,3 +264,33 @@ void sheet_write_text(FILE *out, const char *text) {
     else
         fputs(cell, out);
 }
+
+size_t sheet_column(const sheet *self, const char *name) {
+    size_t column = 0;
+    while (column < self->header.cells.count && strcmp(self->header.cells.items[column], name) != 0)
+        column++;
+    return column < self->header.cells.count ? column : NO_COLUMN;
+}
+
+bool sheet_read_amount(const sheet *self, const sheet_row *row, size_t column, bool may_be_zero,
+                       double *value, wf_error *error) {
+    const char *name = sheet_cell(&self->header, column), *text = sheet_cell(row, column);
+    char plain[64];
+    if (*text == '\0')
+        return wf_fail(error, WF_BAD_INPUT, "%s has no value", name);
+    if (!sheet_plain_number(self, name, text, plain, sizeof plain, error))
+        return false;
+    if (!wf_parse_number(plain, value))
+        return wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a number", name, text);
+    return ((may_be_zero ? *value >= 0 : *value >= 1e-6) && *value <= 1e12) ||
+           wf_fail(error, WF_BAD_INPUT, "%s is %s, which is outside %s to 1e12", name, text,
+                   may_be_zero ? "0" : "1e-6");
+}
+
+bool sheet_check_width(const sheet *self, const sheet_row *row, wf_error *error) {
+    return row->cells.count <= self->header.cells.count ||
+           wf_fail(error, WF_BAD_INPUT,
+                   "%zu cells, but the header has %zu; is a separator used as a decimal mark, or in a text "
+                   "without quotes?",
+                   row->cells.count, self->header.cells.count);
+}

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { SHEET_ROW_LIMIT = 200000, SHEET_COLUMN_LIMIT = 256 };
+enum { SHEET_ROW_LIMIT = 200000, SHEET_COLUMN_LIMIT = 256, NO_COLUMN = SHEET_COLUMN_LIMIT };
 #define SHEET_LIMIT_BYTES WF_MIB(32)
 
 typedef struct {
@@ -36,6 +36,9 @@ void sheet_release(sheet *self);
 /* "Footprint (KiB)" becomes "footprint_kib", in place. */
 char *normalise_name(char *name);
 
+/* The first column of a name, or NO_COLUMN. */
+size_t sheet_column(const sheet *self, const char *name);
+
 /* A cell, which is empty past the end of its row. */
 const char *sheet_cell(const sheet_row *row, size_t column);
 
@@ -43,6 +46,11 @@ const char *sheet_cell(const sheet_row *row, size_t column);
  * be either number. */
 bool sheet_plain_number(const sheet *self, const char *what, const char *text, char *plain,
                         size_t plain_bytes, wf_error *error);
+
+/* These two leave it to the caller to say which line. A time is positive; a count or a spread may be zero. */
+bool sheet_read_amount(const sheet *self, const sheet_row *row, size_t column, bool may_be_zero,
+                       double *value, wf_error *error);
+bool sheet_check_width(const sheet *self, const sheet_row *row, wf_error *error);
 
 /* Writes text as one cell that no spreadsheet takes for a formula. */
 void sheet_write_text(FILE *out, const char *text);

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NO_COLUMN = SHEET_COLUMN_LIMIT };
-
 /* What a value given under `name` is multiplied by, or 0 if that is not a name of `own_name`. */
 static double scale_of(const char *name, const char *own_name) {
     const char *unit = strstr(own_name, "_bytes");
@@ -26,15 +24,45 @@ static bool is_result(const char *name, const benchmark *owner) {
     return strcmp(name, owner->result) == 0 || is_nanosecond_form(name, owner);
 }
 
-static const benchmark *benchmark_with_column(const char *name) {
-    for (const benchmark *const *next = all_benchmarks; *next; next++)
-        if (scale_of(name, (*next)->fields[0].name) > 0 || is_result(name, *next))
-            return *next;
-    return NULL;
+static bool is_key_column(const char *name, const benchmark *owner) {
+    return scale_of(name, owner->fields[0].name) > 0 || is_result(name, owner);
 }
 
 bool is_benchmark_column(const char *name) {
-    return benchmark_with_column(name);
+    for (const benchmark *const *next = all_benchmarks; *next; next++)
+        if (is_key_column(name, *next))
+            return true;
+    return false;
+}
+
+static bool is_field(const char *name, const benchmark *owner) {
+    for (size_t i = 0; i < owner->field_count; i++)
+        if (scale_of(name, owner->fields[i].name) > 0)
+            return true;
+    return false;
+}
+
+/* Benchmarks share names, so a table is of the one that knows most of its own. Its x and its result count
+ * double. */
+static const benchmark *benchmark_of(const sheet *cells, const benchmark *expected) {
+    const benchmark *best = NULL;
+    unsigned best_score = 0;
+    for (const benchmark *const *next = all_benchmarks; *next; next++) {
+        unsigned keys = 0, others = 0;
+        for (size_t i = 0; i < cells->header.cells.count; i++) {
+            const char *name = cells->header.cells.items[i];
+            keys += is_key_column(name, *next);
+            others += !is_key_column(name, *next) && is_field(name, *next);
+        }
+        for (size_t i = 0; i < cells->notes.count; i++)
+            others += is_field(cells->notes.items[i].key, *next);
+        unsigned score = keys ? 2 * keys + others : 0;
+        if (score > best_score || (score && score == best_score && *next == expected)) {
+            best = *next;
+            best_score = score;
+        }
+    }
+    return best;
 }
 
 /* Finds the field of a name, or sets `found` to NULL for a name that is none of ours. A near miss is an
@@ -87,7 +115,7 @@ bool point_set(const benchmark *owner, bench_point *point, const char *assignmen
     const field *which = NULL;
     if (!find_field(owner, normalise_name(name), &which, error))
         return false;
-    if (!which || which->role == FIELD_POINT)
+    if (!which || which == owner->fields)
         return wf_fail(error, WF_BAD_INPUT, "%s has no setting \"%s\"", owner->name, name);
     return parse_field(which, name, assignment + length + (assignment[length] != '\0'),
                        &point->values[which - owner->fields], error);
@@ -168,30 +196,12 @@ static bool read_header(table *self, layout *places, bool needs_results, wf_erro
            wf_fail(error, WF_BAD_INPUT, "a table of %s needs the column %s", self->benchmark->name, missing);
 }
 
-/* A time is positive; a count or a spread may be zero. */
-static bool read_amount(const layout *places, const sheet_row *row, size_t column, bool may_be_zero,
-                        double *value, wf_error *error) {
-    const char *name = sheet_cell(&places->cells->header, column), *text = sheet_cell(row, column);
-    char plain[64];
-    if (*text == '\0')
-        return wf_fail(error, WF_BAD_INPUT, "%s has no value", name);
-    if (!sheet_plain_number(places->cells, name, text, plain, sizeof plain, error))
-        return false;
-    if (!wf_parse_number(plain, value))
-        return wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a number", name, text);
-    return ((may_be_zero ? *value >= 0 : *value >= 1e-6) && *value <= 1e12) ||
-           wf_fail(error, WF_BAD_INPUT, "%s is %s, which is outside %s to 1e12", name, text,
-                   may_be_zero ? "0" : "1e-6");
-}
-
 static bool read_row(table *self, const layout *places, const sheet_row *row, wf_error *error) {
     const benchmark *owner = self->benchmark;
     const sheet_row *header = &places->cells->header;
     table_row next = {.point = places->settings, .result = NAN, .stddev = NAN, .line = row->line};
-    if (row->cells.count > header->cells.count)
-        return wf_fail(error, WF_BAD_INPUT,
-                       "%zu cells, but the header has %zu; is a separator used as a decimal mark?",
-                       row->cells.count, header->cells.count);
+    if (!sheet_check_width(places->cells, row, error))
+        return false;
     for (size_t i = 0; i < owner->field_count; i++) {
         const char *name = sheet_cell(header, places->field_column[i]),
                    *text = sheet_cell(row, places->field_column[i]);
@@ -205,13 +215,13 @@ static bool read_row(table *self, const layout *places, const sheet_row *row, wf
     if (owner->check && !owner->check(&next.point, error))
         return false;
     if (self->has_results &&
-        !read_amount(places, row, places->result_column, owner->is_exact, &next.result, error))
+        !sheet_read_amount(places->cells, row, places->result_column, is_count(owner), &next.result, error))
         return false;
-    if (self->has_results && owner->is_exact && next.result != floor(next.result))
+    if (self->has_results && is_count(owner) && next.result != floor(next.result))
         return wf_fail(error, WF_BAD_INPUT, "%s is %g, which is not a whole number", owner->result,
                        next.result);
     if (*sheet_cell(row, places->stddev_column) &&
-        !read_amount(places, row, places->stddev_column, true, &next.stddev, error))
+        !sheet_read_amount(places->cells, row, places->stddev_column, true, &next.stddev, error))
         return false;
     return WF_PUSH(self->rows, next) || wf_fail_memory(error);
 }
@@ -227,10 +237,8 @@ static bool repeats_header(const sheet *cells, const sheet_row *row) {
     return true;
 }
 
-bool table_from_sheet(table *self, const sheet *cells, bool needs_results, wf_error *error) {
-    *self = (table){0};
-    for (size_t i = 0; i < cells->header.cells.count && !self->benchmark; i++)
-        self->benchmark = benchmark_with_column(cells->header.cells.items[i]);
+bool table_from_sheet(table *self, const sheet *cells, const benchmark *of_points, wf_error *error) {
+    *self = (table){.benchmark = benchmark_of(cells, of_points)};
     if (!self->benchmark)
         return wf_fail(
             error, WF_BAD_INPUT,
@@ -241,7 +249,7 @@ bool table_from_sheet(table *self, const sheet *cells, bool needs_results, wf_er
     for (size_t i = 0; i < cells->notes.count; i++)
         if (!read_note(self, &places, &cells->notes.items[i], error))
             return wf_fail_at(error, "%s:%u: ", cells->path, cells->notes.items[i].line);
-    if (!read_header(self, &places, needs_results, error))
+    if (!read_header(self, &places, !of_points, error))
         return wf_fail_at(error, "%s:%u: ", cells->path, cells->header.line);
     for (size_t i = 0; i < cells->rows.count; i++) {
         const sheet_row *row = &cells->rows.items[i];
@@ -252,18 +260,27 @@ bool table_from_sheet(table *self, const sheet *cells, bool needs_results, wf_er
                                            cells->path, cells->header.line);
 }
 
-bool table_read(table *self, const char *path, bool needs_results, wf_error *error) {
+bool table_read_points(table *self, const char *path, const benchmark *expected, wf_error *error) {
     sheet cells;
     *self = (table){0};
     bool ok = sheet_read(&cells, path, is_benchmark_column, error) &&
-              table_from_sheet(self, &cells, needs_results, error);
+              table_from_sheet(self, &cells, expected, error);
     sheet_release(&cells);
     return ok;
 }
 
-bool table_add_sweep(table *self, const sweep *wanted, const bench_point *settings, wf_error *error) {
+bool point_set_all(const benchmark *owner, bench_point *point, const char *const *assignments,
+                   wf_error *error) {
+    for (; *assignments; assignments++)
+        if (!point_set(owner, point, *assignments, error))
+            return false;
+    return true;
+}
+
+bool table_add_sweep(table *self, const sweep *wanted, const bench_point *settings, const gpu_scale *gpu,
+                     wf_error *error) {
     point_list points = {0};
-    bool ok = wanted->add_points(settings, &points);
+    bool ok = wanted->add_points(settings, gpu, &points);
     for (size_t i = 0; ok && i < points.count; i++)
         ok = WF_PUSH(self->rows, (table_row){.point = points.items[i], .result = NAN});
     free(points.items);

@@ -26,18 +26,27 @@ typedef struct {
 /* True for a column that tells which benchmark a table is. */
 bool is_benchmark_column(const char *name);
 
-/* Free `rows.items` whether or not these succeed. */
-bool table_from_sheet(table *self, const sheet *cells, bool needs_results, wf_error *error);
-bool table_read(table *self, const char *path, bool needs_results, wf_error *error);
+/* Free `rows.items` whether or not these succeed. With `of_points`, the table is likely of that benchmark and
+ * needs no results. */
+bool table_from_sheet(table *self, const sheet *cells, const benchmark *of_points, wf_error *error);
+bool table_read_points(table *self, const char *path, const benchmark *expected, wf_error *error);
 
 /* Adds a row with no result for each point of a sweep. */
-bool table_add_sweep(table *self, const sweep *wanted, const bench_point *settings, wf_error *error);
+bool table_add_sweep(table *self, const sweep *wanted, const bench_point *settings, const gpu_scale *gpu,
+                     wf_error *error);
 
 /* Settings that all rows share become leading lines, and the others columns. */
 void table_write(const table *self, FILE *out);
 
+/* The line that table_write starts with. */
+void write_source_line(const char *source, FILE *out);
+
 /* Applies "name=value" to a point. */
 bool point_set(const benchmark *owner, bench_point *point, const char *assignment, wf_error *error);
+
+/* NULL ends the list. */
+bool point_set_all(const benchmark *owner, bench_point *point, const char *const *assignments,
+                   wf_error *error);
 
 wf_short_text field_format(const field *which, double value);
 

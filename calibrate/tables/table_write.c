@@ -19,7 +19,7 @@ static bool is_column(const table *self, size_t index) {
 }
 
 /* With no separator in it, the line stays one cell in a spreadsheet, and no part of it starts a formula. */
-static void write_source(const char *source, FILE *out) {
+void write_source_line(const char *source, FILE *out) {
     fputs("# source: ", out);
     for (; *source; source++)
         fputc(iscntrl((unsigned char)*source) || strchr(",;|", *source) ? ' ' : *source, out);
@@ -30,7 +30,7 @@ void table_write(const table *self, FILE *out) {
     const benchmark *owner = self->benchmark;
     bool in_columns[FIELD_LIMIT] = {0};
     if (*self->source)
-        write_source(self->source, out);
+        write_source_line(self->source, out);
     if (self->repeats)
         fprintf(out, "# repeats: %u\n# core_clock_mhz: %.0f\n", self->repeats, self->clock_mhz);
     for (size_t i = 0; i < owner->field_count; i++) {

@@ -13,6 +13,13 @@ static void close_request(sm *self, timed_warp *one, bool may_go_on) {
     }
 }
 
+static void close_write(sm *self, timed_warp *one, const request *answer) {
+    if (answer->sequence < one->first_sequence)
+        return;
+    one->open_writes--;
+    close_request(self, one, false);
+}
+
 /* A block-scope atomic waited for its line. If that has been evicted already it goes to L2, and this returns
  * 1: the answers that it still waits for. */
 static uint32_t resume_atomic(sm *self, const request *fill, const waiter *waiting, cycle *ready) {
@@ -49,7 +56,7 @@ void load_store_receive(sm *self, request *answer) {
     if (answer->cache)
         l1_fill(answer->cache, answer);
     if (answer->kind == REQUEST_WRITE && answer->slot != NO_WARP)
-        close_request(self, &self->warps[answer->slot], false);
+        close_write(self, &self->warps[answer->slot], answer);
     for (waiter *waiting = answer->waiters, *next = NULL; waiting; waiting = next) {
         next = waiting->next;
         answer_waiter(self, answer, waiting);

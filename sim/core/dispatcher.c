@@ -9,6 +9,7 @@ static uint64_t first_bits(uint32_t count) {
 bool dispatcher_init(dispatcher *self, const wf_params *params, tlbs *translators) {
     self->params = params;
     self->tlbs = translators;
+    self->block_ticks = ticks_of(params->launch_dispatch_cycles);
     self->sms = calloc(params->gpu_sm_count, sizeof(sm *));
     self->rooms = malloc(params->gpu_sm_count * sizeof *self->rooms);
     for (uint32_t i = 0; self->rooms && i < params->gpu_sm_count; i++)
@@ -67,7 +68,7 @@ static bool send_block(dispatcher *self, uint32_t index, running_kernel *kernel,
     request *order = sm_new_request(self->sms[index], REQUEST_BLOCK_START, kernel);
     if (!order)
         return false;
-    order->time = WF_MAX(time, kernel->first_block_cycle);
+    order->time = port_take(&kernel->dispatching, WF_MAX(time, kernel->first_block_cycle), self->block_ticks);
     order->slot = (uint32_t)__builtin_ctzll(room->block_slots);
     order->first_warp = first_warp;
     order->block_number = kernel->next_block++;
@@ -112,7 +113,7 @@ bool dispatcher_end_block(dispatcher *self, const request *notice) {
     room->registers += owner->footprint.registers;
     room->shared_bytes += owner->footprint.shared_bytes;
     if (++owner->counters.blocks == owner->launch.block_count)
-        end_kernel(self, owner, notice->time + 1);
+        end_kernel(self, owner, WF_MAX(notice->time, owner->last_write_cycle) + 1);
 
     cycle back = notice->time + self->params->l2_latency + self->params->launch_block_cycles;
     for (running_kernel *kernel = self->kernels; kernel; kernel = kernel->later)

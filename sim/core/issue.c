@@ -90,10 +90,12 @@ void schedule_warp(sm *self, timed_warp *one) {
 }
 
 static void release_from_barrier(sm *self, const timed_warp *arriving, block_warp_mask released) {
+    cycle lost = self->params->sm_barrier_cycles +
+                 self->params->sm_barrier_warp_cycles * (uint32_t)__builtin_popcount(released);
     FOR_EACH_BIT (index, released) {
         timed_warp *one = &self->warps[arriving->state.slot - arriving->state.index + index];
         warp_leave_barrier(&one->state);
-        one->not_before = self->now + 1 + self->params->fetch_branch_cycles;
+        one->not_before = self->now + 1 + lost;
         if (one != arriving)
             schedule_warp(self, one);
     }
@@ -116,8 +118,10 @@ static void execute_control(sm *self, timed_warp *one, const instruction *next, 
         release_from_barrier(self, one, warp_barrier(state, next, lanes));
         return;
     case KIND_FENCE:
-        if (lanes && !(next->flags & FLAG_BLOCK_SCOPE))
+        if (lanes && !(next->flags & FLAG_BLOCK_SCOPE)) {
             cache_invalidate(&self->l1.tags);
+            one->not_before += self->params->sm_fence_cycles;
+        }
         break;
     case KIND_COMMIT_COPIES:
         one->copy_group += lanes != 0;
@@ -141,8 +145,11 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
     count_instruction(one, next);
     one->kernel->counters.issue_slots += timing->issue_cycles;
     owner->last_slot = one->state.slot;
-    owner->free_at = one->not_before = self->now + timing->issue_cycles;
+    owner->free_at = self->now + timing->issue_cycles;
+    one->not_before = self->now + timing->warp_cycles;
     owner->unit_free_at[timing->unit] = self->now + timing->busy_cycles;
+    for (uint32_t i = 0; timing->is_of_sm && i < self->params->sm_schedulers; i++)
+        self->schedulers[i].unit_free_at[timing->unit] = self->now + timing->busy_cycles;
     one->redirect_cycles = 0;
 
     if (next->kind == KIND_COMPUTE) {
@@ -150,7 +157,7 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
         one->ready[next->dest[0]] = self->now + timing->latency;
         if (next->cost == COST_SHUFFLE)
             one->ready[next->dest[0]] =
-                port_take(&self->load_store, self->now, CYCLE_TICKS) + timing->latency;
+                port_take(&self->load_store, self->now, self->access_ticks) + timing->latency;
         warp_advance(&one->state);
     } else if (next->kind <= KIND_TEXTURE) {
         load_store_issue(self, one, next, lanes);

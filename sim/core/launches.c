@@ -15,9 +15,11 @@ static bool keep_fault(wf_device *self, const wf_error *error) {
     return false;
 }
 
-bool wf_device_check_launch(const wf_device *self, const wf_launch *wanted, wf_error *error) {
-    running_kernel unused;
-    return is_sound(self, error) && plan_launch(&unused, wanted, &self->state.params, error);
+uint32_t wf_device_check_launch(const wf_device *self, const wf_launch *wanted, wf_error *error) {
+    running_kernel planned;
+    return is_sound(self, error) && plan_launch(&planned, wanted, &self->state.params, error)
+               ? planned.blocks_per_sm
+               : 0;
 }
 
 /* The first block cannot reach an SM that is already past its time. */

@@ -132,6 +132,7 @@ static request *new_write(sm *self, issued_access *current, line_access part) {
     memcpy(write->written_bytes, halves, sizeof halves);
     write->slot = current->warp->state.slot;
     current->warp->open_requests++;
+    current->warp->open_writes++;
     write->kernel->counters.l1d_writes += sector_count(part.sectors);
     return write;
 }

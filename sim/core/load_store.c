@@ -8,7 +8,7 @@ enum { WORD_BYTES = 4, CONSTANT_FILL_BYTES = 64 };
 
 static cycle take_unit_for(sm *self, sector_mask sectors) {
     ticks moving = self->line_ticks * sector_count(sectors) / LINE_SECTORS;
-    return port_take(&self->load_store, self->now, WF_MAX(moving, CYCLE_TICKS));
+    return port_take(&self->load_store, self->now, WF_MAX(moving, self->access_ticks));
 }
 
 static cache_route data_route(sm *self) {
@@ -20,7 +20,8 @@ static void time_shared(sm *self, issued_access *current) {
     wf_counters *counters = &current->warp->kernel->counters;
     counters->shared_accesses++;
     counters->shared_conflicts += passes - 1;
-    cycle start = port_take(&self->load_store, self->now, passes * self->line_ticks);
+    cycle start =
+        port_take(&self->load_store, self->now, WF_MAX(passes * self->line_ticks, self->access_ticks));
     current->ready = WF_MAX(current->ready, start + (passes - 1) * self->line_ticks / CYCLE_TICKS +
                                                 self->params->shmem_latency);
 }
@@ -81,10 +82,9 @@ static void read_constants(sm *self, issued_access *current, line_access part) {
     read_cached(self, current, route, part, start);
 }
 
-static void access_global_line(sm *self, issued_access *current, line_access part) {
+static void access_global_line(sm *self, issued_access *current, line_access part, cycle start) {
     const instruction *access = current->access;
     bool skips_l1 = access->flags & FLAG_AT_L2 || self->params->l1d_bypass;
-    cycle start = take_unit_for(self, part.sectors);
     if (access->kind == KIND_STORE)
         write_line(self, current, part, start);
     else if (!skips_l1)
@@ -93,6 +93,26 @@ static void access_global_line(sm *self, issued_access *current, line_access par
         update_at_l2(self, current, part, start);
     else
         read_at_l2(self, current, part, start);
+}
+
+/* An access to several lines takes as long as its busiest bank of tags, or of data. */
+static void access_global_lines(sm *self, issued_access *current, const line_access *parts, unsigned count) {
+    if (count == 1) {
+        access_global_line(self, current, *parts, take_unit_for(self, parts->sectors));
+        return;
+    }
+    ticks looking_up = tag_passes(parts, count, self->params->l1d_tag_banks) * CYCLE_TICKS, moving = 0;
+    for (unsigned i = 0; i < count; i++)
+        moving += self->line_ticks * sector_count(parts[i].sectors) / LINE_SECTORS;
+    if (count * self->line_ticks > looking_up) {
+        bool is_dense = count * LINE_BYTES == access_bytes(current->access) * WARP_LANES &&
+                        moving == count * self->line_ticks;
+        moving = is_dense ? moving : bank_passes(current->access, &current->group) * self->line_ticks;
+    }
+    ticks holding = WF_MAX(WF_MAX(looking_up, moving), self->access_ticks);
+    cycle start = port_take(&self->load_store, self->now, holding);
+    for (unsigned i = 0; i < count; i++)
+        access_global_line(self, current, parts[i], start + i * holding / count / CYCLE_TICKS);
 }
 
 static bool access_spaces(sm *self, issued_access *current, lane_mask lanes) {
@@ -106,11 +126,17 @@ static bool access_spaces(sm *self, issued_access *current, lane_mask lanes) {
             access_chip(self, current, space);
             continue;
         }
-        for (line_access part; current->group.lanes;) {
-            if (!access_take_line(state, current->access, &current->group, &part, &self->error))
+        line_access parts[WARP_LANES];
+        unsigned count = 0;
+        lane_mask grouped = current->group.lanes;
+        while (current->group.lanes)
+            if (!access_take_line(state, current->access, &current->group, &parts[count++], &self->error))
                 return false;
-            (space == SPACE_CONST ? read_constants : access_global_line)(self, current, part);
-        }
+        current->group.lanes = grouped;
+        for (unsigned i = 0; space == SPACE_CONST && i < count; i++)
+            read_constants(self, current, parts[i]);
+        if (space == SPACE_GLOBAL)
+            access_global_lines(self, current, parts, count);
     }
     return true;
 }

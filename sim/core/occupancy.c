@@ -40,6 +40,23 @@ static bool fits_alone(const wf_params *params, wf_block_needs needs, wf_error *
     return true;
 }
 
+/* The smallest carve-out that holds so many bytes. */
+static uint64_t carveout_for(const wf_params *params, uint64_t bytes) {
+    const wf_list *sizes_kib = wf_carveouts_kib(params);
+    uint64_t smallest = params->shmem_per_sm_bytes;
+    for (uint32_t i = 0; i < sizes_kib->count; i++)
+        if (WF_KIB(sizes_kib->items[i]) >= bytes)
+            smallest = WF_MIN(smallest, WF_KIB(sizes_kib->items[i]));
+    return smallest;
+}
+
+static uint64_t shared_bytes_offered(const wf_params *params, wf_block_needs needs) {
+    uint64_t preferred_bytes = (uint64_t)params->shmem_per_sm_bytes * needs.carveout.percent / 100;
+    return needs.carveout.is_preferred && params->l1d_unified
+               ? carveout_for(params, WF_MAX(shared_bytes_held(params, needs.shared_bytes), preferred_bytes))
+               : params->shmem_per_sm_bytes;
+}
+
 /* A block holds its even share of the register file, since what is left beside the last one is of no use. */
 block_footprint footprint_of(const wf_params *params, wf_block_needs needs) {
     uint64_t warps = wf_divide_up(WF_MAX(needs.threads, 1), WARP_LANES),
@@ -47,8 +64,13 @@ block_footprint footprint_of(const wf_params *params, wf_block_needs needs) {
     uint64_t fitting = warp_registers ? params->sm_registers / params->sm_schedulers / warp_registers *
                                             params->sm_schedulers / warps
                                       : 0;
+    uint64_t shared_bytes = shared_bytes_held(params, needs.shared_bytes),
+             offered_bytes = shared_bytes_offered(params, needs);
+    /* In a smaller carve-out it holds its even share of all shared memory too. */
+    if (shared_bytes && offered_bytes < params->shmem_per_sm_bytes)
+        shared_bytes = params->shmem_per_sm_bytes / (offered_bytes / shared_bytes);
     return (block_footprint){(uint32_t)warps, (uint32_t)(fitting ? params->sm_registers / fitting : 0),
-                             (uint32_t)shared_bytes_held(params, needs.shared_bytes)};
+                             (uint32_t)shared_bytes};
 }
 
 uint32_t wf_blocks_per_sm(const wf_params *params, wf_block_needs needs, wf_error *error) {
@@ -61,25 +83,13 @@ uint32_t wf_blocks_per_sm(const wf_params *params, wf_block_needs needs, wf_erro
     return held.shared_bytes ? WF_MIN(blocks, params->shmem_per_sm_bytes / held.shared_bytes) : blocks;
 }
 
-/* The smallest carve-out that holds so many bytes. */
-static uint64_t carveout_for(const wf_params *params, uint64_t bytes) {
-    const wf_list *sizes_kib = wf_carveouts_kib(params);
-    uint64_t smallest = params->shmem_per_sm_bytes;
-    for (uint32_t i = 0; i < sizes_kib->count; i++)
-        if (WF_KIB(sizes_kib->items[i]) >= bytes)
-            smallest = WF_MIN(smallest, WF_KIB(sizes_kib->items[i]));
-    return smallest;
-}
-
-uint32_t l1_bytes_beside(const wf_params *params, const wf_launch *request, wf_block_needs needs,
-                         uint32_t blocks) {
+uint32_t l1_bytes_beside(const wf_params *params, wf_block_needs needs, uint32_t blocks) {
     if (!params->l1d_unified)
         return params->l1d_size_bytes;
     /* The driver carves out enough for full occupancy, which counts the bytes reserved for each block. */
-    uint64_t block_bytes = shared_bytes_held(params, needs.shared_bytes), wanted_bytes = blocks * block_bytes;
-    if (request->prefers_carveout)
-        wanted_bytes =
-            WF_MAX(block_bytes, (uint64_t)params->shmem_per_sm_bytes * request->carveout_percent / 100);
+    uint64_t wanted_bytes = needs.carveout.is_preferred
+                                ? shared_bytes_offered(params, needs)
+                                : blocks * shared_bytes_held(params, needs.shared_bytes);
     uint64_t whole_bytes =
         params->l1d_size_bytes + carveout_for(params, params->sm_max_blocks * shared_bytes_held(params, 0));
     uint64_t carved_bytes = carveout_for(params, wanted_bytes),

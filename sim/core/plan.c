@@ -16,6 +16,8 @@ static cost_timing timing_of(cost_class cost, const wf_params *params) {
     cost_info info = cost_of(cost);
     cost_timing timing = {.unit = info.unit,
                           .issue_cycles = info.instructions,
+                          .warp_cycles =
+                              cost == COST_CLOCK ? params->sm_clock_read_cycles : info.instructions,
                           .code_bytes = info.instructions * params->fetch_instruction_bytes};
     if (info.unit == UNIT_INT && params->int_shares_fp32)
         timing.unit = UNIT_FP32;
@@ -25,8 +27,9 @@ static cost_timing timing_of(cost_class cost, const wf_params *params) {
     }
     uint32_t lanes = (uint32_t)wf_param_get(params, arithmetic_units[info.unit].lanes);
     uint32_t latency = (uint32_t)wf_param_get(params, arithmetic_units[info.unit].latency);
-    timing.busy_cycles =
-        (uint32_t)wf_divide_up(WARP_LANES * params->sm_schedulers * info.passes, WF_MAX(lanes, 1));
+    timing.is_of_sm = lanes < params->sm_schedulers;
+    timing.busy_cycles = (uint32_t)wf_divide_up(
+        WARP_LANES * (timing.is_of_sm ? 1 : params->sm_schedulers) * info.passes, WF_MAX(lanes, 1));
     timing.latency = latency * info.steps + (info.unit == UNIT_TENSOR ? timing.busy_cycles : 0);
     return timing;
 }
@@ -79,7 +82,7 @@ static wf_block_needs needs_of(const wf_launch *request, const wf_params *params
     uint64_t shared_bytes = (uint64_t)request->kernel->static_shared_bytes + request->dynamic_shared_bytes;
     wf_block_needs needs = {request->block.x * request->block.y * request->block.z,
                             request->registers_per_thread, (uint32_t)WF_MIN(shared_bytes, UINT32_MAX),
-                            request->opt_in};
+                            request->opt_in, request->carveout};
     /* An estimate must not refuse a launch: ptxas would have spilled. */
     uint64_t block_threads = wf_round_up(WF_MAX(needs.threads, 1), WARP_LANES * params->sm_schedulers);
     uint64_t fitting = WF_MIN(params->sm_registers, params->sm_registers_per_block) / block_threads / 8 * 8;
@@ -96,7 +99,7 @@ bool plan_launch(running_kernel *self, const wf_launch *request, const wf_params
         return wf_fail_at(error, "kernel %s cannot be launched: ", kernel->name);
 
     self->footprint = footprint_of(params, needs);
-    self->l1_bytes = l1_bytes_beside(params, request, needs, self->blocks_per_sm);
+    self->l1_bytes = l1_bytes_beside(params, needs, self->blocks_per_sm);
     self->keeps_l1 = request->keeps_l1;
     self->code_address =
         request->module->code_address + (uint64_t)kernel->first_code_index * params->fetch_instruction_bytes;

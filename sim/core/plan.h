@@ -3,6 +3,7 @@
 #define SIM_CORE_PLAN_H
 
 #include "exec/launch.h"
+#include "memory/port.h"
 
 struct wf_module {
     const wf_program *program;
@@ -12,7 +13,9 @@ struct wf_module {
 
 typedef struct {
     execution_unit unit;
-    uint32_t issue_cycles, busy_cycles, latency, code_bytes;
+    uint32_t issue_cycles, warp_cycles, busy_cycles; /* for which it holds its scheduler, warp and unit */
+    uint32_t latency, code_bytes;
+    bool is_of_sm; /* the unit has too few lanes for each scheduler to have its own */
 } cost_timing;
 
 /* What a resident block holds of its SM. */
@@ -30,6 +33,8 @@ typedef struct running_kernel {
 
     uint64_t serial; /* counts the device's launches from 1 */
     uint64_t start_cycle, first_block_cycle, next_block;
+    uint64_t last_write_cycle; /* when the last store is answered, which may be after its block has ended */
+    port dispatching;
     void *tag;
     struct running_kernel *later;
     launch launch;
@@ -41,7 +46,6 @@ bool plan_launch(running_kernel *self, const wf_launch *request, const wf_params
 /* occupancy.c; `needs` must fit. */
 block_footprint footprint_of(const wf_params *params, wf_block_needs needs);
 /* What is left of L1 beside the shared memory of the resident blocks. */
-uint32_t l1_bytes_beside(const wf_params *params, const wf_launch *request, wf_block_needs needs,
-                         uint32_t blocks);
+uint32_t l1_bytes_beside(const wf_params *params, wf_block_needs needs, uint32_t blocks);
 
 #endif

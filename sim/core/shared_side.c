@@ -113,4 +113,6 @@ void shared_side_serve(shared_side *self, request *item) {
         item->time += self->params->l1d_latency;
     else
         item->time = item->kind == REQUEST_INSTRUCTIONS ? read_code(self, item) : time_data(self, item);
+    if (item->kind == REQUEST_WRITE)
+        item->kernel->last_write_cycle = WF_MAX(item->kernel->last_write_cycle, item->time);
 }

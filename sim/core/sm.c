@@ -9,6 +9,8 @@ sm *sm_create(const wf_params *params, uint32_t index) {
         return NULL;
     self->params = params;
     self->line_ticks = ticks_of(LINE_BYTES / params->l1d_bytes_per_cycle);
+    self->access_ticks = (ticks)params->l1d_access_cycles * CYCLE_TICKS;
+    self->warp_start_ticks = ticks_of(params->launch_warp_cycles);
     wheel_init(&self->wheel);
     crossbar_init(&self->crossbar, params, index);
     for (unsigned slot = 0; slot < MAX_WARPS; slot++) {
@@ -74,7 +76,8 @@ static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *
     timed_warp *one = &self->warps[order->first_warp + index];
     memset(one, 0, offsetof(timed_warp, state));
     one->ready = memset(storage, 0, scoreboard_bytes(code));
-    one->not_before = self->now + 1;
+    one->not_before = port_take(&self->warp_starter, self->now, self->warp_start_ticks) + 1;
+    one->first_sequence = self->crossbar.sequence;
     one->kernel = order->kernel;
     one->code = code->code.items;
     one->block_slot = order->slot;
@@ -112,8 +115,12 @@ static bool start_block(sm *self, const request *order) {
     return true;
 }
 
+/* A block makes room while its stores are still on their way. */
 void sm_retire_if_done(sm *self, timed_warp *one) {
-    if (one->state.live || one->open_requests || --self->blocks[one->block_slot].busy_warps)
+    if (one->state.live || one->has_retired || one->open_requests > one->open_writes)
+        return;
+    one->has_retired = true;
+    if (--self->blocks[one->block_slot].busy_warps)
         return;
     self->resident_blocks--;
     request *notice = sm_new_request(self, REQUEST_BLOCK_END, one->kernel);

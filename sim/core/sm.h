@@ -22,7 +22,9 @@ typedef struct {
     const instruction *code;
     uint64_t fetched_start, fetched_end; /* the line of code that it holds */
     uint32_t redirect_cycles; /* after a taken branch; they add to any wait for the target's line */
-    uint32_t open_requests;
+    uint32_t open_requests, open_writes; /* the first counts the second too */
+    uint64_t first_sequence;             /* an earlier request of this slot was another warp's */
+    bool has_retired;
     uint32_t block_slot;
     execution_unit unit; /* that its next instruction needs */
     bool is_refetching;
@@ -33,7 +35,7 @@ typedef struct {
 
 typedef struct {
     block state;
-    uint32_t busy_warps; /* not exited, or with requests open */
+    uint32_t busy_warps; /* not exited, or waiting for a read or an atomic */
     void *storage;       /* of its warps and its shared memory */
     size_t storage_bytes;
 } timed_block;
@@ -58,8 +60,8 @@ typedef struct {
     uint8_t scheduler_of[MAX_WARPS];
     uint64_t age_of[MAX_WARPS], blocks_started;
 
-    port load_store;
-    ticks line_ticks;
+    port load_store, warp_starter;
+    ticks line_ticks, access_ticks, warp_start_ticks;
     l1_cache l1, texture_cache, constant_cache;
     cache inner_constant_cache;
     uint32_t l1_bytes;

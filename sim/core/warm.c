@@ -61,3 +61,15 @@ void wf_device_warm(wf_device *self, const wf_walk *walk) {
     if (l1)
         l1_refresh(l1, &self->state.memory);
 }
+
+void wf_device_warm_pass(wf_device *self, const wf_pass *pass) {
+    l2_cache *l2 = &self->shared.l2;
+    if (self->state.options.is_functional)
+        return;
+    /* Under LRU only the end stays; a way more than the capacity reaches every set. */
+    uint64_t lines = wf_divide_up(pass->bytes, LINE_BYTES),
+             kept = (cache_capacity(&l2->whole) + l2->whole.sets.count * (uint64_t)pass->count) / pass->count;
+    for (uint64_t i = lines - WF_MIN(lines, kept); i < lines; i++)
+        for (unsigned k = pass->count; k-- > 0;)
+            l2_warm_line(l2, line_of(pass->addresses[k]) + (line_number)i, k == 0 && pass->writes_first);
+}

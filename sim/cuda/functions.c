@@ -10,13 +10,24 @@ static uint32_t max_dynamic_shared_bytes(const loaded_function *self) {
                : limit_bytes - WF_MIN(limit_bytes, self->info.static_shared_bytes);
 }
 
+int device_cache_preference;
+
+wf_carveout function_carveout(const loaded_function *self) {
+    static const uint32_t percent_for[] = {[PREFER_SHARED] = 100, [PREFER_L1] = 0, [PREFER_EQUAL] = 50};
+    int preference =
+        self->settings.cache_preference ? self->settings.cache_preference : device_cache_preference;
+    return self->settings.carveout.is_preferred
+               ? self->settings.carveout
+               : (wf_carveout){preference != PREFER_NONE, percent_for[preference]};
+}
+
 uint32_t function_blocks_per_sm(const loaded_function *self, uint32_t threads, size_t dynamic_shared_bytes) {
     if (dynamic_shared_bytes > max_dynamic_shared_bytes(self) ||
         (self->info.max_block_threads && threads > self->info.max_block_threads))
         return 0;
     wf_block_needs needs = {threads, self->registers_per_thread,
                             self->info.static_shared_bytes + (uint32_t)dynamic_shared_bytes,
-                            self->settings.limits_dynamic_shared};
+                            self->settings.limits_dynamic_shared, function_carveout(self)};
     return wf_blocks_per_sm(&runtime.settings.params, needs, NULL);
 }
 
@@ -41,8 +52,8 @@ static cuda_error get_attributes(function_attributes *attributes, const void *ke
                                         .ptx_architecture = (int)self->info.target,
                                         .binary_architecture = (int)self->binary_architecture,
                                         .max_dynamic_shared_bytes = (int)max_dynamic_shared_bytes(self),
-                                        .carveout_percent = self->settings.prefers_carveout
-                                                                ? (int)self->settings.carveout_percent
+                                        .carveout_percent = self->settings.carveout.is_preferred
+                                                                ? (int)self->settings.carveout.percent
                                                                 : CARVEOUT_DEFAULT};
     return cudaSuccess;
 }
@@ -62,8 +73,7 @@ static cuda_error opt_in(loaded_function *self, int bytes) {
 static cuda_error prefer_carveout(loaded_function *self, int percent) {
     if (percent < CARVEOUT_DEFAULT || percent > 100)
         return REFUSE(cudaErrorInvalidValue, "a carve-out of %d is not a percentage", percent);
-    self->settings.prefers_carveout = percent != CARVEOUT_DEFAULT;
-    self->settings.carveout_percent = (uint32_t)WF_MAX(percent, 0);
+    self->settings.carveout = (wf_carveout){percent != CARVEOUT_DEFAULT, (uint32_t)WF_MAX(percent, 0)};
     return cudaSuccess;
 }
 

@@ -13,8 +13,6 @@ enum { CONFIG_DEPTH = 16, GRID_WORKSPACE_BYTES = 256 };
 static _Thread_local launch_config pushed[CONFIG_DEPTH];
 static _Thread_local size_t pushed_count;
 
-int device_cache_preference;
-
 typedef struct {
     task queued;
     const loaded_function *function;
@@ -50,14 +48,6 @@ static cuda_error enqueue(const loaded_function *function, const wf_launch *laun
     return queue_add(&self->queued, stream, NULL);
 }
 
-static void choose_carveout(wf_launch *launch, const function_settings *settings) {
-    static const uint32_t percent_for[] = {[PREFER_SHARED] = 100, [PREFER_L1] = 0, [PREFER_EQUAL] = 50};
-    int preference = settings->cache_preference ? settings->cache_preference : device_cache_preference;
-    launch->prefers_carveout = settings->prefers_carveout || preference != PREFER_NONE;
-    launch->carveout_percent =
-        settings->prefers_carveout ? settings->carveout_percent : percent_for[preference];
-}
-
 static cuda_error take_attribute(const launch_attribute *attribute, wf_launch *launch, bool *is_cooperative) {
     const int *words = attribute->value.words;
     switch (attribute->id) {
@@ -71,8 +61,7 @@ static cuda_error take_attribute(const launch_attribute *attribute, wf_launch *l
         *is_cooperative = words[0] != 0;
         return cudaSuccess;
     case LAUNCH_CARVEOUT:
-        launch->prefers_carveout = true;
-        launch->carveout_percent = WF_MIN((uint32_t)words[0], 100);
+        launch->carveout = (wf_carveout){true, WF_MIN((uint32_t)words[0], 100)};
         return cudaSuccess;
     case LAUNCH_CLUSTER_SIZE:
         return words[0] == 1 && words[1] == 1 && words[2] == 1
@@ -125,7 +114,7 @@ static cuda_error launch_kernel(const void *kernel, const launch_config *config,
                         .dynamic_shared_bytes = (uint32_t)WF_MIN(config->dynamic_shared_bytes, INT32_MAX),
                         .opt_in = settings->limits_dynamic_shared,
                         .registers_per_thread = function->registers_per_thread};
-    choose_carveout(&launch, settings);
+    launch.carveout = function_carveout(function);
     for (unsigned i = 0; i < config->attribute_count; i++)
         if ((refusal = take_attribute(&config->attributes[i], &launch, &is_cooperative)))
             return refusal;

@@ -6,8 +6,9 @@
 
 /* What cudaFuncSetAttribute and cudaFuncSetCacheConfig change. All zeros is the default. */
 typedef struct {
-    bool limits_dynamic_shared, prefers_carveout;
-    uint32_t max_dynamic_shared_bytes, carveout_percent;
+    bool limits_dynamic_shared;
+    uint32_t max_dynamic_shared_bytes;
+    wf_carveout carveout;
     int cache_preference;
 } function_settings;
 
@@ -32,7 +33,9 @@ cuda_error modules_reset(void);
 /* functions.c */
 uint32_t function_blocks_per_sm(const loaded_function *self, uint32_t threads, size_t dynamic_shared_bytes);
 
-/* launch.c: for kernels with no preference of their own. */
+wf_carveout function_carveout(const loaded_function *self);
+
+/* For kernels with no preference of their own. */
 extern int device_cache_preference;
 
 #endif

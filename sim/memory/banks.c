@@ -32,3 +32,17 @@ unsigned most_at_one_address(const uint32_t *low, lane_mask lanes) {
     }
     return most;
 }
+
+/* Each aligned run of lines covers every bank once, in an order that its place decides. */
+unsigned tag_passes(const line_access *parts, unsigned count, uint32_t banks) {
+    if (banks == 1)
+        return count;
+    uint8_t depth[WARP_LANES] = {0};
+    unsigned passes = 0;
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t turn = parts[i].line / banks * 0x9e3779b1U >> 24,
+                 here = ++depth[(parts[i].line + turn) % banks];
+        passes = WF_MAX(passes, here);
+    }
+    return passes;
+}

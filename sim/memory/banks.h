@@ -10,4 +10,7 @@ unsigned bank_passes(const instruction *access, const address_group *group);
 /* Of lanes within one line. Atomic updates of one address take turns. */
 unsigned most_at_one_address(const uint32_t *low, lane_mask lanes);
 
+/* The most of the lines that fall in one bank of tags. */
+unsigned tag_passes(const line_access *parts, unsigned count, uint32_t banks);
+
 #endif

@@ -41,22 +41,23 @@ static void depart(crossbar_end *self, request *item, cycle now) {
 }
 
 static void send_backlog(crossbar_end *self, cycle now) {
-    for (request *next; (next = self->backlog.first) && self->credits > 0;) {
-        if (next->kind == REQUEST_READ && self->miss_registers == 0)
+    for (request *next; (next = self->backlog.first);) {
+        if ((is_data(next) && self->credits == 0) ||
+            (next->kind == REQUEST_READ && self->miss_registers == 0))
             return;
         self->miss_registers -= next->kind == REQUEST_READ;
-        self->credits--;
+        self->credits -= is_data(next);
         depart(self, queue_pop(&self->backlog), now);
     }
 }
 
 void crossbar_send(crossbar_end *self, request *item, cycle now) {
     item->time = now;
-    if (is_data(item)) {
+    if (item->kind == REQUEST_INSTRUCTIONS) {
+        depart(self, item, now);
+    } else {
         queue_push(&self->backlog, item);
         send_backlog(self, now);
-    } else {
-        depart(self, item, now);
     }
 }
 
@@ -68,7 +69,7 @@ static bool is_earlier(arrival a, arrival b) {
     if (starts_block ||
         b.answer->kind == REQUEST_BLOCK_START) /* the dispatcher numbers those whenever it gets to it */
         return a.answer->kind == b.answer->kind ? a.answer->slot < b.answer->slot : !starts_block;
-    return (int32_t)(a.answer->sequence - b.answer->sequence) < 0;
+    return a.answer->sequence < b.answer->sequence;
 }
 
 bool crossbar_deliver(crossbar_end *self, request *answer) {

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     uint16_t sm_index;
     uint32_t credits, miss_registers; /* left */
-    uint32_t sequence;
+    uint64_t sequence;
     ticks sector_ticks;
     port outward, inward;
     request_queue backlog;      /* waiting for a credit or a miss register */
@@ -28,7 +28,8 @@ void crossbar_release(crossbar_end *self);
 /* NULL when memory runs out. */
 request *crossbar_new_request(crossbar_end *self, request_kind kind);
 
-/* Data requests leave in order, when there is a credit; the others need none. */
+/* Data requests leave in order, when there is a credit. A block's end stays behind them, and only
+ * instruction fetches overtake. */
 void crossbar_send(crossbar_end *self, request *item, cycle now);
 
 /* For the shared side: `answer->time` is when it arrives. False when memory runs out. */

@@ -19,19 +19,33 @@ typedef struct {
 } dram_bank;
 
 typedef struct {
+    port bus;
+    uint32_t waiting_lines; /* of writes */
+    ticks waiting_ticks;
+    bool has_read; /* since the last batch of writes */
+} dram_channel;
+
+typedef struct {
     interleave banks_of_channel;
     uint32_t lines_per_row; /* of all channels together */
-    ticks sector_ticks, row_ticks;
+    ticks sector_ticks, row_ticks, turnaround_ticks;
+    uint32_t batch_lines;
+    double spread_cycles;
     bool is_fifo;
-    port *buses;
+    dram_channel *channels;
     dram_bank *banks;
 } dram;
 
 bool dram_init(dram *self, const wf_params *params);
 void dram_release(dram *self);
 
-/* Moves sectors of a line, and returns when that starts: `now` if nothing is in the way. */
-cycle dram_transfer(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
-                    wf_counters *counters);
+/* These move sectors of a line, and return when that starts: `now` if nothing is in the way. */
+cycle dram_read(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
+                wf_counters *counters);
+cycle dram_write(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
+                 wf_counters *counters);
+
+/* What the place of a line adds to the mean latency. It averages zero. */
+int32_t dram_latency_offset(const dram *self, line_number line);
 
 #endif

@@ -37,17 +37,26 @@ static port *slice_of(l2_cache *self, line_number line) {
     return &self->slices[interleave_place(self->slice_of_line, line)];
 }
 
-static cycle use_dram(l2_cache *self, line_number line, sector_mask sectors, cycle now) {
-    uint32_t channel = interleave_place(self->slice_of_line, line) % self->params->dram_channels;
-    return dram_transfer(&self->dram, channel, line, sector_count(sectors), now, self->counters);
+static uint32_t channel_of(const l2_cache *self, line_number line) {
+    return interleave_place(self->slice_of_line, line) % self->params->dram_channels;
+}
+
+static cycle write_to_dram(l2_cache *self, line_number line, sector_mask sectors, cycle now) {
+    return dram_write(&self->dram, channel_of(self, line), line, sector_count(sectors), now, self->counters);
+}
+
+/* Returns when the answer is back, which is never sooner than a hit's. */
+static cycle read_from_dram(l2_cache *self, line_number line, sector_mask sectors, cycle now) {
+    int64_t latency = (int64_t)self->params->dram_latency + dram_latency_offset(&self->dram, line);
+    return dram_read(&self->dram, channel_of(self, line), line, sector_count(sectors), now, self->counters) +
+           (cycle)WF_MAX(latency, self->params->l2_latency);
 }
 
 /* `written_back` is when a dirty victim is on its way to DRAM, or else `now`. */
 static cache_line *access_whole(l2_cache *self, line_number line, cycle now, cycle *written_back) {
     eviction victim;
     cache_line *found = cache_access(&self->whole, line, &victim);
-    self->counters->dram_writes += sector_count(victim.dirty);
-    *written_back = victim.dirty ? use_dram(self, victim.line, victim.dirty, now) : now;
+    *written_back = victim.dirty ? write_to_dram(self, victim.line, victim.dirty, now) : now;
     return found;
 }
 
@@ -78,8 +87,7 @@ static cycle read_whole(l2_cache *self, line_number line, sector_mask sectors, c
         return back;
     sector_mask fetched = sectors_to_fill(missing, self->params->l2_fill_bytes) & ~(sector_mask)found->valid;
     self->counters->l2_misses += sector_count(missing);
-    self->counters->dram_reads += sector_count(fetched);
-    note_fill(found, fetched, use_dram(self, line, fetched, now) + self->params->dram_latency);
+    note_fill(found, fetched, read_from_dram(self, line, fetched, now));
     return found->ready;
 }
 
@@ -117,10 +125,8 @@ cycle l2_write(l2_cache *self, uint32_t sm_index, line_number line, sector_mask 
         written->valid |= (uint8_t)sectors;
         written->dirty |= (uint8_t)(is_held_back ? sectors : 0);
     }
-    if (!is_held_back) {
-        self->counters->dram_writes += sector_count(sectors);
-        now = use_dram(self, line, sectors, now);
-    }
+    if (!is_held_back)
+        now = write_to_dram(self, line, sectors, now);
     return now + self->params->l2_latency;
 }
 
@@ -128,7 +134,8 @@ cycle l2_update(l2_cache *self, line_number line, sector_mask sectors, unsigned 
     ticks updating = in_a_row * self->update_ticks;
     self->counters->l2_reads += sector_count(sectors);
     now = port_take(slice_of(self, line), now, WF_MAX(updating, sector_count(sectors) * self->sector_ticks));
-    return read_whole(self, line, sectors, now + updating / CYCLE_TICKS, self->params->l2_latency, sectors);
+    return read_whole(self, line, sectors, now + updating / CYCLE_TICKS, self->params->l2_latency, sectors) +
+           self->params->l2_atomic_latency;
 }
 
 /* Returns the sectors that were missing. */
@@ -145,6 +152,14 @@ void l2_warm(l2_cache *self, uint32_t sm_index, line_number line, sector_mask se
         sectors = warm_level(near, line, sectors, self->params->l2_fill_bytes);
     if (sectors)
         warm_level(&self->whole, line, sectors, self->params->l2_fill_bytes);
+}
+
+void l2_warm_line(l2_cache *self, line_number line, bool is_written) {
+    for (unsigned half = 0; half < 2 && self->params->l2_near_bytes; half++)
+        cache_access(&self->near[half], line, NULL)->valid = 15;
+    cache_line *found = cache_access(&self->whole, line, NULL);
+    found->valid = 15;
+    found->dirty |= is_written && self->params->l2_write_policy == WF_L2_WRITE_BACK ? 15 : 0;
 }
 
 /* Only the end of a long copy can stay. */

@@ -29,6 +29,7 @@ cycle l2_update(l2_cache *self, line_number line, sector_mask sectors, unsigned 
 
 /* These change what is cached, and take no time. */
 void l2_warm(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors);
+void l2_warm_line(l2_cache *self, line_number line, bool is_written); /* for all SMs */
 void l2_fill_from_host(l2_cache *self, uint64_t address, uint64_t bytes);
 void l2_invalidate(l2_cache *self);
 

@@ -35,7 +35,7 @@ typedef enum __attribute__((packed)) {
 typedef struct request {
     struct request *next; /* in whichever queue holds it */
     cycle time;           /* when it leaves, then when it is back */
-    uint32_t sequence;    /* among its SM's */
+    uint64_t sequence;    /* among its SM's */
     uint16_t sm_index;
     request_kind kind;
     uint8_t sectors;

@@ -4,6 +4,7 @@
 #include "warpfit/driver.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { DRIVER_VERSION = 13000 };
 
@@ -39,6 +40,34 @@ static cuda_error copy_out(void *to, CUdeviceptr from, size_t bytes) {
     return wf_device_read(runtime.device, from, to, bytes, &error) ? cudaSuccess : refuse_for(&error);
 }
 
+static cuda_error create_texture(CUtexObject *texture, const CUDA_RESOURCE_DESC *resource) {
+    if (resource->resType != CU_RESOURCE_TYPE_LINEAR ||
+        resource->res.linear.format != CU_AD_FORMAT_UNSIGNED_INT32 || resource->res.linear.numChannels != 1)
+        return REFUSE(cudaErrorNotSupported, "only a texture of words in linear memory is supported");
+    wf_texture words = wf_texture_of_words(resource->res.linear.devPtr, resource->res.linear.sizeInBytes);
+    wf_error error;
+    uint64_t made = 0;
+    return wf_device_create_texture(runtime.device, &words, &made, &error) ? GIVE(texture, made)
+                                                                           : refuse_for(&error);
+}
+
+static cuda_error destroy_texture(CUtexObject texture) {
+    wf_error error;
+    return wf_device_destroy_texture(runtime.device, texture, &error) ? cudaSuccess : refuse_for(&error);
+}
+
+struct CUevent_st {
+    uint64_t cycle;
+};
+
+static cuda_error create_event(CUevent *event) {
+    return (*event = calloc(1, sizeof **event)) ? cudaSuccess : REFUSE_MEMORY();
+}
+
+static float milliseconds_between(CUevent start, CUevent end) {
+    return (float)((double)(end->cycle - start->cycle) / runtime.settings.params.gpu_core_clock_mhz / 1000);
+}
+
 EXPORTED cuda_error cuGetErrorString(cuda_error code, const char **text) {
     *text = cudaGetErrorString(code);
     return cudaSuccess;
@@ -62,3 +91,11 @@ CALL(cuMemAlloc_v2, (CUdeviceptr * address, size_t bytes), allocate(address, byt
 CALL(cuMemFree_v2, (CUdeviceptr address), release(address))
 CALL(cuMemcpyHtoD_v2, (CUdeviceptr to, const void *from, size_t bytes), copy_in(to, from, bytes))
 CALL(cuMemcpyDtoH_v2, (void *to, CUdeviceptr from, size_t bytes), copy_out(to, from, bytes))
+CALL(cuTexObjectCreate, (CUtexObject * texture, const CUDA_RESOURCE_DESC *resource),
+     create_texture(texture, resource))
+CALL(cuTexObjectDestroy, (CUtexObject texture), destroy_texture(texture))
+CALL(cuEventCreate, (CUevent * event), create_event(event))
+CALL(cuEventRecord, (CUevent event), GIVE(event, (struct CUevent_st){wf_device_cycle(runtime.device)}))
+CALL(cuEventElapsedTime, (float *milliseconds, CUevent start, CUevent end),
+     GIVE(milliseconds, milliseconds_between(start, end)))
+CALL_DESPITE_FAULT(cuEventDestroy_v2, (CUevent event), (free(event), cudaSuccess))

@@ -88,21 +88,38 @@ static cuda_error set_attribute(CUfunction function, CUfunction_attribute attrib
     }
     if (attribute != CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
         return REFUSE(cudaErrorNotSupported, "attribute %u is not supported", attribute);
-    function->launch.prefers_carveout = value >= 0;
-    function->launch.carveout_percent = (uint32_t)WF_MAX(value, 0);
+    function->launch.carveout = (wf_carveout){value >= 0, (uint32_t)WF_MAX(value, 0)};
     return cudaSuccess;
+}
+
+static cuda_error get_variable(CUdeviceptr *address, CUmodule module, const char *name) {
+    wf_error error;
+    uint64_t start = 0, bytes = 0;
+    return wf_module_variable(module->function.launch.module, name, &start, &bytes, &error)
+               ? GIVE(address, start)
+               : refuse_for(&error);
+}
+
+static wf_launch launch_of(CUfunction function, wf_dim3 grid, wf_dim3 block, size_t shared_bytes) {
+    wf_launch wanted = function->launch;
+    wanted.grid = grid;
+    wanted.block = block;
+    wanted.dynamic_shared_bytes = (uint32_t)shared_bytes;
+    wanted.argument_count = wf_kernel_describe(wanted.kernel).parameter_count;
+    return wanted;
+}
+
+static int blocks_per_sm(CUfunction function, uint32_t threads, size_t shared_bytes) {
+    wf_launch wanted = launch_of(function, (wf_dim3){1, 1, 1}, (wf_dim3){threads, 1, 1}, shared_bytes);
+    return (int)wf_device_check_launch(runtime.device, &wanted, &(wf_error){0});
 }
 
 /* A benchmark of limits expects refusals, so they get no message. */
 static cuda_error launch(CUfunction function, wf_dim3 grid, wf_dim3 block, unsigned shared_bytes,
                          const void *const *arguments) {
-    wf_launch wanted = function->launch;
+    wf_launch wanted = launch_of(function, grid, block, shared_bytes);
     wf_kernel_info info = wf_kernel_describe(wanted.kernel);
-    wanted.grid = grid;
-    wanted.block = block;
-    wanted.dynamic_shared_bytes = shared_bytes;
     wanted.arguments = arguments;
-    wanted.argument_count = info.parameter_count;
     wf_launch_record record = record_of_launch(&wanted);
     record.start_cycle = wf_device_cycle(runtime.device);
     wf_error error;
@@ -123,6 +140,11 @@ CALL(cuModuleLoadData, (CUmodule * module, const void *image), load(module, imag
 CALL_DESPITE_FAULT(cuModuleUnload, (CUmodule module), unload(module))
 CALL(cuModuleGetFunction, (CUfunction * function, CUmodule module, const char *name),
      get_function(function, module, name))
+CALL(cuModuleGetGlobal_v2, (CUdeviceptr * address, const size_t *bytes, CUmodule module, const char *name),
+     bytes ? REFUSE(cudaErrorNotSupported, "sizes are not supported") : get_variable(address, module, name))
+CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor,
+     (int *blocks, CUfunction function, uint32_t threads, size_t shared_bytes),
+     GIVE(blocks, blocks_per_sm(function, threads, shared_bytes)))
 CALL(cuFuncSetAttribute, (CUfunction function, CUfunction_attribute attribute, int value),
      set_attribute(function, attribute, value))
 CALL(cuLaunchKernel,

@@ -65,6 +65,17 @@ typedef struct {
     bool is_linear_memory; /* an index outside it reads zeros */
 } wf_texture;
 
+/* Unsigned 32-bit words in linear memory. */
+static inline wf_texture wf_texture_of_words(uint64_t address, uint64_t bytes) {
+    return (wf_texture){.address = address,
+                        .size = {(uint32_t)(bytes / 4)},
+                        .row_bytes = bytes,
+                        .channels = 1,
+                        .channel_bits = 32,
+                        .kind = WF_TEXEL_UNSIGNED,
+                        .is_linear_memory = true};
+}
+
 /* The handle is what a kernel's tex instruction takes; it is never 0. */
 bool wf_device_create_texture(wf_device *self, const wf_texture *texture, uint64_t *handle, wf_error *error);
 bool wf_device_destroy_texture(wf_device *self, uint64_t handle, wf_error *error);
@@ -73,10 +84,18 @@ typedef struct {
     uint32_t x, y, z;
 } wf_dim3;
 
+/* The shared memory that a kernel would like carved out of a unified L1. It gets the next size that exists
+ * and holds a block, and only the blocks that fit in that. */
+typedef struct {
+    bool is_preferred; /* else there is enough for full occupancy */
+    uint32_t percent;  /* of shmem.per_sm_bytes */
+} wf_carveout;
+
 /* What decides how many blocks fit on an SM. */
 typedef struct {
     uint32_t threads, registers_per_thread, shared_bytes;
     bool opt_in; /* to more than shmem.per_block_bytes */
+    wf_carveout carveout;
 } wf_block_needs;
 
 /* Blocks resident on one SM, or 0 and the limit that one block is past. `error` may be NULL. */
@@ -91,8 +110,7 @@ typedef struct {
     uint32_t dynamic_shared_bytes;
     bool opt_in;
     uint32_t registers_per_thread; /* 0 to estimate them from the PTX */
-    bool prefers_carveout;
-    uint32_t carveout_percent; /* of shmem.per_sm_bytes */
+    wf_carveout carveout;
     uint64_t
         grid_workspace; /* of a cooperative launch: zeroed memory, which %envreg1 and %envreg2 point to */
     bool keeps_l1;      /* goes on from the last launch, as if it were part of it */
@@ -103,8 +121,9 @@ bool wf_device_launch(wf_device *self, const wf_launch *wanted, wf_counters *cou
 
 /* For kernels that overlap: start any number, then advance until each has finished. */
 
-/* Says whether the device would take a launch, and does nothing. */
-bool wf_device_check_launch(const wf_device *self, const wf_launch *wanted, wf_error *error);
+/* The blocks of a launch that one SM would hold, or 0 and why the device would not take it. It does nothing.
+ */
+uint32_t wf_device_check_launch(const wf_device *self, const wf_launch *wanted, wf_error *error);
 
 /* Starts a kernel at the device's present time, beside any that are running. It copies the arguments. */
 bool wf_device_start(wf_device *self, const wf_launch *wanted, void *tag, wf_error *error);
@@ -123,7 +142,7 @@ typedef struct {
 bool wf_device_advance(wf_device *self, uint64_t until_cycle, wf_completion *completion, wf_error *error);
 uint64_t wf_device_cycle(const wf_device *self);
 
-/* Two short cuts for very long benchmarks. */
+/* Short cuts for very long benchmarks. */
 
 /* Read-only memory whose 8-byte words are computed from their addresses when they are read. */
 typedef struct {
@@ -144,6 +163,16 @@ typedef struct {
 
 /* Leaves the caches as the walk would if it went on from the last launch on SM 0, but takes no time. */
 void wf_device_warm(wf_device *self, const wf_walk *walk);
+
+/* Arrays that all SMs go through together, from their starts. */
+typedef struct {
+    uint64_t addresses[4], bytes; /* of each */
+    unsigned count;
+    bool writes_first; /* the others are read */
+} wf_pass;
+
+/* Leaves L2 as the pass would, but takes no time. */
+void wf_device_warm_pass(wf_device *self, const wf_pass *pass);
 
 /* The cycles that an SM may run ahead of the others. Results do not depend on it, which a test checks by
  * setting it to 1. */

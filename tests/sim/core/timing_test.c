@@ -91,7 +91,13 @@ TEST(too_much_shared_memory_gives_both_sizes) {
 
 TEST(registers_limit_the_resident_blocks) {
     wf_config config = gpu_with("v100", "");
-    CHECK_EQUAL(wf_blocks_per_sm(&config.params, (wf_block_needs){256, 32, 0, false}, NULL), 8);
-    CHECK_EQUAL(wf_blocks_per_sm(&config.params, (wf_block_needs){256, 33, 0, false}, NULL), 6);
-    CHECK_EQUAL(wf_blocks_per_sm(&config.params, (wf_block_needs){1024, 65, 0, false}, NULL), 0);
+    CHECK_EQUAL(
+        wf_blocks_per_sm(&config.params, (wf_block_needs){.threads = 256, .registers_per_thread = 32}, NULL),
+        8);
+    CHECK_EQUAL(
+        wf_blocks_per_sm(&config.params, (wf_block_needs){.threads = 256, .registers_per_thread = 33}, NULL),
+        6);
+    CHECK_EQUAL(
+        wf_blocks_per_sm(&config.params, (wf_block_needs){.threads = 1024, .registers_per_thread = 65}, NULL),
+        0);
 }

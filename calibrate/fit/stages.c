@@ -1,0 +1,181 @@
+/* Which curves set which parameters, besides the limits and the two ladders. */
+#include "calibrate/fit/stage.h"
+#include "calibrate/fit/staircase.h"
+
+#include <math.h>
+
+#define MOVES(key, ...)                                                                                      \
+    { .param = WF_P_##key, .is_used = true, __VA_ARGS__ }
+
+static void guess_constant_caches(fitter *self, const curve *source, const evidence *points) {
+    static const struct {
+        wf_param size, latency;
+        double set_bytes;
+    } levels[] = {{WF_P_constant_size_bytes, WF_P_constant_latency, 512},
+                  {WF_P_constant_outer_size_bytes, WF_P_constant_outer_latency, 1024}};
+    staircase stairs = staircase_of(source, false);
+    wf_params candidate = self->params;
+    for (size_t k = 0; k < WF_COUNT(levels) && k <= stairs.count; k++)
+        assign(self, &candidate, levels[k].latency, stairs.plateaus[k]);
+    keep_if_clearly_better(self, &candidate, points);
+    for (size_t k = 0; k < WF_COUNT(levels); k++) {
+        double bytes = k < stairs.count ? stairs.steps[k].start_bytes
+                                        : fmax(stairs.last_bytes, value_of(self, levels[k].size));
+        assign(self, &candidate, levels[k].size, round(bytes / levels[k].set_bytes) * levels[k].set_bytes);
+    }
+    keep_if_clearly_better(self, &candidate, points);
+}
+
+/* A curve's steps mean other entries and costs for each size of page. Nodes that share a page share its miss.
+ */
+static void guess_tlbs(fitter *self, const curve *source, const evidence *points) {
+    static const wf_param entries[] = {WF_P_tlb_entries, WF_P_tlb_outer_entries},
+                          costs[] = {WF_P_tlb_miss_cycles, WF_P_tlb_outer_miss_cycles};
+    staircase stairs = staircase_of(source, false);
+    double stride = source->samples.items[0].point.values[LATENCY_STRIDE];
+    /* The page that the config has comes first, so that another needs evidence. */
+    for (uint64_t page = WF_KIB(32); page <= WF_MIB(256) && stairs.last_bytes > 0; page *= 2) {
+        wf_params candidate = self->params;
+        if (page > WF_KIB(32))
+            assign(self, &candidate, WF_P_tlb_page_bytes, (double)page);
+        assign(self, &candidate, WF_P_l2_latency, stairs.plateaus[0]);
+        double entry_bytes = fmax(candidate.tlb_page_bytes, stride);
+        for (size_t k = 0; k < WF_COUNT(entries) && k < stairs.count; k++) {
+            assign(self, &candidate, entries[k], stairs.steps[k].start_bytes / entry_bytes);
+            assign(self, &candidate, costs[k],
+                   (stairs.plateaus[k + 1] - stairs.plateaus[k]) * entry_bytes / stride);
+        }
+        keep_if_clearly_better(self, &candidate, points);
+    }
+}
+
+static bool hits_as_a_texture(const wf_params *params, const sample *own) {
+    return sample_x(own) <=
+           (params->texture_size_bytes ? params->texture_size_bytes : params->l1d_size_bytes) / 2.0;
+}
+
+static bool is_within_a_line(const wf_params *params, const sample *own) {
+    (void)params;
+    return sample_x(own) <= 128;
+}
+
+static bool is_well_within_l1(const wf_params *params, const sample *own) {
+    return sample_x(own) >= WF_KIB(16) && sample_x(own) <= params->l1d_size_bytes / 2.0;
+}
+
+static bool is_well_within_l2(const wf_params *params, const sample *own) {
+    bool skips_l1 = own->point.values[BANDWIDTH_SHARING] != 0;
+    return (skips_l1 || sample_x(own) >= 8.0 * params->l1d_size_bytes) &&
+           sample_x(own) <= 0.8 * (params->l2_near_bytes ? params->l2_near_bytes : params->l2_size_bytes);
+}
+
+static bool is_well_past_l2(const wf_params *params, const sample *own) {
+    return sample_x(own) >= 2.0 * params->l2_size_bytes;
+}
+
+/* Larger launches only measure DRAM. */
+static bool stays_in_l2(const wf_params *params, const sample *own) {
+    return sample_x(own) * 2 * sizeof(double) <= params->l2_size_bytes / 2.0;
+}
+
+#define UNIT(unit, words)                                                                                    \
+    { words, &units_benchmark, #unit, {MOVES(unit##_lanes), MOVES(unit##_latency)}, 8, .scans = true }
+
+const stage early_stages[] = {
+    UNIT(int, "integer unit"),
+    UNIT(fp32, "FP32 unit"),
+    UNIT(fp64, "FP64 unit"),
+    UNIT(fp16, "FP16 unit"),
+    UNIT(sfu, "special-function unit"),
+    UNIT(tensor, "tensor unit"),
+    {"clock", &sync_benchmark, "clock", {MOVES(sm_clock_read_cycles)}, 4, .scans = true},
+    {"barriers",
+     &sync_benchmark,
+     "barrier",
+     {MOVES(sm_barrier_cycles), MOVES(sm_barrier_warp_cycles)},
+     8,
+     .scans = true},
+    /* The ladder sets l2.latency again, from all of L2. */
+    {"TLBs",
+     &latency_benchmark,
+     "tlb",
+     {MOVES(l2_latency), MOVES(tlb_entries), MOVES(tlb_miss_cycles), MOVES(tlb_outer_entries, .grain = 16),
+      MOVES(tlb_outer_miss_cycles), MOVES(tlb_page_bytes)},
+     64,
+     .guess = guess_tlbs},
+    {0},
+};
+
+const stage late_stages[] = {
+    {"L1's sectors", &line_benchmark, "l1", {MOVES(l1d_fill_bytes)}, 8, .takes = is_within_a_line},
+    {"L2's sectors", &line_benchmark, "l2", {MOVES(l2_fill_bytes)}, 8, .takes = is_within_a_line},
+    {"shared memory", &latency_benchmark, "shared", {MOVES(shmem_latency)}, 6, .scans = true},
+    {"textures",
+     &latency_benchmark,
+     "texture",
+     {MOVES(texture_latency)},
+     6,
+     .scans = true,
+     .takes = hits_as_a_texture},
+    {"constant caches",
+     &latency_benchmark,
+     "constant",
+     {MOVES(constant_latency), MOVES(constant_outer_latency), MOVES(constant_size_bytes, .grain = 512),
+      MOVES(constant_outer_size_bytes, .grain = 1024)},
+     64,
+     .guess = guess_constant_caches},
+    {"atomics",
+     &sync_benchmark,
+     "atomic",
+     {MOVES(l2_atomic_cycles), MOVES(l2_atomic_latency)},
+     8,
+     .scans = true},
+    {"fences", &sync_benchmark, "fence", {MOVES(sm_fence_cycles)}, 4, .scans = true},
+    {"banks",
+     &banks_benchmark,
+     NULL,
+     {MOVES(l1d_tag_banks), MOVES(l1d_access_cycles), MOVES(l1d_bytes_per_cycle)},
+     24,
+     .scans = true},
+    {"L1's bandwidth",
+     &bandwidth_benchmark,
+     "l1|l1-one-sm",
+     {MOVES(l1d_bytes_per_cycle)},
+     3,
+     .scans = true,
+     .takes = is_well_within_l1},
+    {"an SM's port",
+     &bandwidth_benchmark,
+     "l2-one-sm",
+     {MOVES(crossbar_bytes_per_cycle)},
+     4,
+     .scans = true,
+     .takes = is_well_within_l2},
+    {"L2's bandwidth",
+     &bandwidth_benchmark,
+     "l1|l2",
+     {MOVES(l2_slice_bytes_per_cycle)},
+     6,
+     .scans = true,
+     .takes = is_well_within_l2},
+    {"DRAM's bandwidth", &bandwidth_benchmark, "l2", {MOVES(dram_efficiency)}, 4, .takes = is_well_past_l2},
+    {"launches",
+     &launch_benchmark,
+     NULL,
+     {MOVES(launch_kernel_cycles), MOVES(launch_dispatch_cycles, .start = 1)},
+     16,
+     .takes = stays_in_l2},
+    {"starting blocks",
+     &stream_benchmark,
+     "init",
+     {MOVES(launch_block_cycles, .start = 60), MOVES(launch_warp_cycles, .start = 4), MOVES(dram_efficiency)},
+     10,
+     .takes_any_variant = true},
+    {"DRAM's reads", &stream_benchmark, "read", {MOVES(dram_latency_spread, .start = 50)}, .most_samples = 8},
+    {"DRAM's writes",
+     &stream_benchmark,
+     "scale",
+     {MOVES(dram_write_batch_lines, .start = 32), MOVES(dram_turnaround_ns, .start = 20)},
+     .most_samples = 8},
+    {0},
+};

@@ -1,0 +1,128 @@
+#include "calibrate/import/import.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const import_format *const formats[] = {&gpu_benches_format, &cudabmk_format, &accel_sim_format,
+                                               &mt4g_format};
+
+static bool fail_with_formats(wf_error *error) {
+    size_t length = strlen(error->message);
+    FILE *out = fmemopen(error->message + length, sizeof error->message - length, "w");
+    if (!out)
+        return false;
+    fputs(". The known formats are:", out);
+    for (size_t i = 0; i < WF_COUNT(formats); i++)
+        fprintf(out, "\n  %-12s %s", formats[i]->name, formats[i]->help);
+    fclose(out);
+    return false;
+}
+
+const import_format *import_format_find(const char *name, wf_error *error) {
+    for (size_t i = 0; i < WF_COUNT(formats); i++)
+        if (strcasecmp(name, formats[i]->name) == 0)
+            return formats[i];
+    wf_error_set(error, WF_BAD_INPUT, "unknown format \"%.100s\"", name);
+    fail_with_formats(error);
+    return NULL;
+}
+
+bool import_file(import *self, const import_format *format, const char *path) {
+    size_t earlier = self->tables.count;
+    self->input = path;
+    self->line = 0;
+    char *text = wf_read_text(path, SHEET_LIMIT_BYTES, self->error);
+    if (!text)
+        return false;
+    bool ok = format->read(self, text);
+    free(text);
+    if (!ok)
+        return self->line ? wf_fail_at(self->error, "%s:%u: ", path, self->line)
+                          : wf_fail_at(self->error, "%s: ", path);
+    if (self->tables.count > earlier)
+        return true;
+    wf_error_set(self->error, WF_BAD_INPUT, "%s:1: this holds no measurement of the format %s", path,
+                 format->name);
+    return fail_with_formats(self->error);
+}
+
+void import_release(import *self) {
+    for (size_t i = 0; i < self->tables.count; i++)
+        free(self->tables.items[i].rows.rows.items);
+    free(self->tables.items);
+    free(self->device.properties.items);
+}
+
+/* Two files of one kind are most likely of two cards. */
+static bool is_only_input(const import *self, const char *file_name, const char *first_input) {
+    return first_input == self->input ||
+           wf_fail(self->error, WF_BAD_INPUT, "%s also gives a %s; import the two into different folders",
+                   first_input, file_name);
+}
+
+static table *table_named(import *self, const char *file_name, const benchmark *owner) {
+    for (imported_table *next = self->tables.items; next < self->tables.items + self->tables.count; next++)
+        if (strcmp(next->file_name, file_name) == 0)
+            return is_only_input(self, file_name, next->input) ? &next->rows : NULL;
+    imported_table added = {file_name, self->input, {.benchmark = owner, .has_results = true}};
+    snprintf(added.rows.source, sizeof added.rows.source, "%s", self->source);
+    if (WF_PUSH(self->tables, added))
+        return &self->tables.items[self->tables.count - 1].rows;
+    wf_error_set(self->error, WF_SYSTEM, "out of memory");
+    return NULL;
+}
+
+bool import_point(import *self, const char *file_name, const benchmark *owner, double x, double result,
+                  const char *settings_format, ...) {
+    char settings[256], *rest = settings;
+    va_list arguments;
+    va_start(arguments, settings_format);
+    vsnprintf(settings, sizeof settings, settings_format, arguments);
+    va_end(arguments);
+    table_row row = {.point = benchmark_defaults(owner), .result = result, .stddev = NAN, .line = self->line};
+    const field *of_x = &owner->fields[0];
+    row.point.values[0] = x;
+    if (!(x >= of_x->min && x <= of_x->max && x == floor(x)))
+        return wf_fail(self->error, WF_BAD_INPUT,
+                       "%s would be %g, which is not a whole number from %.12g to %.12g", of_x->name, x,
+                       of_x->min, of_x->max);
+    if (!(result >= 1e-6 && result <= 1e12))
+        return wf_fail(self->error, WF_BAD_INPUT, "%s would be %g, which is outside 1e-6 to 1e12",
+                       owner->result, result);
+    for (const char *assignment; (assignment = strtok_r(rest, " ", &rest));)
+        if (!point_set(owner, &row.point, assignment, self->error))
+            return false;
+    if (owner->check && !owner->check(&row.point, self->error))
+        return false;
+    table *rows = table_named(self, file_name, owner);
+    return rows && (WF_PUSH(rows->rows, row) || wf_fail_memory(self->error));
+}
+
+bool import_property(import *self, const char *name, double value) {
+    if (isnan(value))
+        return true;
+    if (self->device.input && !is_only_input(self, "device.csv", self->device.input))
+        return false;
+    self->device.input = self->input;
+    self->device.source = self->source;
+    return WF_PUSH(self->device.properties, (imported_property){name, value}) || wf_fail_memory(self->error);
+}
+
+bool write_imported_device(FILE *out, const void *subject, wf_error *error) {
+    (void)error;
+    const import *self = subject;
+    write_source_line(self->device.source, out);
+    fputs("property,value\n", out);
+    if (*self->device.name) {
+        fputs("name,", out);
+        sheet_write_text(out, self->device.name);
+        fputc('\n', out);
+    }
+    for (size_t i = 0; i < self->device.properties.count; i++)
+        fprintf(out, "%s,%.12g\n", self->device.properties.items[i].name,
+                self->device.properties.items[i].value);
+    return true;
+}

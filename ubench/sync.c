@@ -1,0 +1,73 @@
+/* Every thread of a block repeats an operation that orders it with others, or with the clock. */
+#include "ubench/timed_loop.h"
+
+#include <math.h>
+
+enum { THREADS, OPERATION, OPERATIONS };
+enum { ATOMIC, BARRIER, FENCE, CLOCK };
+
+static const field fields[] = {
+    [THREADS] = {"threads_per_block", FIELD_POINT, NULL, NAN, 1, 1024, false, "threads in the block"},
+    [OPERATION] = {"operation", FIELD_SHAPE, "atomic|barrier|fence|clock", 0, 0, CLOCK, false,
+                   "an add to one global word that waits for the last, a barrier, a store and a GPU-wide "
+                   "fence, or a read of the clock"},
+    [OPERATIONS] = {"operations", FIELD_EFFORT, NULL, 512, 1, 1 << 20, false, "of each thread"},
+};
+
+/* A kernel that computes nothing counts its turns: `left` has gone down to 0. */
+#define COUNTED(unroll)                                                                                      \
+    "ld.param.u32 result, [turns];\nsub.u32 result, result, left;\nmul.lo.u32 result, result, " #unroll ";"  \
+    "\n"
+
+static const loop_kernel kernels[] = {
+    /* The assembler would merge a warp's updates if it knew that they had one address. A thread's last one
+     * comes after all of its own. */
+    [ATOMIC] = {".reg .u32 old, added, count;\nmad.wide.u32 memory, thread, zero, memory;\nmov.u32 old, 0;\n",
+                "mad.lo.u32 added, old, zero, one;\natom.global.add.u32 old, [memory], added;\n",
+                COUNTED(16) "add.u32 count, old, 1;\nmin.u32 result, result, count;\n", 16,
+                one_for_each_step},
+    [BARRIER] = {"", "bar.sync 0;\n", COUNTED(64), 64, one_for_each_step},
+    [FENCE] = {"mad.wide.u32 memory, thread, 4, memory;\n", "st.global.u32 [memory], left;\nmembar.gl;\n",
+               COUNTED(16), 16, one_for_each_step},
+    [CLOCK] = {".reg .u64 now;\n", "mov.u64 now, %clock64;\n",
+               COUNTED(128) "setp.le.u64 p, now, before;\n@p mov.u32 result, 0;\n", 128, one_for_each_step},
+};
+
+static bool run(target *where, const bench_point *point, double *result, wf_error *error) {
+    uint32_t threads = (uint32_t)point->values[THREADS];
+    timed_loop loop = {&kernels[(size_t)point->values[OPERATION]], threads, 1,
+                       (uint32_t)point->values[OPERATIONS], threads * sizeof(uint32_t)};
+    return timed_loop_run(&loop, where, result, error);
+}
+
+static wf_short_text variant(const bench_point *point) {
+    return wf_choice_name(fields[OPERATION].choices, (unsigned)point->values[OPERATION]);
+}
+
+static bool add_points(const bench_point *settings, const gpu_scale *gpu, point_list *points) {
+    (void)gpu;
+    static const unsigned threads[][10] = {
+        [ATOMIC] = {1, 8, 32, 64, 128, 256, 512, 768, 1024},
+        [BARRIER] = {32, 64, 128, 256, 384, 512, 768, 1024},
+        [FENCE] = {1, 32, 64, 128, 256},
+        [CLOCK] = {1, 32, 64, 96, 128},
+    };
+    bench_point point = *settings;
+    for (size_t operation = 0; operation < WF_COUNT(threads); operation++) {
+        point.values[OPERATION] = (double)operation;
+        if (!add_listed_points(&point, threads[operation], points))
+            return false;
+    }
+    return true;
+}
+
+static const sweep sweeps[] = {{"full", "every operation", add_points, true, {NULL}}};
+
+const benchmark sync_benchmark = {
+    .name = "sync",
+    .help = "Cycles for an atomic, a barrier, a fence or a read of the clock, against the threads of a block",
+    .result = "cycles_per_operation",
+    FIELDS_AND_SWEEPS(fields, sweeps),
+    .variant = variant,
+    .run = run,
+};

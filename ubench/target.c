@@ -1,0 +1,31 @@
+#include "ubench/target.h"
+
+#include <stdlib.h>
+
+bool target_run(target *self, const target_launch *launch, double *seconds, wf_error *error) {
+    return self->start(self, launch, error) && self->finish(self, seconds ? seconds : &(double){0}, error);
+}
+
+bool target_load_written(target *self, void (*write)(FILE *out, void *subject), void *subject,
+                         const char *kernel, wf_error *error) {
+    char *ptx = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&ptx, &length);
+    if (out) {
+        fputs(PTX_HEADER, out);
+        write(out, subject);
+    }
+    bool ok = out && fclose(out) == 0 ? self->load(self, ptx, kernel, error) : wf_fail_memory(error);
+    free(ptx);
+    return ok;
+}
+
+bool target_fill(target *self, uint64_t address, uint64_t bytes, uint32_t word, wf_error *error) {
+    uint32_t words[1 << 15];
+    for (size_t i = 0; i < WF_COUNT(words); i++)
+        words[i] = word;
+    for (uint64_t done = 0; done < bytes; done += sizeof words)
+        if (!self->write(self, address + done, words, WF_MIN(bytes - done, sizeof words), error))
+            return false;
+    return true;
+}

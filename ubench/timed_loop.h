@@ -1,0 +1,29 @@
+/* One block repeats a piece of PTX between two barriers, each followed by a read of the clock. */
+#ifndef UBENCH_TIMED_LOOP_H
+#define UBENCH_TIMED_LOOP_H
+
+#include "ubench/benchmark.h"
+
+/* The pieces may use the 32-bit registers `thread`, `zero` and `one`, whose values the assembler cannot know,
+ * the predicate `p`, and `memory`, the address of a buffer that starts with a word of zero. */
+typedef struct {
+    const char *setup, *step;
+    const char *finish; /* sets `result`, which has to depend on the last step */
+    unsigned unroll;
+    /* What every thread's result must be after so many steps. */
+    uint32_t (*expected)(uint32_t steps);
+} loop_kernel;
+
+typedef struct {
+    const loop_kernel *kernel;
+    uint32_t threads, warmup_launches;
+    uint32_t steps; /* rounded up to whole turns of the loop */
+    uint64_t memory_bytes;
+} timed_loop;
+
+bool timed_loop_run(const timed_loop *self, target *where, double *cycles_per_step, wf_error *error);
+
+/* For a kernel that counts its steps. */
+uint32_t one_for_each_step(uint32_t steps);
+
+#endif
