@@ -1,46 +1,53 @@
-/* Blocks that stay resident keep reading a buffer, and sum the products of pairs of its elements. Either each
- * reads all of it through L1, or they take its pieces in turn from L2. */
+/* Threads read a buffer, and sum the products of matching elements of its two halves. Either a block that
+ * stays resident laps all of it, or a long grid of blocks takes its pieces in turn. */
 #include "ubench/benchmark.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { SHARING_ALL, SHARING_NONE, ONE_AS_FLOAT = 0x3f800000 };
+enum { SHARING_ALL, SHARING_NONE, SHARING_ALONE, ONE_AS_FLOAT = 0x3f800000 };
 
 /* A step is a load from each half of the buffer by every thread. */
-enum { CHUNK_STEPS = 16, PIECE_STEPS = 2 };
+enum { CHUNK_STEPS = 16, PIECE_STEPS = 4 };
 
-/* What a block reads in a sample. Warps drift apart over the laps of a buffer near the size of L1, and then
- * each misses less, so such a buffer gets many. */
-enum { SAMPLE_BYTES = 256 << 10, LAPPED_BYTES = 512 << 10, LAPS_BYTES = 2 << 20 };
+/* Warps drift apart over the laps of a buffer near the size of L1, and then each misses less. So a sample of
+ * such a buffer has many laps, and one of a larger buffer part of a lap. */
+enum { LAPPED_BYTES = 512 << 10, FEW_LAPS_BYTES = 64 << 10, MANY_LAPS_BYTES = 2 << 20, SAMPLE_CHUNKS = 4 };
 
 static const field fields[] = {
     [BANDWIDTH_FOOTPRINT] = {"footprint_bytes", FIELD_POINT, NULL, NAN, 256, WF_MIB(65536), false,
                              "size of the buffer"},
-    [BANDWIDTH_SHARING] = {"sharing", FIELD_SHAPE, "all|none", 0, 0, 1, false,
-                           "a block an SM reads all of the buffer, or two take pieces in turn and skip L1"},
+    [BANDWIDTH_SHARING] = {"sharing", FIELD_SHAPE, "all|none|alone", 0, 0, SHARING_ALONE, false,
+                           "a block on each SM laps the buffer through L1; or, past L1, blocks take its "
+                           "pieces in turn, or a single block laps it"},
     [BANDWIDTH_ELEMENT] = {"element_bytes", FIELD_SHAPE, "4|8", 0, 0, 1, false, "floats or doubles"},
-    [BANDWIDTH_SMS] = {"sms", FIELD_SHAPE, "all|one", 0, 0, 1, false,
-                       "blocks for every SM, or a single block"},
     [BANDWIDTH_THREADS] = {"threads_per_block", FIELD_EFFORT, NULL, 512, 32, 1024, false,
                            "threads in a block"},
-    [BANDWIDTH_READ] = {"read_bytes", FIELD_EFFORT, NULL, WF_MIB(1024), WF_KIB(64), WF_MIB(4096), false,
-                        "least that a block reads; one that reads all of the buffer does whole laps"},
+    [BANDWIDTH_READ] = {"read_bytes", FIELD_EFFORT, NULL, WF_MIB(256), WF_KIB(64), WF_MIB(1024), false,
+                        "least that an SM reads; a block that laps does whole laps"},
 };
 
 typedef struct {
     target *where;
-    bool is_shared;
-    uint32_t element_bytes, threads, blocks;
+    unsigned sharing;
+    uint32_t element_bytes, threads;
     uint64_t half_bytes, tile_bytes; /* a tile is one load of a block */
     uint64_t lap_steps, buffer, sums;
-    uint64_t position; /* of the next piece */
     wf_error *error;
 } reading;
 
+/* One launch. */
+typedef struct {
+    uint32_t blocks;
+    uint32_t turns, chunks; /* of a block that laps; fewer chunks than the buffer has make part of a lap */
+    uint64_t first_step;
+    bool keeps_l1;
+} effort;
+
 /* Each load has its own register, numbered from `first`, so that many can be on their way. */
 static void write_steps(const reading *self, unsigned first, uint64_t steps, FILE *out) {
-    const char *type = self->element_bytes == 8 ? "f64" : "f32", *cache = self->is_shared ? "nc" : "cg";
+    const char *type = self->element_bytes == 8 ? "f64" : "f32",
+               *cache = self->sharing == SHARING_ALL ? "nc" : "cg";
     for (unsigned i = 0; i < steps; i++)
         fprintf(out,
                 "ld.global.%s.%s a%u, [low+%" PRIu64 "];\nld.global.%s.%s b%u, [high+%" PRIu64
@@ -56,11 +63,16 @@ static uint64_t laps_in_turn(const reading *self) {
 
 /* The start moves by zero, so that no lap can be left out. */
 static void write_laps(const reading *self, FILE *out) {
+    fprintf(out,
+            "mad.wide.u32 first, place, %" PRIu64
+            ", first;\nld.param.u32 left, [turns];\nld.param.u64 zero, [nothing];\n"
+            "TURN:\n.pragma \"nounroll\";\nsub.u32 left, left, 1;\nsetp.ne.u32 again, left, 0;\n",
+            self->tile_bytes);
     for (uint64_t lap = 0; lap < laps_in_turn(self); lap++) {
-        fputs("add.u64 first, first, step;\nmov.u64 low, first;\nadd.u64 high, first, half;\n", out);
+        fputs("add.u64 first, first, zero;\nmov.u64 low, first;\nadd.u64 high, first, half;\n", out);
         if (self->lap_steps >= CHUNK_STEPS) {
-            fputs("ld.param.u32 chunks_left, [chunks];\nCHUNK:\n.pragma \"nounroll\";\n"
-                  "sub.u32 chunks_left, chunks_left, 1;\nsetp.ne.u32 p, chunks_left, 0;\n",
+            fputs("ld.param.u32 count, [chunks];\nCHUNK:\n.pragma \"nounroll\";\nsub.u32 count, count, "
+                  "1;\nsetp.ne.u32 p, count, 0;\n",
                   out);
             write_steps(self, 0, CHUNK_STEPS, out);
             fprintf(out, "add.u64 low, low, %" PRIu64 ";\nadd.u64 high, high, %" PRIu64 ";\n@p bra CHUNK;\n",
@@ -68,59 +80,59 @@ static void write_laps(const reading *self, FILE *out) {
         }
         write_steps(self, (unsigned)(lap * self->lap_steps), self->lap_steps % CHUNK_STEPS, out);
     }
+    fputs("@again bra TURN;\n", out);
 }
 
 static void write_piece(const reading *self, FILE *out) {
-    fputs("add.u64 low, first, place;\nadd.u64 high, low, half;\n"
-          "add.u64 place, place, step;\nsetp.ge.u64 p, place, half;\n@p sub.u64 place, place, half;\n",
-          out);
+    fprintf(out,
+            "mad.lo.u32 place, block, %d, place;\nrem.u32 place, place, %" PRIu64 ";\n"
+            "mad.wide.u32 low, place, %" PRIu64 ", first;\nadd.u64 high, low, half;\n",
+            PIECE_STEPS, self->lap_steps, self->tile_bytes);
     write_steps(self, 0, PIECE_STEPS, out);
 }
 
+/* One thread stores its sum, and the assembler cannot tell that no other will. */
 static void write_kernel(FILE *out, void *subject) {
     const reading *self = subject;
     const char *type = self->element_bytes == 8 ? "f64" : "f32";
-    fprintf(out,
-            ".visible .entry read(.param .u64 buffer, .param .u64 half_bytes, .param .u64 position, .param "
-            ".u64 advance, "
-            ".param .u32 turns, .param .u32 chunks, .param .u64 sums) {\n"
-            ".reg .%s a<%d>, b<%d>, sum;\n.reg .u32 thread, block, left, chunks_left;\n.reg .u64 first, low, "
-            "high, "
-            "half, place, step;\n"
-            ".reg .f64 total;\n.reg .pred p, again;\n"
-            "ld.param.u64 first, [buffer];\nld.param.u64 half, [half_bytes];\nld.param.u64 step, [advance];\n"
-            "ld.param.u32 left, [turns];\nmov.u32 thread, %%tid.x;\nmov.u32 block, %%ctaid.x;\n"
-            "mad.wide.u32 first, thread, %u, first;\nmov.%s sum, 0.0;\n",
-            type, CHUNK_STEPS, CHUNK_STEPS, self->element_bytes, type);
-    if (!self->is_shared)
-        fprintf(out,
-                "ld.param.u64 place, [position];\nmad.wide.u32 place, block, %" PRIu64
-                ", place;\nrem.u64 place, place, half;\n",
-                PIECE_STEPS * self->tile_bytes);
-    fputs("TURN:\n.pragma \"nounroll\";\nsub.u32 left, left, 1;\nsetp.ne.u32 again, left, 0;\n", out);
-    (self->is_shared ? write_laps : write_piece)(self, out);
-    fprintf(out,
-            "@again bra TURN;\n%s total, sum;\nor.b32 block, block, thread;\nsetp.ne.u32 p, block, 0;\n"
-            "setp.neu.and.f64 p, total, -1.0, p;\n@p exit;\nld.param.u64 first, [sums];\nst.global.f64 "
-            "[first], total;\nret;\n}\n",
-            self->element_bytes == 8 ? "mov.f64" : "cvt.f64.f32");
+    fprintf(
+        out,
+        ".visible .entry read(.param .u64 buffer, .param .u64 half_bytes, .param .u64 nothing, .param .u32 "
+        "first_step, "
+        ".param .u32 turns, .param .u32 chunks, .param .u64 sums) {\n"
+        ".reg .%s a<%d>, b<%d>, sum;\n.reg .u32 thread, block, place, left, count;\n.reg .u64 first, low, "
+        "high, half, zero;\n"
+        ".reg .f64 total;\n.reg .pred p, again;\n"
+        "ld.param.u64 first, [buffer];\nld.param.u64 half, [half_bytes];\nld.param.u32 place, [first_step];\n"
+        "mov.u32 thread, %%tid.x;\nmov.u32 block, %%ctaid.x;\nmad.wide.u32 first, thread, %u, first;\nmov.%s "
+        "sum, 0.0;\n",
+        type, CHUNK_STEPS, CHUNK_STEPS, self->element_bytes, type);
+    (self->sharing == SHARING_NONE ? write_piece : write_laps)(self, out);
+    fprintf(
+        out,
+        "or.b32 block, block, thread;\nsetp.ne.u32 p, block, 0;\nsetp.neu.and.%s p, sum, -1.0, p;\n@p exit;\n"
+        "%s total, sum;\nld.param.u64 first, [sums];\nst.global.f64 [first], total;\nret;\n}\n",
+        type, self->element_bytes == 8 ? "mov.f64" : "cvt.f64.f32");
 }
 
-typedef struct {
-    uint32_t turns, chunks; /* fewer chunks than the buffer has make part of a lap */
-    bool keeps_l1;
-} effort;
-
-static uint64_t steps_of(const reading *self, effort work) {
-    return work.turns * (self->is_shared ? laps_in_turn(self) * ((uint64_t)work.chunks * CHUNK_STEPS +
-                                                                 self->lap_steps % CHUNK_STEPS)
-                                         : PIECE_STEPS);
+static uint64_t block_steps(const reading *self, effort work) {
+    return self->sharing == SHARING_NONE
+               ? PIECE_STEPS
+               : work.turns * laps_in_turn(self) *
+                     ((uint64_t)work.chunks * CHUNK_STEPS + self->lap_steps % CHUNK_STEPS);
 }
 
-/* The least whole turns in which a block reads so much. */
+static double bytes_of(const reading *self, effort work) {
+    return (double)(block_steps(self, work) * 2 * self->tile_bytes) * work.blocks;
+}
+
+/* The least launch in which an SM reads so much. */
 static effort effort_for(const reading *self, uint64_t bytes) {
-    effort work = {1, (uint32_t)(self->lap_steps / CHUNK_STEPS), false};
-    work.turns = (uint32_t)wf_divide_up(bytes, steps_of(self, work) * 2 * self->tile_bytes);
+    effort work = {.blocks = self->sharing == SHARING_ALONE ? 1 : self->where->scale.sm_count,
+                   .turns = 1,
+                   .chunks = (uint32_t)(self->lap_steps / CHUNK_STEPS)};
+    *(self->sharing == SHARING_NONE ? &work.blocks : &work.turns) *=
+        (uint32_t)wf_divide_up(bytes, block_steps(self, work) * 2 * self->tile_bytes);
     return work;
 }
 
@@ -129,122 +141,111 @@ static bool check_sum(const reading *self, effort work) {
         uint32_t words[2];
         double value;
     } filled = {{ONE_AS_FLOAT, ONE_AS_FLOAT}};
-    double steps = (double)steps_of(self, work), sum = 0,
+    double steps = (double)block_steps(self, work), sum = 0,
            expected = self->element_bytes == 8 ? steps * filled.value * filled.value : fmin(steps, 1 << 24);
     return self->where->read(self->where, self->sums, &sum, sizeof sum, self->error) &&
            (fabs(sum / expected - 1) < 1e-6 ||
             wf_fail(self->error, WF_WRONG_RESULT, "a sum is %.9g, not %.9g", sum, expected));
 }
 
-/* Goes on from where the last launch ended, unless it does whole laps. */
-static bool launch(reading *self, effort work, double *seconds) {
-    uint64_t advance = self->is_shared ? 0 : self->blocks * PIECE_STEPS * self->tile_bytes % self->half_bytes,
-             start = self->buffer + (self->is_shared ? self->position : 0);
-    const void *arguments[] = {&start,      &self->half_bytes, &self->position, &advance,
-                               &work.turns, &work.chunks,      &self->sums};
-    target_launch wanted = {.blocks = self->blocks,
+/* Only what the first block reads is filled, since only its sum is checked. */
+static bool launch(const reading *self, effort work, double *seconds) {
+    const uint64_t zero = 0, start = self->buffer + work.first_step * self->tile_bytes,
+                   filled_bytes = WF_MIN(block_steps(self, work), self->lap_steps) * self->tile_bytes;
+    const uint32_t first_step = (uint32_t)work.first_step;
+    const void *arguments[] = {&self->buffer, &self->half_bytes, &zero,      &first_step,
+                               &work.turns,   &work.chunks,      &self->sums};
+    target_launch wanted = {.blocks = work.blocks,
                             .threads = self->threads,
                             .arguments = arguments,
                             .argument_count = WF_COUNT(arguments),
                             .keeps_l1 = work.keeps_l1};
-    if (!target_run(self->where, &wanted, seconds, self->error))
-        return false;
-    uint64_t moved = self->is_shared ? steps_of(self, work) * self->tile_bytes : work.turns * advance;
-    self->position = (self->position + moved) % self->half_bytes;
-    return check_sum(self, work);
+    return target_fill(self->where, start, filled_bytes, ONE_AS_FLOAT, self->error) &&
+           target_fill(self->where, start + self->half_bytes, filled_bytes, ONE_AS_FLOAT, self->error) &&
+           target_run(self->where, &wanted, seconds, self->error) && check_sum(self, work);
 }
 
-/* `bytes` of each half are filled. */
-static bool allocate(reading *self, uint64_t filled_bytes) {
-    target *where = self->where;
-    filled_bytes = WF_MIN(filled_bytes, self->half_bytes);
-    return where->allocate(where, 2 * self->half_bytes, &self->buffer, self->error) &&
-           where->allocate(where, sizeof(double), &self->sums, self->error) &&
-           target_fill(where, self->buffer, filled_bytes, ONE_AS_FLOAT, self->error) &&
-           target_fill(where, self->buffer + self->half_bytes, filled_bytes, ONE_AS_FLOAT, self->error);
-}
-
-/* After a launch that brings the code in, a short one and a long one give the time of any number of steps. */
-static bool extend(reading *self, effort few, effort many, effort whole, double *seconds) {
+/* After a launch that brings the code in, a short one and a long one give the time of any other. */
+static bool extend(const reading *self, effort few, effort many, effort whole, double *seconds) {
+    effort priming = {WF_MIN(few.blocks, self->where->scale.sm_count), 1, few.chunks, 0, false};
     double few_seconds = 0, many_seconds = 0;
-    self->position = 0;
-    if (!launch(self, (effort){1, few.chunks, false}, seconds))
+    if (!launch(self, priming, seconds))
         return false;
-    self->position = 0;
     self->where->short_cuts->warm_pass(
         self->where, &(wf_pass){{self->buffer, self->buffer + self->half_bytes}, self->half_bytes, 2, false});
     if (!launch(self, few, &few_seconds) || !launch(self, many, &many_seconds))
         return false;
-    *seconds = many_seconds + (many_seconds - few_seconds) /
-                                  (double)(steps_of(self, many) - steps_of(self, few)) *
-                                  ((double)steps_of(self, whole) - (double)steps_of(self, many));
+    *seconds = many_seconds + (many_seconds - few_seconds) * (bytes_of(self, whole) - bytes_of(self, many)) /
+                                  (bytes_of(self, many) - bytes_of(self, few));
     return true;
 }
 
 /* While every load hits L1 the SMs do not meet, and one stands for all. */
-static bool run_some_laps(reading *self, effort whole, double *seconds) {
-    uint32_t blocks = self->blocks;
-    effort few = effort_for(self, SAMPLE_BYTES / 4), many = effort_for(self, LAPS_BYTES);
+static bool run_some_laps(const reading *self, effort whole, double *seconds) {
+    effort few = effort_for(self, FEW_LAPS_BYTES), many = effort_for(self, MANY_LAPS_BYTES), alone = whole;
     few.keeps_l1 = many.keeps_l1 = true;
+    few.blocks = many.blocks = alone.blocks = 1;
     many.turns = WF_MAX(many.turns, few.turns + 1);
-    self->blocks = 1;
-    bool ok = allocate(self, self->half_bytes) && extend(self, few, many, whole, seconds);
-    self->blocks = blocks;
-    const wf_counters *alone = self->where->short_cuts->last_counters(self->where);
-    if (!ok || blocks == 1 || (alone->l1d_hits > 0 && alone->l1d_misses == 0))
-        return ok;
+    if (!extend(self, few, many, alone, seconds))
+        return false;
+    const wf_counters *counted = self->where->short_cuts->last_counters(self->where);
+    if (whole.blocks == 1 || (counted->l1d_hits > 0 && counted->l1d_misses == 0))
+        return true;
     /* With no hits at all, every lap is like the last. */
-    many.turns = alone->l1d_hits > 0 ? many.turns : few.turns + effort_for(self, SAMPLE_BYTES).turns;
+    many.turns = counted->l1d_hits > 0 ? many.turns : few.turns + effort_for(self, 4 * FEW_LAPS_BYTES).turns;
+    few.blocks = many.blocks = whole.blocks;
     return extend(self, few, many, whole, seconds);
 }
 
-static bool run_sampled(reading *self, effort whole, double *seconds) {
-    if (self->is_shared &&
-        2 * self->half_bytes <= WF_MAX(LAPPED_BYTES, 2 * self->tile_bytes * CHUNK_STEPS * 8))
+static bool run_sampled(const reading *self, effort whole, double *seconds) {
+    effort few = whole, many = whole;
+    if (self->sharing == SHARING_NONE) {
+        few.blocks = self->where->scale.sm_count * WF_MAX(self->where->scale.sm_threads / self->threads, 1);
+        many.blocks = 3 * few.blocks;
+        many.first_step = few.blocks * PIECE_STEPS % self->lap_steps;
+    } else if (2 * self->half_bytes > LAPPED_BYTES && whole.chunks >= SAMPLE_CHUNKS + 4) {
+        few.turns = many.turns = few.chunks = 1;
+        many.chunks = 1 + SAMPLE_CHUNKS;
+        many.first_step = block_steps(self, few);
+    } else {
         return run_some_laps(self, whole, seconds);
-    effort few = effort_for(self, SAMPLE_BYTES / 4), many = effort_for(self, SAMPLE_BYTES);
-    if (self->is_shared) {
-        few = (effort){1, 1, false};
-        many = (effort){1, 5, false};
     }
-    uint64_t readers = self->is_shared ? 1 : self->blocks;
-    return allocate(self, (steps_of(self, few) + steps_of(self, many)) * self->tile_bytes * readers) &&
-           extend(self, few, many, whole, seconds);
+    return extend(self, few, many, whole, seconds);
 }
 
-static reading reading_of(const bench_point *point) {
-    const double *values = point->values;
-    reading self = {.is_shared = values[BANDWIDTH_SHARING] == SHARING_ALL,
-                    .element_bytes = values[BANDWIDTH_ELEMENT] != 0 ? 8 : 4,
-                    .threads = (uint32_t)values[BANDWIDTH_THREADS]};
-    self.tile_bytes = (uint64_t)self.threads * self.element_bytes;
-    /* The buffer is cut down to whole steps, or whole pieces. */
-    uint64_t grain = self.is_shared ? 1 : PIECE_STEPS;
-    self.lap_steps = WF_MAX((uint64_t)values[BANDWIDTH_FOOTPRINT] / (2 * self.tile_bytes * grain), 1) * grain;
-    self.half_bytes = self.lap_steps * self.tile_bytes;
-    return self;
+/* The timed launch goes on from the piece at which the first ended. */
+static bool run_whole(const reading *self, effort whole, double *seconds) {
+    if (!launch(self, whole, seconds))
+        return false;
+    whole.first_step =
+        self->sharing == SHARING_NONE ? (uint64_t)whole.blocks * PIECE_STEPS % self->lap_steps : 0;
+    return launch(self, whole, seconds);
 }
 
 static bool run(target *where, const bench_point *point, double *result, wf_error *error) {
-    reading self = reading_of(point);
-    self.where = where;
-    self.error = error;
-    uint32_t per_sm = self.is_shared ? 1 : WF_MIN(WF_MAX(where->scale.sm_threads / self.threads, 1), 2);
-    self.blocks = point->values[BANDWIDTH_SMS] != 0 ? 1 : per_sm * where->scale.sm_count;
-    effort whole = effort_for(&self, (uint64_t)point->values[BANDWIDTH_READ]);
+    const double *values = point->values;
+    reading self = {.where = where,
+                    .sharing = (unsigned)values[BANDWIDTH_SHARING],
+                    .element_bytes = values[BANDWIDTH_ELEMENT] != 0 ? 8 : 4,
+                    .threads = (uint32_t)values[BANDWIDTH_THREADS],
+                    .error = error};
+    self.tile_bytes = (uint64_t)self.threads * self.element_bytes;
+    /* The buffer is cut down to whole steps, or whole pieces. */
+    uint64_t grain = self.sharing == SHARING_NONE ? PIECE_STEPS : 1;
+    self.lap_steps = WF_MAX((uint64_t)values[BANDWIDTH_FOOTPRINT] / (2 * self.tile_bytes * grain), 1) * grain;
+    self.half_bytes = self.lap_steps * self.tile_bytes;
+    effort whole = effort_for(&self, (uint64_t)values[BANDWIDTH_READ]);
     double seconds = 0;
-    if (!target_load_written(where, write_kernel, &self, "read", error) ||
-        !(where->short_cuts ? run_sampled(&self, whole, &seconds)
-                            : allocate(&self, self.half_bytes) && launch(&self, whole, &seconds) &&
-                                  launch(&self, whole, &seconds)))
-        return false;
-    *result = (double)(steps_of(&self, whole) * 2 * self.tile_bytes) * self.blocks / seconds / 1e9;
-    return true;
+    bool ok = target_load_written(where, write_kernel, &self, "read", error) &&
+              where->allocate(where, 2 * self.half_bytes, &self.buffer, error) &&
+              where->allocate(where, sizeof(double), &self.sums, error) &&
+              (where->short_cuts ? run_sampled(&self, whole, &seconds) : run_whole(&self, whole, &seconds));
+    *result = ok ? bytes_of(&self, whole) / seconds / 1e9 : 0;
+    return ok;
 }
 
 static wf_short_text variant(const bench_point *point) {
-    return wf_choice_name("l1|l2|l1-one-sm|l2-one-sm",
-                          (unsigned)(point->values[BANDWIDTH_SHARING] + 2 * point->values[BANDWIDTH_SMS]));
+    return wf_choice_name("l1|l2|port", (unsigned)point->values[BANDWIDTH_SHARING]);
 }
 
 static bool add_l1_points(const bench_point *settings, const gpu_scale *gpu, point_list *points) {
@@ -252,31 +253,32 @@ static bool add_l1_points(const bench_point *settings, const gpu_scale *gpu, poi
                                 points);
 }
 
+/* Every point goes round its buffer at least twice. */
 static bool add_l2_points(const bench_point *settings, const gpu_scale *gpu, point_list *points) {
     bench_point point = *settings;
     point.values[BANDWIDTH_READ] =
-        (double)WF_MIN(WF_MAX(8 * gpu->l2_bytes / gpu->sm_count, WF_MIB(4)), WF_MIB(4096));
+        (double)WF_MIN(WF_MAX(8 * gpu->l2_bytes / gpu->sm_count, WF_MIB(4)), WF_MIB(1024));
     return add_geometric_points(&point, (double)gpu->l2_bytes / 8, 4 * (double)gpu->l2_bytes, 3, WF_KIB(32),
                                 points);
 }
 
 static bool add_port_points(const bench_point *settings, const gpu_scale *gpu, point_list *points) {
-    return add_geometric_points(settings, (double)gpu->l2_bytes / 16, (double)gpu->l2_bytes / 4, 3,
-                                WF_KIB(32), points);
+    return add_geometric_points(settings, (double)gpu->l2_bytes / 16, (double)gpu->l2_bytes / 4, 3, WF_KIB(8),
+                                points);
 }
 
 static const sweep sweeps[] = {
     {"l1", "4 KiB to 2 MiB, read by every SM", add_l1_points, true, {"read_bytes=8MiB"}},
     {"l2",
-     "an eighth of L2 to four times its size, in turns",
+     "an eighth of L2 to four times its size, in pieces",
      add_l2_points,
      true,
      {"sharing=none", "element_bytes=8"}},
     {"port",
-     "L2 read by one SM",
+     "part of L2, read by one SM",
      add_port_points,
      true,
-     {"sharing=none", "sms=one", "threads_per_block=1024", "read_bytes=8MiB"}},
+     {"sharing=alone", "threads_per_block=1024", "read_bytes=8MiB"}},
 };
 
 const benchmark bandwidth_benchmark = {

@@ -4,7 +4,7 @@ enum { ARRAYS = 4, CHECKED_ELEMENTS = 8, SPOILER_STEP_BYTES = 256, SMALL_CARVEOU
 
 /* A sample is two launches. The longer has at least this many more waves of blocks, and this many more warps.
  */
-enum { SHORT_WAVES = 3, LEAST_WAVES = 3, MOST_WAVES = 24, LEAST_WARPS = 6000 };
+enum { PRIMING_LAUNCHES = 2, SHORT_WAVES = 3, LEAST_WAVES = 4, MOST_WAVES = 24, LEAST_WARPS = 10000 };
 
 /* The inputs are b, c and d. Element 2 of each is 3, and its neighbours are 2 and 4, and 1 and 5. */
 static const struct {
@@ -45,15 +45,16 @@ unsigned streaming_element_bytes(streaming_kernel kernel) {
 static void write_kernel(FILE *out, void *subject) {
     streaming_kernel chosen = ((const streaming_state *)subject)->wanted->kernel;
     fputs(".visible .entry stream(.param .u64 to_a, .param .u64 to_b, .param .u64 to_c, .param .u64 to_d, "
-          ".param .u32 inner) {\n"
+          ".param .u32 end) {\n"
           ".reg .u32 thread, block, threads, index, count;\n.reg .u64 a, b, c, d;\n.reg .f64 v, w, x, y, "
           "z;\n.reg .pred p;\n"
           "mov.u32 thread, %tid.x;\nmov.u32 block, %ctaid.x;\nmov.u32 threads, %ntid.x;\n"
-          "mad.lo.u32 index, block, threads, thread;\nld.param.u32 count, [inner];\n",
+          "mad.lo.u32 index, block, threads, thread;\nld.param.u32 count, [end];\n",
           out);
+    fputs("setp.ge.u32 p, index, count;\n", out);
     if (kernels[chosen].reach)
-        fprintf(out, "sub.u32 thread, index, %u;\n", kernels[chosen].reach);
-    fprintf(out, "setp.ge.u32 p, %s, count;\n@p exit;\n", kernels[chosen].reach ? "thread" : "index");
+        fprintf(out, "setp.lt.or.u32 p, index, %u, p;\n", kernels[chosen].reach);
+    fputs("@p exit;\n", out);
     for (int name = 'a' + (int)kernels[chosen].inputs; name >= 'a'; name--)
         fprintf(out, "ld.param.u64 %c, [to_%c];\nmad.wide.u32 %c, index, 8, %c;\n", name, name, name, name);
     fprintf(out, "%sst.global.f64 [a], x;\nret;\n}\n", kernels[chosen].body);
@@ -64,10 +65,10 @@ static bool start(const streaming_state *self, uint32_t first, uint32_t elements
     uint64_t starts[ARRAYS];
     for (size_t i = 0; i < ARRAYS; i++)
         starts[i] = self->arrays[i < 2 ? i ^ is_swapped : i] + first * sizeof(double);
-    uint32_t inner = elements - 2 * kernels[self->wanted->kernel].reach;
+    uint32_t end = elements - kernels[self->wanted->kernel].reach;
     target_launch launch = self->launch;
     launch.blocks = (uint32_t)wf_divide_up(elements, launch.threads);
-    launch.arguments = (const void *[]){&starts[0], &starts[1], &starts[2], &starts[3], &inner};
+    launch.arguments = (const void *[]){&starts[0], &starts[1], &starts[2], &starts[3], &end};
     return self->where->start(self->where, &launch, self->error);
 }
 
@@ -155,12 +156,15 @@ static bool run_sampled(streaming_state *self, double *seconds) {
     sample_sizes sizes = sample_sizes_of(self);
     uint32_t filling = (uint32_t)wf_round_up(2 * self->where->scale.l2_bytes / sizeof(double), threads),
              first = elements >= filling + sizes.many ? filling : 0;
-    /* This brings the code to the SMs. */
-    if (!allocate(self, first ? first + sizes.many : elements) ||
-        !time_part(self, 0, WF_MIN(elements, WF_MAX(self->where->scale.sm_count * threads, CHECKED_ELEMENTS)),
-                   seconds) ||
-        !check_result(self))
+    if (!allocate(self, first ? first + sizes.many : elements))
         return false;
+    /* These bring the code to the SMs, and what their prefetchers fetch behind it. */
+    for (unsigned i = 0; i < PRIMING_LAUNCHES; i++)
+        if (!time_part(self, 0,
+                       WF_MIN(elements, WF_MAX(self->where->scale.sm_count * threads, CHECKED_ELEMENTS)),
+                       seconds) ||
+            !check_result(self))
+            return false;
     bool is_whole = !first && elements <= sizes.few + sizes.many;
     uint32_t parts[] = {is_whole ? elements : sizes.many, sizes.few};
     double times[2] = {0};

@@ -14,9 +14,11 @@ static bool write_list(FILE *out, const void *unused, wf_error *error) {
             return false;
         unsigned fitted = 0, assumed = 0;
         for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
-            fitted += strncmp(config.origin[param], "fitted", 6) == 0;
-            assumed += strncmp(config.origin[param], "assumed", 7) == 0 ||
-                       strcmp(config.origin[param], "default") == 0;
+            /* A value that a fit kept has its older origin in brackets. */
+            const char *origin = config.origin[param];
+            origin = strncmp(origin, "not determined", 14) == 0 ? strchr(origin, '(') + 1 : origin;
+            fitted += strncmp(origin, "fitted", 6) == 0;
+            assumed += strncmp(origin, "assumed", 7) == 0 || strncmp(origin, "default", 7) == 0;
         }
         fprintf(out, "%-9s %-20s %-10.1f %4u  %u fitted, %u cited, %u assumed or default\n",
                 wf_builtin_name(i), config.name, config.params.gpu_compute_capability,

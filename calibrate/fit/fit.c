@@ -88,8 +88,13 @@ static void note_origin(wf_config *config, const wf_params *base, wf_param param
 bool fit_config(wf_config *config, const fit_request *request, simulation *runner, progress *shown,
                 findings *found, wf_error *error) {
     const wf_params base = config->params;
-    fitter self = {
-        .params = base, .base = &base, .found = found, .runner = runner, .shown = shown, .error = error};
+    fitter self = {.params = base,
+                   .base = &base,
+                   .found = found,
+                   .runner = runner,
+                   .shown = shown,
+                   .error = error,
+                   .resolution = FINE_RESOLUTION};
     run_stages(&self, request);
     if (self.failed || !wf_params_check(&self.params, error))
         return false;

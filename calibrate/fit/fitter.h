@@ -14,7 +14,11 @@ typedef struct {
     progress *shown;
     wf_error *error;
     bool failed;
+    double resolution; /* the least relative change that is tried; coarser where simulated points are noisy */
 } fitter;
+
+#define FINE_RESOLUTION 0.002
+#define COARSE_RESOLUTION 0.01
 
 enum { EVIDENCE_LIMIT = 192 };
 

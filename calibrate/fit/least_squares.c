@@ -2,17 +2,19 @@
  */
 #include "calibrate/fit/fitter.h"
 
+#include <gsl/gsl_blas.h>
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_multifit_nlinear.h>
 #include <math.h>
 
-enum { ITERATIONS = 3, REWEIGHTINGS = 2 };
+enum { ITERATIONS = 3, COARSE_TRIALS = 6, REWEIGHTINGS = 2 };
 
 typedef struct {
     fitter *owner;
     const evidence *points;
     wf_param params[STAGE_PARAM_LIMIT];
     size_t count;
+    unsigned trials;
     double scales[EVIDENCE_LIMIT]; /* of the residuals */
 } problem;
 
@@ -37,6 +39,9 @@ static int residuals_at(const gsl_vector *position, void *context, gsl_vector *s
     problem *self = context;
     wf_params params = params_at(self, position);
     double residuals[EVIDENCE_LIMIT];
+    /* GSL would go on shortening a step that gains nothing. */
+    if (self->owner->resolution > FINE_RESOLUTION && ++self->trials > COARSE_TRIALS)
+        return GSL_EMAXITER;
     find_residuals(self->owner, &params, 1, self->points, residuals);
     gsl_vector_set_zero(scaled);
     for (size_t i = 0; i < self->points->count; i++)
@@ -54,8 +59,9 @@ static int jacobian_at(const gsl_vector *position, void *context, gsl_matrix *ja
     for (size_t k = 0; k < self->count; k++) {
         double value = wf_param_get(centre, self->params[k]);
         candidates[k] = *centre;
+        double nudge = fmax(value * 15 * self->owner->resolution, axis_of(self->params[k]).grain);
         assign(self->owner, &candidates[k], self->params[k],
-               value + fmax(value * 0.03, axis_of(self->params[k]).grain));
+               value + (value + nudge > wf_param_table[self->params[k]].max ? -nudge : nudge));
     }
     find_residuals(self->owner, candidates, self->count + 1, self->points, residuals);
     gsl_matrix_set_zero(jacobian);
@@ -88,8 +94,11 @@ static void solve(problem *self, gsl_multifit_nlinear_workspace *solver,
     gsl_vector_view position = gsl_vector_view_array(start, self->count);
     reweight(self);
     int status = gsl_multifit_nlinear_init(&position.vector, functions, solver);
-    for (unsigned i = 0; i < ITERATIONS && status == GSL_SUCCESS; i++)
+    for (unsigned i = 0; i < ITERATIONS && status == GSL_SUCCESS; i++) {
         status = gsl_multifit_nlinear_iterate(solver);
+        if (gsl_blas_dnrm2(solver->dx) < 2 * owner->resolution)
+            break;
+    }
     wf_params reached = params_at(self, gsl_multifit_nlinear_position(solver));
     if (loss_of(owner, &reached, self->points) < loss_of(owner, &owner->params, self->points))
         owner->params = reached;
@@ -117,9 +126,10 @@ void fit_continuous(fitter *self, const wf_param *params, size_t count, const ev
         self->failed = !wf_fail_memory(self->error);
         return;
     }
-    for (unsigned round = 0; round < REWEIGHTINGS && !self->failed; round++)
+    bool is_coarse = self->resolution > FINE_RESOLUTION;
+    for (unsigned round = 0; round < (is_coarse ? 1 : REWEIGHTINGS) && !self->failed; round++)
         solve(&posed, solver, &functions);
     gsl_multifit_nlinear_free(solver);
     for (size_t k = 0; k < posed.count; k++)
-        descend(self, &self->params, axis_of(posed.params[k]), 0.005, &own[k]);
+        descend(self, &self->params, axis_of(posed.params[k]), 2.5 * self->resolution, &own[k]);
 }

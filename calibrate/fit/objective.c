@@ -5,7 +5,6 @@
 
 /* Errors below this count by their square. It is also the least noise that a table is taken to have. */
 static const double SMALL_ERROR = 0.005;
-static const double FINEST_STEP = 0.002;
 
 void evidence_add(evidence *self, const sample *added, double weight) {
     if (self->count == EVIDENCE_LIMIT)
@@ -79,7 +78,7 @@ axis axis_of(wf_param param) {
 
 double descend(fitter *self, wf_params *params, axis along, double first_step, const evidence *points) {
     double best = loss_of(self, params, points), value = wf_param_get(params, along.param);
-    double finest = fmax(along.grain, value * FINEST_STEP);
+    double finest = fmax(along.grain, value * self->resolution);
     for (double step = fmax(value * first_step, finest); is_free(self, along.param) && !self->failed;) {
         wf_params pair[2] = {*params, *params};
         double residuals[2 * EVIDENCE_LIMIT],
@@ -89,7 +88,7 @@ double descend(fitter *self, wf_params *params, axis along, double first_step, c
         find_residuals(self, pair, 2, points, residuals);
         double lower = sum_loss(residuals, points), upper = sum_loss(residuals + EVIDENCE_LIMIT, points);
         /* A gain that is nothing beside the noise is not followed. */
-        if (fmin(lower, upper) < best - loss_tolerance(fmin(lower, upper), points) / 200) {
+        if (fmin(lower, upper) < best - loss_tolerance(fmin(lower, upper), points) * 2.5 * self->resolution) {
             *params = pair[upper < lower];
             best = fmin(lower, upper);
         } else if (step > finest) {

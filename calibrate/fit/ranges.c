@@ -4,8 +4,7 @@
 #include <gsl/gsl_cblas.h>
 #include <math.h>
 
-static const double FIRST_STEP = 0.004, STEP_GROWTH = 4, LARGEST_FACTOR = 6, NO_EFFECT = 1e-3,
-                    PARALLEL = 0.9995;
+static const double STEP_GROWTH = 4, LARGEST_FACTOR = 6, NO_EFFECT = 1e-3, PARALLEL = 0.9995;
 
 /* The change in each residual for a nudge each way that the other parameters allow. */
 static void find_effects(fitter *self, wf_param param, const evidence *points, double *effects) {
@@ -37,7 +36,7 @@ evidence evidence_for(fitter *self, wf_param param, const evidence *points) {
 static double find_edge(fitter *self, axis along, const evidence *points, double allowed, int direction) {
     double value = value_of(self, along.param), inside = value,
            inside_loss = loss_of(self, &self->params, points);
-    double step = fmax(FIRST_STEP, along.grain / fmax(value, 1));
+    double step = fmax(2 * self->resolution, along.grain / fmax(value, 1));
     for (bool is_last = false; !is_last; step *= STEP_GROWTH) {
         is_last = step >= LARGEST_FACTOR;
         double factor = 1 + fmin(step, LARGEST_FACTOR),
@@ -94,7 +93,7 @@ void mark_inseparable(fitter *self, const wf_param *params, size_t count, const 
     double effects[STAGE_PARAM_LIMIT][EVIDENCE_LIMIT];
     finding *found = self->found->of;
     int length = (int)points->count;
-    for (size_t k = 0; k < count && k < STAGE_PARAM_LIMIT; k++) {
+    for (size_t k = 0; count > 1 && k < count && k < STAGE_PARAM_LIMIT; k++) {
         if (found[params[k]].status != FINDING_FITTED) {
             for (int i = 0; i < length; i++)
                 effects[k][i] = 0;

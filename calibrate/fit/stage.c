@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { CANDIDATE_LIMIT = 64, PLANNED_TRIALS = 30, ROUNDS = 2 };
+enum { CANDIDATE_LIMIT = 64, PLANNED_TRIALS = 30, ROUNDS = 2, SCAN_STEPS = 14 };
 
 /* A range wider than this, as a ratio, does not pin a value down. */
 static const double CLOSE_RANGE = 1.12;
@@ -47,6 +47,10 @@ double stage_planned_points(const stage *self, const measurements *data) {
 
 static bool is_discrete(wf_param param) {
     return wf_param_table[param].search == WF_SEARCH_DISCRETE || wf_param_table[param].type == WF_TYPE_CHOICE;
+}
+
+static bool is_continuous(wf_param param) {
+    return !is_discrete(param) && wf_param_table[param].search != WF_SEARCH_GEOMETRY;
 }
 
 static axis axis_for(const moved *own) {
@@ -117,14 +121,17 @@ static finding choose_candidate(fitter *self, wf_param param, const evidence *po
 
 /* A rate that is not the one in the way has no slope, until it is low enough to be. */
 static void scan_widely(fitter *self, const moved *own, const evidence *points) {
-    static const double factors[] = {0.25, 0.5, 2, 4};
-    bool has_moved = true;
-    for (unsigned round = 0; has_moved && round < 4; round++) {
-        double value = fmax(value_of(self, own->param), fmax(axis_for(own).grain, 0.1));
-        has_moved = false;
-        for (size_t i = 0; i < WF_COUNT(factors); i++) {
-            wf_params candidate = with_value(self, own->param, value * factors[i]);
-            has_moved |= keep_if_clearly_better(self, &candidate, points);
+    double least = fmax(axis_for(own).grain, 0.01);
+    for (int direction = -1; direction <= 1; direction += 2) {
+        /* It goes on until that is clearly worse; slow points get only two steps that change nothing. */
+        double value = fmax(value_of(self, own->param), least);
+        for (unsigned step = 0, idle = 0;
+             step < SCAN_STEPS && idle < (self->resolution > FINE_RESOLUTION ? 2 : SCAN_STEPS); step++) {
+            wf_params candidate = with_value(self, own->param, value = ldexp(value, direction));
+            double loss = loss_of(self, &self->params, points);
+            if (loss_of(self, &candidate, points) > loss + loss_tolerance(loss, points))
+                break;
+            idle = keep_if_clearly_better(self, &candidate, points) ? 0 : idle + 1;
         }
     }
 }
@@ -142,6 +149,7 @@ static void start(fitter *self, const stage *own, const measurements *data, cons
             own->guess(self, source, points);
 }
 
+/* Where there are fewer points than latencies and rates, only the first of those move. */
 static void refine(fitter *self, const stage *own, const evidence *points, finding *results) {
     wf_param continuous[STAGE_PARAM_LIMIT];
     size_t continuous_count = 0;
@@ -155,7 +163,7 @@ static void refine(fitter *self, const stage *own, const evidence *points, findi
             if (!own->guess)
                 scan_widely(self, next, points);
             descend(self, &self->params, axis_for(next), 0.1, points);
-        } else if (!is_discrete(next->param)) {
+        } else if (is_continuous(next->param) && continuous_count < points->count) {
             if (own->scans)
                 scan_widely(self, next, points);
             continuous[continuous_count++] = next->param;
@@ -176,15 +184,17 @@ static void conclude_move(fitter *self, const moved *own, finding result, double
         !is_discrete(own->param))
         result.low = wf_param_table[own->param].min;
     bool is_open = isinf(result.low) || isinf(result.high),
-         is_wide = result.high - 2 * grain > result.low * CLOSE_RANGE,
+         is_wide = is_discrete(own->param) ? result.high > 1.5 * result.low
+                                           : result.high - 2 * grain > result.low * CLOSE_RANGE,
          allows_before = before >= result.low && before <= result.high;
-    if (found->status == FINDING_FITTED && (is_open || is_wide) && allows_before) {
+    if (found->status != FINDING_NONE && found->status != FINDING_NOT_DETERMINED && (is_open || is_wide) &&
+        allows_before) {
         assign(self, &self->params, own->param, before);
         return;
     }
     evidence affected = evidence_for(self, own->param, points);
     conclude(self, own->param, result, curve_of(data, affected.count ? &affected : points));
-    if (found->status == FINDING_FITTED && (is_wide || (is_discrete(own->param) && result.low < result.high)))
+    if (found->status == FINDING_FITTED && is_wide)
         found->status =
             value == wf_param_get(self->base, own->param) ? FINDING_NOT_DETERMINED : FINDING_ROUGH;
 }
@@ -199,20 +209,24 @@ void fit_stage(fitter *self, const stage *own, const measurements *data) {
     }
     progress_stage(self->shown, planned, "%s", own->name);
     const wf_params before = self->params;
+    self->resolution = own->is_noisy ? COARSE_RESOLUTION : FINE_RESOLUTION;
     finding results[STAGE_PARAM_LIMIT];
     wf_param continuous[STAGE_PARAM_LIMIT];
     size_t continuous_count = 0;
     for (size_t k = 0; k < count; k++)
         results[k] = (finding){.low = INFINITY, .high = -INFINITY};
     start(self, own, data, &points);
-    for (unsigned round = 0; round < (own->scans && count > 1 ? ROUNDS : 1); round++)
+    for (unsigned round = 0; round < (own->scans && !own->is_noisy && count > 1 ? ROUNDS : 1); round++)
         refine(self, own, &points, results);
     for (size_t k = 0; k < count; k++) {
         wf_param param = own->moves[k].param;
+        if (is_continuous(param) && continuous_count >= points.count)
+            results[k] = (finding){.low = -INFINITY, .high = INFINITY};
         if (is_free(self, param))
             conclude_move(self, &own->moves[k], results[k], wf_param_get(&before, param), data, &points);
-        if (!is_discrete(param))
+        if (is_continuous(param))
             continuous[continuous_count++] = param;
     }
     mark_inseparable(self, continuous, continuous_count, &points);
+    self->resolution = FINE_RESOLUTION;
 }

@@ -17,7 +17,8 @@ typedef struct stage {
     const char *variants; /* NULL for all */
     moved moves[STAGE_PARAM_LIMIT];
     size_t most_samples;
-    bool scans;             /* its points are cheap enough to try values far from the base's */
+    bool scans;    /* first tries values far from the base's */
+    bool is_noisy; /* its points fill the GPU, so they are slow, and any change moves them a little */
     bool takes_any_variant; /* if there is no curve of its own */
     /* These may be NULL. The first picks the samples that show the parameters; the second proposes values. */
     bool (*takes)(const wf_params *params, const sample *own);

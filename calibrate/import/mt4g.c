@@ -94,6 +94,7 @@ static bool read_device(import *self, const json_t *root) {
         {"constant.outer_size_bytes", found_bytes(root, "memory/constant/l1.5/size")},
         {"l1d.size_bytes", l1_bytes(root)},
         {"l2.size_bytes", l2_bytes},
+        {"dram.latency_spread", round(number_at(root, "memory/main/latency/stdev"))},
         {"l2.near_bytes", segment_bytes >= l2_bytes ? 0 : segment_bytes},
     };
     const char *name = json_string_value(value_at(root, "general/name"));

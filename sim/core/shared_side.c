@@ -106,6 +106,20 @@ static cycle time_data(shared_side *self, const request *item) {
                                    most_at_one_address(lanes->low, lanes->lanes), now);
 }
 
+void shared_side_prefetch(const shared_side *self, const request *item) {
+    __builtin_prefetch(item->next);
+    if (item->kind > REQUEST_ATOMIC)
+        return;
+    const memory_page *page = global_memory_page(self->memory, line_address(item->line));
+    for (size_t offset = 0; page && page->bytes && offset < LINE_BYTES; offset += LINE_BYTES / 2) {
+        __builtin_prefetch(global_memory_line(self->memory, item->line) + offset);
+        __builtin_prefetch(item->bytes + offset + LINE_BYTES / 2 - 1);
+    }
+    cache_prefetch(&self->l2.whole, item->line);
+    if (self->params->l2_near_bytes)
+        cache_prefetch(&self->l2.near[item->sm_index % 2], item->line);
+}
+
 void shared_side_serve(shared_side *self, request *item) {
     self->l2.counters = &item->kernel->counters;
     move_bytes(self, item);

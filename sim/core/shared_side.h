@@ -26,6 +26,9 @@ void shared_side_release(shared_side *self);
 /* The least time that any answer takes. */
 cycle shared_side_lookahead(const shared_side *self);
 
+/* Asks the host to fetch what serving a request will touch. */
+void shared_side_prefetch(const shared_side *self, const request *item);
+
 /* Carries a request out, and sets its time to when the answer is back. */
 void shared_side_serve(shared_side *self, request *item);
 

@@ -66,6 +66,7 @@ void wf_device_warm_pass(wf_device *self, const wf_pass *pass) {
     l2_cache *l2 = &self->shared.l2;
     if (self->state.options.is_functional)
         return;
+    dram_restart(&l2->dram);
     /* Under LRU only the end stays; a way more than the capacity reaches every set. */
     uint64_t lines = wf_divide_up(pass->bytes, LINE_BYTES),
              kept = (cache_capacity(&l2->whole) + l2->whole.sets.count * (uint64_t)pass->count) / pass->count;

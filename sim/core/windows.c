@@ -7,6 +7,9 @@
 /* An SM that asks for nothing still stops now and then, so that another's fault is noticed. */
 enum { LONGEST_RUN_CYCLES = 1 << 14 };
 
+/* The host waits for its own memory more than for anything else here. */
+enum { PREFETCHED_REQUESTS = 6 };
+
 static cycle widest_window_cycles(const wf_device *self) {
     return WF_MIN(shared_side_lookahead(&self->shared), MAX_WINDOW_CYCLES);
 }
@@ -38,10 +41,16 @@ static bool serve_window(wf_device *self, cycle start, cycle end) {
             queue_push(&self->by_time[offset], queue_pop(sent));
         }
     }
+    request_queue ordered = {0};
     for (cycle offset = 0; offset < used; offset++)
-        while (self->by_time[offset].first)
-            if (!serve(self, queue_pop(&self->by_time[offset])))
-                return false;
+        queue_append(&ordered, &self->by_time[offset]);
+    const request *ahead = ordered.first;
+    for (unsigned lead = 0; ordered.first; lead--) {
+        for (; ahead && lead < PREFETCHED_REQUESTS; lead++, ahead = ahead->next)
+            shared_side_prefetch(&self->shared, ahead);
+        if (!serve(self, queue_pop(&ordered)))
+            return false;
+    }
     return true;
 }
 

@@ -98,8 +98,18 @@ static request *pop_arrival(crossbar_end *self) {
     return earliest;
 }
 
+/* It has been away so long that the host no longer has it at hand. */
+__attribute__((always_inline)) static inline void prefetch_request(const request *item) {
+    for (size_t offset = 64; offset < sizeof *item; offset += 64)
+        __builtin_prefetch((const char *)item + offset);
+    for (size_t offset = 0; offset < sizeof(waiter); offset += 64)
+        __builtin_prefetch((const char *)item->waiters + offset);
+}
+
 request *crossbar_receive(crossbar_end *self) {
     request *answer = pop_arrival(self);
+    if (self->arrivals.count)
+        prefetch_request(self->arrivals.items[0].answer);
     if (!is_data(answer))
         return answer;
     cycle now = answer->time;

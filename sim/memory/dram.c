@@ -2,6 +2,21 @@
 
 #include <stdlib.h>
 
+static uint32_t scramble(uint32_t number) {
+    number *= 0x9e3779b1U;
+    number = (number ^ number >> 15) * 0x85ebca6bU;
+    return number ^ number >> 13;
+}
+
+/* A stream fills all channels alike, and they are not to write at the same moment. */
+void dram_restart(dram *self) {
+    for (uint32_t i = 0; i < self->channel_count; i++)
+        self->channels[i] =
+            (dram_channel){.bus = self->channels[i].bus,
+                           .batches = i << 20,
+                           .lines_left = 1 + (uint32_t)(fmod(i * M_SQRT2, 1) * self->batch_lines)};
+}
+
 bool dram_init(dram *self, const wf_params *params) {
     double bytes_per_microsecond =
         2 * params->dram_clock_mhz * params->dram_bus_bits / 8 * params->dram_efficiency;
@@ -13,15 +28,15 @@ bool dram_init(dram *self, const wf_params *params) {
         .sector_ticks = ticks_of(SECTOR_BYTES / channel_bytes_per_cycle),
         .row_ticks = ticks_of(params->dram_row_cycle_ns * params->gpu_core_clock_mhz / 1000),
         .is_fifo = params->dram_scheduling == WF_DRAM_FIFO,
-        .turnaround_ticks = ticks_of(params->dram_turnaround_ns * params->gpu_core_clock_mhz / 1000),
-        .batch_lines = params->dram_write_batch_lines,
+        .turnaround = params->dram_turnaround,
+        .channel_count = params->dram_channels,
+        .batch_lines = params->dram_batch_lines,
         .spread_cycles = params->dram_latency_spread,
         .channels = calloc(params->dram_channels, sizeof *self->channels),
         .banks = calloc((size_t)params->dram_channels * params->dram_banks, sizeof *self->banks),
     };
-    /* A stream fills all channels alike, and they are not to write at the same moment. */
-    for (uint32_t i = 0; self->channels && i < params->dram_channels; i++)
-        self->channels[i].waiting_lines = (uint32_t)(fmod(i * M_SQRT2, 1) * self->batch_lines);
+    if (self->channels)
+        dram_restart(self);
     return self->channels && self->banks;
 }
 
@@ -52,31 +67,40 @@ static cycle transfer(dram *self, uint32_t channel, line_number line, ticks on_b
     return WF_MAX(on_bus, bank->recent[slot].opens);
 }
 
-cycle dram_read(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
-                wf_counters *counters) {
-    counters->dram_reads += sectors;
-    self->channels[channel].has_read = true;
-    return transfer(self, channel, line, sectors * self->sector_ticks, now, counters);
+/* The line that completes a batch takes the bus for all of its writes. Batches vary evenly about their mean
+ * length, or blocks would fall into step with them. */
+static ticks close_batch(const dram *self, dram_channel *own) {
+    if (--own->lines_left > 0)
+        return 0;
+    ticks taken = own->writing;
+    if (own->reading && own->writing)
+        taken += (ticks)(self->turnaround * (double)(own->reading + own->writing));
+    own->reading = own->writing = 0;
+    own->lines_left = 1 + scramble(++own->batches) % (2 * self->batch_lines - 1);
+    return taken;
 }
 
-/* The write that completes a batch takes the bus for all of it. */
+cycle dram_read(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
+                wf_counters *counters) {
+    ticks moving = sectors * self->sector_ticks;
+    counters->dram_reads += sectors;
+    self->channels[channel].reading += moving;
+    return transfer(self, channel, line, moving + close_batch(self, &self->channels[channel]), now, counters);
+}
+
 cycle dram_write(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
                  wf_counters *counters) {
     dram_channel *own = &self->channels[channel];
-    ticks batch_ticks = 0;
+    ticks moving = sectors * self->sector_ticks;
     counters->dram_writes += sectors;
-    own->waiting_ticks += sectors * self->sector_ticks;
-    if (++own->waiting_lines == self->batch_lines) {
-        batch_ticks = own->waiting_ticks + (own->has_read ? self->turnaround_ticks : 0);
-        *own = (dram_channel){.bus = own->bus};
-    }
-    return transfer(self, channel, line, batch_ticks, now, counters);
+    /* With no read to give way to, it goes at once. */
+    own->writing += own->reading ? moving : 0;
+    moving = own->reading ? 0 : moving;
+    return transfer(self, channel, line, moving + close_batch(self, own), now, counters);
 }
 
 /* Evenly spread between two bounds, by a hash of the piece. */
 int32_t dram_latency_offset(const dram *self, line_number line) {
     enum { PIECE_LINES = 32 };
-    uint32_t hash = line / PIECE_LINES * 0x9e3779b1U;
-    hash = (hash ^ hash >> 15) * 0x85ebca6bU;
-    return (int32_t)((int32_t)hash * (sqrt(3) / 0x1p31) * self->spread_cycles);
+    return (int32_t)((int32_t)scramble(line / PIECE_LINES) * (sqrt(3) / 0x1p31) * self->spread_cycles);
 }

@@ -20,17 +20,16 @@ typedef struct {
 
 typedef struct {
     port bus;
-    uint32_t waiting_lines; /* of writes */
-    ticks waiting_ticks;
-    bool has_read; /* since the last batch of writes */
+    uint32_t lines_left, batches;
+    ticks reading, writing; /* in this batch; the writes are still to be done */
 } dram_channel;
 
 typedef struct {
     interleave banks_of_channel;
     uint32_t lines_per_row; /* of all channels together */
-    ticks sector_ticks, row_ticks, turnaround_ticks;
-    uint32_t batch_lines;
-    double spread_cycles;
+    ticks sector_ticks, row_ticks;
+    uint32_t channel_count, batch_lines;
+    double turnaround, spread_cycles;
     bool is_fifo;
     dram_channel *channels;
     dram_bank *banks;
@@ -38,6 +37,9 @@ typedef struct {
 
 bool dram_init(dram *self, const wf_params *params);
 void dram_release(dram *self);
+
+/* Drops the writes that are held back, as at the start. */
+void dram_restart(dram *self);
 
 /* These move sectors of a line, and return when that starts: `now` if nothing is in the way. */
 cycle dram_read(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,

@@ -69,6 +69,15 @@ static inline void queue_push(request_queue *self, request *item) {
     self->last = item;
 }
 
+/* Empties `other`. */
+static inline void queue_append(request_queue *self, request_queue *other) {
+    if (!other->first)
+        return;
+    *(self->first ? &self->last->next : &self->first) = other->first;
+    self->last = other->last;
+    other->first = NULL;
+}
+
 static inline request *queue_pop(request_queue *self) {
     request *item = self->first;
     self->first = item->next;
