@@ -99,7 +99,7 @@ static void write_kernel(FILE *out, void *subject) {
         out,
         ".visible .entry read(.param .u64 buffer, .param .u64 half_bytes, .param .u64 nothing, .param .u32 "
         "first_step, "
-        ".param .u32 turns, .param .u32 chunks, .param .u64 sums) {\n"
+        ".param .u32 turns, .param .u32 chunks, .param .u64 sums)\n.maxntid 1024 {\n"
         ".reg .%s a<%d>, b<%d>, sum;\n.reg .u32 thread, block, place, left, count;\n.reg .u64 first, low, "
         "high, half, zero;\n"
         ".reg .f64 total;\n.reg .pred p, again;\n"

@@ -19,6 +19,13 @@ static const field fields[] = {
     "ld.param.u32 result, [turns];\nsub.u32 result, result, left;\nmul.lo.u32 result, result, " #unroll ";"  \
     "\n"
 
+#define EIGHT(piece, name)                                                                                   \
+    piece(name##0) piece(name##1) piece(name##2) piece(name##3) piece(name##4) piece(name##5) piece(name##6) \
+        piece(name##7)
+#define READ(name) "mov.u64 " #name ", %clock64;\n"
+#define CHECK_READ(name) "setp.lt.u64 p, " #name ", before;\n@p mov.u32 result, 0;\n"
+enum { STEP_READS = 16 };
+
 static const loop_kernel kernels[] = {
     /* The assembler would merge a warp's updates if it knew that they had one address. A thread's last one
      * comes after all of its own. */
@@ -29,15 +36,22 @@ static const loop_kernel kernels[] = {
     [BARRIER] = {"", "bar.sync 0;\n", COUNTED(64), 64, one_for_each_step},
     [FENCE] = {"mad.wide.u32 memory, thread, 4, memory;\n", "st.global.u32 [memory], left;\nmembar.gl;\n",
                COUNTED(16), 16, one_for_each_step},
-    [CLOCK] = {".reg .u64 now;\n", "mov.u64 now, %clock64;\n",
-               COUNTED(128) "setp.le.u64 p, now, before;\n@p mov.u32 result, 0;\n", 128, one_for_each_step},
+    /* The assembler drops a read that nothing uses, so each has a register, and the last of each is looked
+       at. */
+    [CLOCK] = {".reg .u64 a<8>, b<8>;\n", EIGHT(READ, a) EIGHT(READ, b),
+               COUNTED(1) EIGHT(CHECK_READ, a) EIGHT(CHECK_READ, b), 1, one_for_each_step},
 };
 
 static bool run(target *where, const bench_point *point, double *result, wf_error *error) {
-    uint32_t threads = (uint32_t)point->values[THREADS];
+    uint32_t threads = (uint32_t)point->values[THREADS],
+             in_step = point->values[OPERATION] == CLOCK ? STEP_READS : 1;
     timed_loop loop = {&kernels[(size_t)point->values[OPERATION]], threads, 1,
-                       (uint32_t)point->values[OPERATIONS], threads * sizeof(uint32_t)};
-    return timed_loop_run(&loop, where, result, error);
+                       (uint32_t)wf_divide_up((uint64_t)point->values[OPERATIONS], in_step),
+                       threads * sizeof(uint32_t)};
+    if (!timed_loop_run(&loop, where, result, error))
+        return false;
+    *result /= in_step;
+    return true;
 }
 
 static wf_short_text variant(const bench_point *point) {

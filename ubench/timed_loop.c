@@ -24,7 +24,7 @@ static void write_kernel(FILE *out, void *subject) {
     fprintf(
         out,
         ".visible .entry loop(.param .u32 turns, .param .u32 nothing, .param .u32 unit, .param .u64 buffer, "
-        ".param .u64 readings) {\n"
+        ".param .u64 readings)\n.maxntid 1024 {\n"
         ".reg .b32 thread, zero, one, left, result;\n.reg .u64 memory, out, own, before, after;\n.reg .pred "
         "p, again;\n"
         "ld.param.u32 left, [turns];\nld.param.u32 zero, [nothing];\nld.param.u32 one, [unit];\n"

@@ -27,6 +27,7 @@ typedef struct {
     size_t count;
     const sample *samples[EVIDENCE_LIMIT];
     double weights[EVIDENCE_LIMIT];
+    double noise; /* of the simulation, relative */
 } evidence;
 
 void evidence_add(evidence *self, const sample *added, double weight);

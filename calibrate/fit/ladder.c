@@ -56,7 +56,36 @@ static void choose_fill_bytes(fitter *self, const climb *seen, const evidence *p
     conclude(self, WF_P_l2_fill_bytes, result, isinf(result.low) ? NULL : seen->stepped_in[2]->name);
 }
 
-static void refine(fitter *self, const climb *seen, finding sizes[], finding ways[]) {
+/* A plateau that a fill rate explains may as well come from a prefetcher too short to hide the latency
+ * behind. Returns whether it may, and takes that reading if the step speaks for it. */
+static bool try_short_prefetch(fitter *self, const climb *seen, const level *own, finding *size,
+                               finding *ways) {
+    evidence plateaus = evidence_on_plateaus(self, seen), past = evidence_for(self, own->cost, &plateaus),
+             step = evidence_on_step(self, seen, own);
+    const wf_params paced = self->params;
+    double paced_loss = loss_of(self, &paced, &past);
+    for (unsigned lines = 0; lines < wf_param_get(&paced, own->prefetch) && past.count; lines++) {
+        wf_params candidate = paced;
+        assign(self, &candidate, own->prefetch, lines);
+        assign(self, &candidate, own->cost, 1.25 * wf_param_get(&paced, own->cost));
+        if (!is_free(self, own->cost) ||
+            !(loss_of(self, &candidate, &past) <= paced_loss + 2 * loss_tolerance(paced_loss, &past)))
+            continue;
+        finding other_size = *size, other_ways = *ways;
+        self->params = candidate;
+        fit_geometry(self, own, &step, &other_size, &other_ways);
+        if (loss_of(self, &self->params, &step) < loss_of(self, &paced, &step)) {
+            *size = other_size;
+            *ways = other_ways;
+        } else {
+            self->params = paced;
+        }
+        return true;
+    }
+    return false;
+}
+
+static void refine(fitter *self, climb *seen, finding sizes[], finding ways[]) {
     cost_list costs = costs_of(self, seen->shape);
     evidence plateaus = evidence_on_plateaus(self, seen);
     progress_stage(self->shown, 300, "%s: plateaus", seen->shape->benchmark->name);
@@ -69,6 +98,8 @@ static void refine(fitter *self, const climb *seen, finding sizes[], finding way
             progress_stage(self->shown, 400, "%s: %s", seen->shape->benchmark->name, own->name);
             evidence step = evidence_on_step(self, seen, own);
             fit_geometry(self, own, &step, &sizes[k], &ways[k]);
+            seen->may_lack_prefetch[k] =
+                own->prefetch != NO_PARAM && try_short_prefetch(self, seen, own, &sizes[k], &ways[k]);
         }
     }
     progress_stage(self->shown, 300, "%s: plateaus again", seen->shape->benchmark->name);
@@ -116,10 +147,10 @@ static void conclude_level(fitter *self, const climb *seen, size_t index, findin
         conclude(self, own->ways, UNBOUNDED, NULL);
     }
     if (own->prefetch != NO_PARAM) {
-        bool was_raised = value_of(self, own->prefetch) > wf_param_get(self->base, own->prefetch);
-        conclude(self, own->prefetch,
-                 was_raised ? (finding){.low = value_of(self, own->prefetch), .high = INFINITY} : UNBOUNDED,
-                 was_raised ? curve_of(seen->data, plateaus) : NULL);
+        double lines = value_of(self, own->prefetch), base_lines = wf_param_get(self->base, own->prefetch);
+        finding moved = {.low = lines > base_lines ? lines : -INFINITY,
+                         .high = lines < base_lines ? lines : INFINITY};
+        conclude(self, own->prefetch, moved, lines != base_lines ? curve_of(seen->data, plateaus) : NULL);
     }
 }
 
@@ -167,4 +198,10 @@ void fit_ladder(fitter *self, const ladder *shape, const measurements *data) {
         conclude_level(self, &seen, k, sizes[k], ways[k], &plateaus);
     mark_inseparable(self, costs.items, costs.count, &plateaus);
     mark_unfinished_ramps(self, &seen);
+    for (size_t k = 0; k < STEP_LIMIT; k++) {
+        const level *own = &shape->levels[k];
+        if (seen.may_lack_prefetch[k] && self->found->of[own->cost].status == FINDING_FITTED)
+            self->found->of[own->cost] = (finding){FINDING_INSEPARABLE, self->found->of[own->cost].low,
+                                                   INFINITY, seen.stepped_in[k]->name, own->prefetch};
+    }
 }

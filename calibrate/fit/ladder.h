@@ -28,6 +28,7 @@ typedef struct {
     const ladder *shape;
     const measurements *data;
     const curve *stepped_in[STEP_LIMIT]; /* the curve in which a level's step was found, or NULL */
+    bool may_lack_prefetch[STEP_LIMIT];  /* its plateau may be set by a latency, and not by its fill rate */
 } climb;
 
 void fit_ladder(fitter *self, const ladder *shape, const measurements *data);

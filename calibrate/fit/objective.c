@@ -69,7 +69,7 @@ double loss_tolerance(double loss, const evidence *points) {
     double weight = 0;
     for (size_t i = 0; i < points->count; i++)
         weight += points->weights[i];
-    return 2 * fmax(weight > 0 ? loss / weight : 0, SMALL_ERROR) + loss / 10;
+    return 2 * fmax(weight > 0 ? loss / weight : 0, SMALL_ERROR) + loss / 10 + points->noise * sqrt(weight);
 }
 
 axis axis_of(wf_param param) {

@@ -14,7 +14,7 @@ static const char *variants_of(const stage *self, const measurements *data) {
 
 /* Training samples, evenly thinned. `params` is NULL before there are any to choose by. */
 static evidence evidence_of(const stage *self, const wf_params *params, const measurements *data) {
-    evidence chosen = {0};
+    evidence chosen = {.noise = self->noise};
     const char *variants = variants_of(self, data);
     size_t count = 0, seen = 0;
     for (int is_choosing = 0; is_choosing <= 1; is_choosing++) {

@@ -17,6 +17,7 @@ typedef struct stage {
     const char *variants; /* NULL for all */
     moved moves[STAGE_PARAM_LIMIT];
     size_t most_samples;
+    double noise;  /* of a simulated point, relative; where it is beyond what any table is taken to have */
     bool scans;    /* first tries values far from the base's */
     bool is_noisy; /* its points fill the GPU, so they are slow, and any change moves them a little */
     bool takes_any_variant; /* if there is no curve of its own */

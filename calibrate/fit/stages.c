@@ -7,6 +7,8 @@
 #define MOVES(key, ...)                                                                                      \
     { .param = WF_P_##key, .is_used = true, __VA_ARGS__ }
 
+enum { OUTER_TLB_WAYS = 16 };
+
 static void guess_constant_caches(fitter *self, const curve *source, const evidence *points) {
     static const struct {
         wf_param size, latency;
@@ -41,7 +43,9 @@ static void guess_tlbs(fitter *self, const curve *source, const evidence *points
         assign(self, &candidate, WF_P_l2_latency, stairs.plateaus[0]);
         double entry_bytes = fmax(candidate.tlb_page_bytes, stride);
         for (size_t k = 0; k < WF_COUNT(entries) && k < stairs.count; k++) {
-            assign(self, &candidate, entries[k], stairs.steps[k].start_bytes / entry_bytes);
+            double grain = k ? OUTER_TLB_WAYS : 1;
+            assign(self, &candidate, entries[k],
+                   grain * round(stairs.steps[k].start_bytes / entry_bytes / grain));
             assign(self, &candidate, costs[k],
                    (stairs.plateaus[k + 1] - stairs.plateaus[k]) * entry_bytes / stride);
         }
@@ -91,19 +95,12 @@ const stage early_stages[] = {
     UNIT(fp16, "FP16 unit"),
     UNIT(sfu, "special-function unit"),
     UNIT(tensor, "tensor unit"),
-    {"clock", &sync_benchmark, "clock", {MOVES(sm_clock_read_cycles)}, 4, .scans = true},
-    {"barriers",
-     &sync_benchmark,
-     "barrier",
-     {MOVES(sm_barrier_cycles), MOVES(sm_barrier_warp_cycles)},
-     8,
-     .scans = true},
     /* The ladder sets l2.latency again, from all of L2. */
     {"TLBs",
      &latency_benchmark,
      "tlb",
-     {MOVES(l2_latency), MOVES(tlb_entries), MOVES(tlb_miss_cycles), MOVES(tlb_outer_entries, .grain = 16),
-      MOVES(tlb_outer_miss_cycles), MOVES(tlb_page_bytes)},
+     {MOVES(l2_latency), MOVES(tlb_entries), MOVES(tlb_miss_cycles),
+      MOVES(tlb_outer_entries, .grain = OUTER_TLB_WAYS), MOVES(tlb_outer_miss_cycles), MOVES(tlb_page_bytes)},
      64,
      .guess = guess_tlbs},
     {0},
@@ -127,6 +124,13 @@ const stage late_stages[] = {
       MOVES(constant_outer_size_bytes, .grain = 1024)},
      64,
      .guess = guess_constant_caches},
+    {"clock", &sync_benchmark, "clock", {MOVES(sm_clock_read_cycles)}, 4, .scans = true},
+    {"barriers",
+     &sync_benchmark,
+     "barrier",
+     {MOVES(sm_barrier_cycles), MOVES(sm_barrier_warp_cycles)},
+     8,
+     .scans = true},
     {"atomics",
      &sync_benchmark,
      "atomic",
@@ -189,6 +193,7 @@ const stage late_stages[] = {
      {MOVES(dram_batch_lines, .start = 128), MOVES(dram_turnaround, .start = 0.05)},
      10,
      .scans = true,
-     .is_noisy = true},
+     .is_noisy = true,
+     .noise = 0.03},
     {0},
 };
