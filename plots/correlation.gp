@@ -3,8 +3,9 @@ if (is_log) { set logscale xy }
 set xrange [least:most]
 set yrange [least:most]
 set grid xtics ytics
+if (most > 1e5) { set format xy is_log ? "%.0s%c" : "%.1s%c" }
 set tmargin at screen 0.86
-set label title_text at screen 0.095, screen 0.96 left font "sans-serif,17"
+set label title_text at screen 0.105, screen 0.96 left font "sans-serif,17"
 set key at screen 0.965, screen 0.925 right top horizontal maxrows 1 samplen 2 reverse Left
 set xlabel x_text
 set ylabel y_text

@@ -77,7 +77,7 @@ static void write_data(const void *subject, FILE *script) {
     define_text(script, "base_text", plot->base_label);
     define_text(script, "tuned_text", plot->tuned_label);
     extent seen = write_points(plot, script);
-    bool has_log_y = seen.y_min > 0 && seen.y_max > 300 * seen.y_min;
+    bool has_log_y = seen.has_log_x && !plot->x_is_bytes && seen.y_min > 0;
     fprintf(script, "x_min = %.12g; x_max = %.12g; y_min = %g; y_max = %g; log_x = %d; log_y = %d\n",
             seen.x_min, seen.x_max, has_log_y ? seen.y_min / 1.5 : 0,
             fmax(seen.y_max, 1) * (has_log_y ? 1.5 : 1.12), seen.has_log_x, has_log_y);

@@ -8,7 +8,7 @@ set multiplot
 
 set tmargin at screen 0.81
 set bmargin at screen 0.33
-set label 100 title_text at screen 0.095, screen 0.96 left font "sans-serif,17"
+set label 100 title_text at screen 0.105, screen 0.96 left font "sans-serif,17"
 set key at screen 0.965, screen 0.925 right top horizontal maxrows 1 samplen 2 reverse Left
 set ylabel y_text
 set yrange [y_min:y_max]

@@ -5,5 +5,5 @@ given_colour = "#24292f"; held_colour = "#d9480f"; base_colour = "#9aa4af"; tune
 set border 3 linecolor "#57606a"
 set tics nomirror out scale 0.6
 set grid ytics linecolor "#e4e7eb" linetype 1
-set lmargin at screen 0.095
+set lmargin at screen 0.105
 set rmargin at screen 0.965

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { SHARING_ALL, SHARING_NONE, SHARING_ALONE, ONE_AS_FLOAT = 0x3f800000 };
+enum { SHARING_ALL, SHARING_NONE, SHARING_ALONE, ONE_AS_FLOAT = 0x3f800000, SECTOR_BYTES = 32 };
 
 /* A step is a load from each half of the buffer by every thread. */
 enum { CHUNK_STEPS = 16, PIECE_STEPS = 4 };
@@ -41,7 +41,7 @@ typedef struct {
     uint32_t blocks;
     uint32_t turns, chunks; /* of a block that laps; fewer chunks than the buffer has make part of a lap */
     uint64_t first_step;
-    bool keeps_l1;
+
 } effort;
 
 /* Each load has its own register, numbered from `first`, so that many can be on their way. */
@@ -158,8 +158,7 @@ static bool launch(const reading *self, effort work, double *seconds) {
     target_launch wanted = {.blocks = work.blocks,
                             .threads = self->threads,
                             .arguments = arguments,
-                            .argument_count = WF_COUNT(arguments),
-                            .keeps_l1 = work.keeps_l1};
+                            .argument_count = WF_COUNT(arguments)};
     return target_fill(self->where, start, filled_bytes, ONE_AS_FLOAT, self->error) &&
            target_fill(self->where, start + self->half_bytes, filled_bytes, ONE_AS_FLOAT, self->error) &&
            target_run(self->where, &wanted, seconds, self->error) && check_sum(self, work);
@@ -167,7 +166,7 @@ static bool launch(const reading *self, effort work, double *seconds) {
 
 /* After a launch that brings the code in, a short one and a long one give the time of any other. */
 static bool extend(const reading *self, effort few, effort many, effort whole, double *seconds) {
-    effort priming = {WF_MIN(few.blocks, self->where->scale.sm_count), 1, few.chunks, 0, false};
+    effort priming = {WF_MIN(few.blocks, self->where->scale.sm_count), 1, few.chunks, 0};
     double few_seconds = 0, many_seconds = 0;
     if (!launch(self, priming, seconds))
         return false;
@@ -180,16 +179,16 @@ static bool extend(const reading *self, effort few, effort many, effort whole, d
     return true;
 }
 
-/* While every load hits L1 the SMs do not meet, and one stands for all. */
+/* While every lap but the first hits L1 the SMs do not meet, and one stands for all. */
 static bool run_some_laps(const reading *self, effort whole, double *seconds) {
     effort few = effort_for(self, FEW_LAPS_BYTES), many = effort_for(self, MANY_LAPS_BYTES), alone = whole;
-    few.keeps_l1 = many.keeps_l1 = true;
+
     few.blocks = many.blocks = alone.blocks = 1;
     many.turns = WF_MAX(many.turns, few.turns + 1);
     if (!extend(self, few, many, alone, seconds))
         return false;
     const wf_counters *counted = self->where->short_cuts->last_counters(self->where);
-    if (whole.blocks == 1 || (counted->l1d_hits > 0 && counted->l1d_misses == 0))
+    if (whole.blocks == 1 || counted->l1d_misses * SECTOR_BYTES <= 2 * self->half_bytes)
         return true;
     /* With no hits at all, every lap is like the last. */
     many.turns = counted->l1d_hits > 0 ? many.turns : few.turns + effort_for(self, 4 * FEW_LAPS_BYTES).turns;

@@ -74,7 +74,7 @@ static bool run_layout(layout shape, target *where, double *result, wf_error *er
     sprintf(finish, "cvt.rzi.u32.%s result, sum;\n", type);
 
     loop_kernel kernel = {setup, step, finish, UNROLL, one_for_each_pair};
-    timed_loop loop = {&kernel, THREADS, 1, STEPS, bytes};
+    timed_loop loop = {&kernel, THREADS, 1, STEPS, bytes, false};
     if (!timed_loop_run(&loop, where, result, error))
         return false;
     *result /= STEP_LOADS * WARPS;

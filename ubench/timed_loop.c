@@ -20,7 +20,8 @@ uint32_t one_for_each_step(uint32_t steps) {
 }
 
 static void write_kernel(FILE *out, void *subject) {
-    const loop_kernel *kernel = ((const loop_run *)subject)->wanted->kernel;
+    const timed_loop *wanted = ((const loop_run *)subject)->wanted;
+    const loop_kernel *kernel = wanted->kernel;
     fprintf(
         out,
         ".visible .entry loop(.param .u32 turns, .param .u32 nothing, .param .u32 unit, .param .u64 buffer, "
@@ -30,10 +31,11 @@ static void write_kernel(FILE *out, void *subject) {
         "ld.param.u32 left, [turns];\nld.param.u32 zero, [nothing];\nld.param.u32 one, [unit];\n"
         "ld.param.u64 memory, [buffer];\nld.param.u64 out, [readings];\n"
         "mov.u32 thread, %%tid.x;\nmad.wide.u32 own, thread, 4, out;\n"
-        "%s"
-        "bar.sync 0;\nmov.u64 before, %%clock64;\n"
+        "%s%s"
+        "bar.sync 0;\nmov.u64 before, %%clock64;\n%s"
         "AGAIN:\n.pragma \"nounroll\";\nsub.u32 left, left, 1;\n",
-        kernel->setup);
+        kernel->setup, wanted->awaits_load ? "ld.global.u32 result, [memory];\n" : "",
+        wanted->awaits_load ? "add.u32 left, left, result;\n" : "");
     for (unsigned i = 0; i < kernel->unroll; i++)
         fprintf(out, "%s%s", i == kernel->unroll / 2 ? "setp.ne.u32 again, left, 0;\n" : "", kernel->step);
     fprintf(

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t threads, warmup_launches;
     uint32_t steps; /* rounded up to whole turns of the loop */
     uint64_t memory_bytes;
+    bool awaits_load; /* of that word, within the timed part */
 } timed_loop;
 
 bool timed_loop_run(const timed_loop *self, target *where, double *cycles_per_step, wf_error *error);

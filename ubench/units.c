@@ -11,6 +11,9 @@ static const field fields[] = {
     [UNITS_OPERATIONS] = {"operations", FIELD_EFFORT, NULL, 4096, 1, 1 << 20, false, "length of the chain"},
     [UNITS_WARMUPS] = {"warmup_launches", FIELD_EFFORT, NULL, 1, 0, 1000, false,
                        "launches before the timed one"},
+    [UNITS_AWAITS_LOAD] =
+        {"awaits_load", FIELD_EFFORT, "no|yes", 0, 0, 1, false,
+         "whether the timed part first waits for a global load, as when the operands come from memory"},
 };
 
 enum { TENSOR = 5 };
@@ -60,7 +63,8 @@ static bool run(target *where, const bench_point *point, double *result, wf_erro
     timed_loop loop = {.kernel = &kernels[(size_t)values[UNITS_UNIT]],
                        .threads = (uint32_t)values[UNITS_THREADS],
                        .warmup_launches = (uint32_t)values[UNITS_WARMUPS],
-                       .steps = (uint32_t)values[UNITS_OPERATIONS]};
+                       .steps = (uint32_t)values[UNITS_OPERATIONS],
+                       .awaits_load = values[UNITS_AWAITS_LOAD] != 0};
     if (values[UNITS_UNIT] == TENSOR)
         loop.threads = (uint32_t)wf_round_up(loop.threads, 32); /* a matrix takes a whole warp */
     return timed_loop_run(&loop, where, result, error);

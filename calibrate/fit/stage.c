@@ -155,8 +155,7 @@ static void refine(fitter *self, const stage *own, const evidence *points, findi
     size_t continuous_count = 0;
     for (size_t k = 0; k < count_moves(own); k++) {
         const moved *next = &own->moves[k];
-        if (!is_free(self, next->param))
-            continue;
+
         if (is_discrete(next->param) && !own->guess) {
             results[k] = choose_candidate(self, next->param, points);
         } else if (wf_param_table[next->param].search == WF_SEARCH_GEOMETRY) {
@@ -170,6 +169,11 @@ static void refine(fitter *self, const stage *own, const evidence *points, findi
         }
     }
     fit_continuous(self, continuous, continuous_count, points);
+}
+
+static bool is_settled(const fitter *self, wf_param param) {
+    finding_status status = self->found->of[param].status;
+    return status != FINDING_NONE && status != FINDING_NOT_DETERMINED;
 }
 
 /* What an earlier stage has settled stays so, unless these points bound it too. */
@@ -187,8 +191,7 @@ static void conclude_move(fitter *self, const moved *own, finding result, double
          is_wide = is_discrete(own->param) ? result.high > 1.5 * result.low
                                            : result.high - 2 * grain > result.low * CLOSE_RANGE,
          allows_before = before >= result.low && before <= result.high;
-    if (found->status != FINDING_NONE && found->status != FINDING_NOT_DETERMINED && (is_open || is_wide) &&
-        allows_before) {
+    if (is_settled(self, own->param) && (is_open || is_wide) && allows_before) {
         assign(self, &self->params, own->param, before);
         return;
     }
@@ -199,9 +202,22 @@ static void conclude_move(fitter *self, const moved *own, finding result, double
             value == wf_param_get(self->base, own->param) ? FINDING_NOT_DETERMINED : FINDING_ROUGH;
 }
 
-void fit_stage(fitter *self, const stage *own, const measurements *data) {
+/* Without the parameters that it may not move. */
+static stage narrowed(const fitter *self, stage own) {
+    size_t count = count_moves(&own), kept = 0;
+    for (size_t k = 0; k < count; k++) {
+        moved next = own.moves[k];
+        own.moves[k].is_used = false;
+        if (is_free(self, next.param) && !(next.yields && is_settled(self, next.param)))
+            own.moves[kept++] = next;
+    }
+    return own;
+}
+
+void fit_stage(fitter *self, const stage *listed, const measurements *data) {
+    const stage open = narrowed(self, *listed), *own = &open;
     size_t count = count_moves(own);
-    double planned = stage_planned_points(own, data);
+    double planned = stage_planned_points(listed, data);
     evidence points = evidence_of(own, &self->params, data);
     if (self->failed || points.count == 0 || count == 0) {
         progress_drop(self->shown, planned);
@@ -222,8 +238,7 @@ void fit_stage(fitter *self, const stage *own, const measurements *data) {
         wf_param param = own->moves[k].param;
         if (is_continuous(param) && continuous_count >= points.count)
             results[k] = (finding){.low = -INFINITY, .high = INFINITY};
-        if (is_free(self, param))
-            conclude_move(self, &own->moves[k], results[k], wf_param_get(&before, param), data, &points);
+        conclude_move(self, &own->moves[k], results[k], wf_param_get(&before, param), data, &points);
         if (is_continuous(param))
             continuous[continuous_count++] = param;
     }

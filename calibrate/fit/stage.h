@@ -7,6 +7,7 @@
 typedef struct {
     wf_param param;
     bool is_used;
+    bool yields;  /* to an earlier stage that has set it */
     double grain; /* of a size; 0 for the parameter's own */
     double start; /* also tried first, for one whose base may be switched off; or 0 */
 } moved;
@@ -31,7 +32,7 @@ extern const stage early_stages[], late_stages[];
 
 /* Neither does anything without a curve for the stage. */
 double stage_planned_points(const stage *self, const measurements *data);
-void fit_stage(fitter *self, const stage *own, const measurements *data);
+void fit_stage(fitter *self, const stage *listed, const measurements *data);
 
 /* Takes a candidate over if it fits clearly better. */
 bool keep_if_clearly_better(fitter *self, const wf_params *candidate, const evidence *points);

@@ -35,15 +35,14 @@ typedef struct {
     const char *settings;
 } measurement;
 
+/* The operands are still on their way from memory when the clock is first read. */
+#define COLD "warmup_launches=0 awaits_load=yes"
 #define LATENCY(test, label, unit, operations)                                                               \
-    {                                                                                                        \
-        test, label, "units.csv", &units_benchmark, 1, 0,                                                    \
-            "warmup_launches=0 unit=" unit " operations=" #operations                                        \
-    }
+    { test, label, "units.csv", &units_benchmark, 1, 0, COLD " unit=" unit " operations=" #operations }
 #define RATE(test, label, unit, operations, flops)                                                           \
     {                                                                                                        \
         test, label, "units.csv", &units_benchmark, FULL_BLOCK, FULL_BLOCK *(flops),                         \
-            "warmup_launches=0 unit=" unit " operations=" #operations                                        \
+            COLD " unit=" unit " operations=" #operations                                                    \
     }
 
 /* A chase's thread wrote its ring, which a warm-up launch stands for. */

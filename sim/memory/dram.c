@@ -2,12 +2,6 @@
 
 #include <stdlib.h>
 
-static uint32_t scramble(uint32_t number) {
-    number *= 0x9e3779b1U;
-    number = (number ^ number >> 15) * 0x85ebca6bU;
-    return number ^ number >> 13;
-}
-
 /* A stream fills all channels alike, and they are not to write at the same moment. */
 void dram_restart(dram *self) {
     for (uint32_t i = 0; i < self->channel_count; i++)

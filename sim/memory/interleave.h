@@ -20,4 +20,11 @@ static inline uint32_t interleave_place(interleave self, uint32_t number) {
     return (number + (stripe + stripe / (self.count - self.turn)) * self.turn) % self.count;
 }
 
+/* For what is to look random, and yet be the same in every run. */
+static inline uint32_t scramble(uint32_t number) {
+    number *= 0x9e3779b1U;
+    number = (number ^ number >> 15) * 0x85ebca6bU;
+    return number ^ number >> 13;
+}
+
 #endif

@@ -60,6 +60,33 @@ static cache_line *access_whole(l2_cache *self, line_number line, cycle now, cyc
     return found;
 }
 
+/* l2.size_bytes is what one SM sees. While both halves are at work, every other line is wanted by the half
+ * that is not its home, and takes a second place there. That has a number from the far end, and no sector. */
+static line_number second_place_of(line_number line) {
+    return scramble(line) % 2 ? UINT32_MAX - 1 - line : line;
+}
+
+static bool are_both_halves_at_work(l2_cache *self, uint32_t sm_index) {
+    enum { RECENT_REQUESTS = 4096 };
+    self->requests_of_both = sm_index % 2 != self->last_half
+                                 ? RECENT_REQUESTS
+                                 : self->requests_of_both - (self->requests_of_both > 0);
+    self->last_half = sm_index % 2;
+    return self->requests_of_both > 0;
+}
+
+/* The line in an SM's near half. `now` moves on to when there is room for it. */
+static cache_line *access_near(l2_cache *self, uint32_t sm_index, line_number line, cycle *now) {
+    cache_line *copy = cache_access(near_half(self, sm_index), line, NULL);
+    if (!are_both_halves_at_work(self, sm_index))
+        return copy;
+    if (second_place_of(line) != line)
+        access_whole(self, second_place_of(line), *now, now);
+    if (copy->valid)
+        copy->valid &= access_whole(self, line, *now, now)->valid;
+    return copy;
+}
+
 /* When the sectors that a line already has can be back, if a hit would be back at `as_hit`. */
 static cycle read_present(l2_cache *self, cache_line *found, sector_mask sectors, cycle as_hit) {
     if (found->ready <= as_hit)
@@ -99,7 +126,7 @@ cycle l2_read(l2_cache *self, uint32_t sm_index, line_number line, sector_mask s
     if (!near)
         return read_whole(self, line, sectors, now, params->l2_latency, 0);
 
-    cache_line *copy = cache_access(near, line, NULL);
+    cache_line *copy = access_near(self, sm_index, line, &(cycle){now});
     cycle back = read_present(self, copy, sectors, now + params->l2_latency);
     sector_mask missing = sectors & ~(sector_mask)copy->valid;
     if (!missing)
@@ -117,7 +144,7 @@ cycle l2_write(l2_cache *self, uint32_t sm_index, line_number line, sector_mask 
     bool is_kept = self->params->l2_write_allocate || cache_find(&self->whole, line);
     bool is_held_back = is_kept && self->params->l2_write_policy == WF_L2_WRITE_BACK;
     if (near && is_kept)
-        cache_access(near, line, NULL)->valid |= (uint8_t)sectors;
+        access_near(self, sm_index, line, &now)->valid |= (uint8_t)sectors;
     /* Waiting for DRAM to take the victim, or the write itself, is what holds a stream of writes to its rate.
      */
     if (is_kept) {
@@ -157,6 +184,8 @@ void l2_warm(l2_cache *self, uint32_t sm_index, line_number line, sector_mask se
 void l2_warm_line(l2_cache *self, line_number line, bool is_written) {
     for (unsigned half = 0; half < 2 && self->params->l2_near_bytes; half++)
         cache_access(&self->near[half], line, NULL)->valid = 15;
+    if (self->params->l2_near_bytes)
+        cache_access(&self->whole, second_place_of(line), NULL);
     cache_line *found = cache_access(&self->whole, line, NULL);
     found->valid = 15;
     found->dirty |= is_written && self->params->l2_write_policy == WF_L2_WRITE_BACK ? 15 : 0;

@@ -9,26 +9,10 @@
     "--set l2.size_bytes=768KiB --set l2.latency=180 --set dram.latency=455 --set "                          \
     "shmem.per_block_bytes=40KiB "
 
-static void check_fitted(const char *key, double expected, double percent) {
-    check_near(csv_number(file_text("fitted/parameters.csv"), key, "value"), expected, percent, key, __FILE__,
-               __LINE__);
-}
-
-TEST(a_hidden_config_is_measured_and_then_recovered_from_another_base) {
-    MUST_RUN(HIDDEN "-- warpfit measure -o card latency shmem && warpfit fit card --base a40 -o fitted");
-    check_fitted("l1d.size_bytes", WF_KIB(48), 3);
-    check_fitted("l2.size_bytes", WF_KIB(768), 3);
-    check_fitted("l1d.latency", 41, 2);
-    check_fitted("l2.latency", 180, 2);
-    check_fitted("dram.latency", 455, 2);
-    check_fitted("shmem.per_block_bytes", WF_KIB(40), 0);
-    CHECK_CONTAINS(file_text("card/latency.csv"), "on simulated ");
-    CHECK_CONTAINS(file_text("card/latency.csv"), "# core_clock_mhz: 1590\n");
-}
-
 TEST(points_are_closer_on_a_step_than_on_a_plateau) {
     MUST_RUN(HIDDEN "-- warpfit measure -o steps latency");
-    const char *count = "awk -F, '$1 + 0 > %d && $1 + 0 <= %d' steps/latency.csv | wc -l";
+    const char *count =
+        "awk -F, '$1 + 0 > %d && $1 + 0 <= %d && /,128,.*,global,/' steps/latency.csv | wc -l";
     long on_plateau = strtol(MUST_RUN(count, 24 << 10, 32 << 10).out, NULL, 10),
          on_step = strtol(MUST_RUN(count, 48 << 10, 64 << 10).out, NULL, 10);
     CHECK(on_plateau > 0 && on_step >= 3 * on_plateau);

@@ -34,3 +34,8 @@ double simulated(const benchmark *owner, const wf_config *config, double x, cons
 double simulated_in_full(const benchmark *owner, const wf_config *config, double x, const char *settings) {
     return run(owner, config, point_of(owner, x, settings), true);
 }
+
+double simulated_on_v100(const benchmark *owner, const char *sets, double x, const char *settings) {
+    wf_config config = gpu_with("v100", sets);
+    return simulated(owner, &config, x, settings);
+}

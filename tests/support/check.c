@@ -75,7 +75,11 @@ const char *shared_data(const char *relative_path) {
 wf_config gpu_with(const char *name, const char *assignments) {
     wf_config config;
     wf_error error;
-    REQUIRE_OK(wf_config_load(&config, name, &error), error);
+    char cited[512];
+    snprintf(cited, sizeof cited, SOURCE_DIR "/results/%s/cited.ini", name);
+    bool is_cited = access(cited, F_OK) == 0;
+    REQUIRE_OK(wf_config_load(&config, is_cited ? cited : name, &error), error);
+    config.params.dram_latency_spread *= !is_cited;
     char copy[1024], *rest = copy;
     snprintf(copy, sizeof copy, "%s", assignments);
     for (const char *assignment; (assignment = strtok_r(rest, " ", &rest));)

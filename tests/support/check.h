@@ -39,7 +39,8 @@ _Noreturn void skip_all(const char *why);
 /* The path of a file of real measurements, in a static buffer; skips where there are none. */
 const char *shared_data(const char *relative_path);
 
-/* A built-in GPU, changed by space-separated KEY=VALUE pairs. */
+/* A GPU, changed by space-separated KEY=VALUE pairs. A built-in one has its cited figures and one DRAM
+ * latency, so that a new fit changes no expected value. */
 wf_config gpu_with(const char *name, const char *assignments);
 
 #endif

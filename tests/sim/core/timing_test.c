@@ -101,3 +101,20 @@ TEST(registers_limit_the_resident_blocks) {
         wf_blocks_per_sm(&config.params, (wf_block_needs){.threads = 1024, .registers_per_thread = 65}, NULL),
         0);
 }
+
+TEST(a_preferred_carveout_holds_only_the_blocks_that_fit_in_it) {
+    wf_config config = gpu_with("v100", "");
+    wf_block_needs needs = {.threads = 32, .shared_bytes = WF_KIB(6), .carveout = {true, 25}};
+    CHECK_EQUAL(wf_blocks_per_sm(&config.params, needs, NULL), 32 / 6);
+    needs.shared_bytes = WF_KIB(40);
+    CHECK_EQUAL(wf_blocks_per_sm(&config.params, needs, NULL), 64 / 40);
+}
+
+TEST(a_kernel_ends_only_when_its_last_store_is_answered) {
+    const kernel_result *result = run_kernel((kernel_test){
+        .body = "mad.lo.u32 r0, bid, 32, tid; mad.wide.u32 d0, r0, 4, mem; st.global.u32 [d0], r0;",
+        .blocks = 200,
+        .sets = "gpu.sm_count=1 crossbar.credits=1 launch.kernel_cycles=0 l2.latency=200 fetch.perfect=yes"});
+    CHECK_WITHIN_PERCENT((double)result->counters.cycles, 200 * 200, 2);
+    CHECK_EQUAL(result->memory[200 * 32 - 1], 200 * 32 - 1);
+}
