@@ -6,7 +6,6 @@ bool l2_init(l2_cache *self, const wf_params *params) {
     uint32_t slices = params->dram_channels * params->l2_slices_per_channel;
     *self = (l2_cache){
         .params = params,
-
         .slice_of_line = interleave_over(slices),
         .slices = calloc(slices, sizeof *self->slices),
         .sector_ticks = ticks_in_clock(SECTOR_BYTES / params->l2_slice_bytes_per_cycle, params->l2_clock_mhz,
@@ -52,11 +51,12 @@ static cycle read_from_dram(l2_cache *self, line_number line, sector_mask sector
            (cycle)WF_MAX(latency, self->params->l2_latency);
 }
 
-/* `written_back` is when a dirty victim is on its way to DRAM, or else `now`. */
-static cache_line *access_whole(l2_cache *self, line_number line, cycle now, cycle *written_back) {
+/* `has_room` moves on to when a dirty victim is on its way to DRAM. */
+static cache_line *access_whole(l2_cache *self, line_number line, cycle now, cycle *has_room) {
     eviction victim;
     cache_line *found = cache_access(&self->whole, line, &victim);
-    *written_back = victim.dirty ? write_to_dram(self, victim.line, victim.dirty, now) : now;
+    cycle gone = victim.dirty ? write_to_dram(self, victim.line, victim.dirty, now) : now;
+    *has_room = WF_MAX(*has_room, gone);
     return found;
 }
 
@@ -75,15 +75,16 @@ static bool are_both_halves_at_work(l2_cache *self, uint32_t sm_index) {
     return self->requests_of_both > 0;
 }
 
-/* The line in an SM's near half. `now` moves on to when there is room for it. */
-static cache_line *access_near(l2_cache *self, uint32_t sm_index, line_number line, cycle *now) {
+/* The line in an SM's near half. `has_room` moves on if a dirty victim has to go first. */
+static cache_line *access_near(l2_cache *self, uint32_t sm_index, line_number line, cycle now,
+                               cycle *has_room) {
     cache_line *copy = cache_access(near_half(self, sm_index), line, NULL);
     if (!are_both_halves_at_work(self, sm_index))
         return copy;
     if (second_place_of(line) != line)
-        access_whole(self, second_place_of(line), *now, now);
+        access_whole(self, second_place_of(line), now, has_room);
     if (copy->valid)
-        copy->valid &= access_whole(self, line, *now, now)->valid;
+        copy->valid &= access_whole(self, line, now, has_room)->valid;
     return copy;
 }
 
@@ -105,8 +106,7 @@ static void note_fill(cache_line *filled, sector_mask sectors, cycle ready) {
 
 static cycle read_whole(l2_cache *self, line_number line, sector_mask sectors, cycle now, uint32_t latency,
                         sector_mask dirtied) {
-    cycle written_back = 0;
-    cache_line *found = access_whole(self, line, now, &written_back);
+    cache_line *found = access_whole(self, line, now, &(cycle){now});
     cycle back = read_present(self, found, sectors, now + latency);
     sector_mask missing = sectors & ~(sector_mask)found->valid;
     found->dirty |= (uint8_t)dirtied;
@@ -126,7 +126,7 @@ cycle l2_read(l2_cache *self, uint32_t sm_index, line_number line, sector_mask s
     if (!near)
         return read_whole(self, line, sectors, now, params->l2_latency, 0);
 
-    cache_line *copy = access_near(self, sm_index, line, &(cycle){now});
+    cache_line *copy = access_near(self, sm_index, line, now, &(cycle){now});
     cycle back = read_present(self, copy, sectors, now + params->l2_latency);
     sector_mask missing = sectors & ~(sector_mask)copy->valid;
     if (!missing)
@@ -143,18 +143,19 @@ cycle l2_write(l2_cache *self, uint32_t sm_index, line_number line, sector_mask 
     now = port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
     bool is_kept = self->params->l2_write_allocate || cache_find(&self->whole, line);
     bool is_held_back = is_kept && self->params->l2_write_policy == WF_L2_WRITE_BACK;
+    cycle taken = now;
     if (near && is_kept)
-        access_near(self, sm_index, line, &now)->valid |= (uint8_t)sectors;
+        access_near(self, sm_index, line, now, &taken)->valid |= (uint8_t)sectors;
     /* Waiting for DRAM to take the victim, or the write itself, is what holds a stream of writes to its rate.
      */
     if (is_kept) {
-        cache_line *written = access_whole(self, line, now, &now);
+        cache_line *written = access_whole(self, line, now, &taken);
         written->valid |= (uint8_t)sectors;
         written->dirty |= (uint8_t)(is_held_back ? sectors : 0);
     }
     if (!is_held_back)
-        now = write_to_dram(self, line, sectors, now);
-    return now + self->params->l2_latency;
+        taken = write_to_dram(self, line, sectors, taken);
+    return taken + self->params->l2_latency;
 }
 
 cycle l2_update(l2_cache *self, line_number line, sector_mask sectors, unsigned in_a_row, cycle now) {

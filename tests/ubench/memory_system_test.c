@@ -44,6 +44,10 @@ TEST(at_full_occupancy_a_stream_fills_the_bus_but_for_its_turnarounds) {
     EXPECT(stream, TURNING, 1024, "kernel=triad", 64 / 1.25, 5);
 }
 
+TEST(copies_in_a_split_l2_do_not_slow_a_stream_of_writes) {
+    EXPECT(stream, SMALL "l2.near_bytes=512KiB l2.far_latency=300", 1024, "kernel=init", 64, 5);
+}
+
 TEST(one_warp_an_sm_waits_for_its_load_but_not_for_its_store) {
     wf_config config = gpu_with("v100", SMALL "launch.block_cycles=1000");
     double storing = 8 * 256 / simulated(&stream_benchmark, &config, 32, "kernel=init blocks_per_sm=1"),
