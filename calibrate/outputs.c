@@ -138,3 +138,20 @@ bool output_file(const char *path, char *const *inputs, size_t input_count, outp
     outputs_close(&single);
     return ok;
 }
+
+bool output_folder(const char *folder, const planned_output *files, size_t count, char *const *inputs,
+                   size_t input_count, wf_error *error) {
+    outputs self;
+    bool ok = outputs_open(&self, folder, error);
+    for (const planned_output *next = files; ok && next < files + count; next++) {
+        if (!next->is_wanted || !(ok = outputs_plan(&self, next->name, inputs, input_count, error)) ||
+            outputs_write(&self, next->name, next->write, next->subject, error))
+            continue;
+        ok = strstr(next->name, ".svg") && access(outputs_scratch_path(&self, next->name).text, F_OK) != 0;
+        if (ok)
+            fprintf(stderr, "warpfit: there is no %s: %s\n", next->name, error->message);
+    }
+    ok = ok && outputs_commit(&self, error);
+    outputs_close(&self);
+    return ok;
+}

@@ -41,4 +41,15 @@ bool output_check(const char *path, char *const *inputs, size_t input_count, wf_
 bool output_file(const char *path, char *const *inputs, size_t input_count, output_writer write,
                  const void *subject, wf_error *error);
 
+typedef struct {
+    const char *name;
+    output_writer write;
+    const void *subject;
+    bool is_wanted;
+} planned_output;
+
+/* Writes the wanted files of a folder in that way. A plot that cannot be drawn only gets a message. */
+bool output_folder(const char *folder, const planned_output *files, size_t count, char *const *inputs,
+                   size_t input_count, wf_error *error);
+
 #endif

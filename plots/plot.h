@@ -2,7 +2,7 @@
 #ifndef PLOTS_PLOT_H
 #define PLOTS_PLOT_H
 
-#include "warpfit/support.h"
+#include "warpfit/power.h"
 
 #include <stdio.h>
 
@@ -38,8 +38,38 @@ typedef struct {
     size_t point_count;
 } correlation_plot;
 
+typedef struct {
+    const char *label;
+    double width; /* in microseconds, of a column without a label */
+    double watts[WF_AREA_COUNT];
+    double mark; /* a total to compare with */
+} stack_column;
+
+void stack_add(stack_column *self, const wf_power *drawn, double weight);
+
+/* Power stacked by area: over time, or as labelled bars where there is no `x_label`. */
+typedef struct {
+    const char *title, *x_label;
+    const char *mark_label; /* empty for no marks */
+    const stack_column *columns;
+    size_t column_count;
+} stack_plot;
+
+typedef struct {
+    double core_mhz, memory_mhz, given, estimated;
+} clock_point;
+
+/* Watts against the core clock, with a line for each memory clock. The points are in that order. */
+typedef struct {
+    const char *title, *given_label, *estimate_label;
+    const clock_point *points;
+    size_t point_count;
+} clock_plot;
+
 /* These fail if gnuplot is missing or does. */
 bool plot_curve(const curve_plot *plot, FILE *svg, wf_error *error);
 bool plot_correlation(const correlation_plot *plot, FILE *svg, wf_error *error);
+bool plot_stack(const stack_plot *plot, FILE *svg, wf_error *error);
+bool plot_against_clock(const clock_plot *plot, FILE *svg, wf_error *error);
 
 #endif

@@ -16,11 +16,16 @@ bool card_check(const card *self, CUresult result, const char *call, wf_error *e
                    result);
 }
 
+bool find_functions(void *library, const library_function *functions, size_t count, wf_error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (!(*(void **)functions[i].pointer = dlsym(library, functions[i].name)))
+            return wf_fail(error, WF_SYSTEM, "the NVIDIA driver lacks %s; it must be for CUDA 11 or later",
+                           functions[i].name);
+    return true;
+}
+
 static bool load_driver(card *self, wf_error *error) {
-    const struct {
-        const char *name;
-        void *pointer;
-    } functions[] = {
+    const library_function functions[] = {
 #define FUNCTION(name, parameters) {#name, &self->driver.name},
 #define CONSTANT(name, value)
 #include "warpfit/driver.def"
@@ -31,11 +36,7 @@ static bool load_driver(card *self, wf_error *error) {
     if (!library)
         return wf_fail(error, WF_SYSTEM,
                        "no NVIDIA driver was found; run this on the machine with the GPU (%s)", dlerror());
-    for (size_t i = 0; i < WF_COUNT(functions); i++)
-        if (!(*(void **)functions[i].pointer = dlsym(library, functions[i].name)))
-            return wf_fail(error, WF_SYSTEM, "the NVIDIA driver lacks %s; it must be for CUDA 11 or later",
-                           functions[i].name);
-    return true;
+    return find_functions(library, functions, WF_COUNT(functions), error);
 }
 
 static bool read_facts(card *self, wf_error *error) {

@@ -44,6 +44,12 @@ void card_close(card *self);
 #define CARD_CALL(self, error, name, ...) card_check(self, (self)->driver.name(__VA_ARGS__), #name, error)
 bool card_check(const card *self, CUresult result, const char *call, wf_error *error);
 
+typedef struct {
+    const char *name;
+    void *pointer; /* to where its address goes */
+} library_function;
+bool find_functions(void *library, const library_function *functions, size_t count, wf_error *error);
+
 /* card_target.c */
 target *card_target(card *owner, wf_error *error);
 

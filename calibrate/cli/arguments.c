@@ -22,6 +22,18 @@ static const struct {
     {'n', "functional", "", "compute the results with no timing (also PTX_SIM_MODE_FUNC=1)"},
     {'t', "stats", "CSV", "write a row a launch, with every counter"},
     {'g', "gpgpusim-log", "FILE", "write the main counters under GPGPU-Sim's names"},
+    {'P', "power", "", "report each kernel's watts and joules"},
+    {'R', "power-report", "DIR", "also write them by component, with traces, steady levels and a plot"},
+    {'C', "power-period", "CYCLES", "length of a sample; 1000 by default"},
+    {'Z', "trace-level", "N", "how hard zlib compresses the traces, 0 to 9; 6 by default"},
+    {'Y', "steady", "WATTS:SAMPLES", "a steady level stays this close for more than this long; 8:4 by default"},
+    {'H', "hw-counters", "CSV", "take the counts that a profiler's table has, such as hw_perf.csv"},
+    {'B', "hw-benchmark", "NAME", "the workload of that table which this program is"},
+    {'S', "simulate", "COLUMN", "take this one from the simulator all the same; may be repeated"},
+    {'A', "aggregate", "", "report power over all kernels together"},
+    {'e', "energies", "GPU", "borrow the power model of another GPU"},
+    {'J', "join", "CSV", "for accelwattch: the kernel that each label of the watts file stands for"},
+    {'T', "settle", "SECONDS", "watts are averaged over stretches this long until two agree; 1 by default"},
     {'d', "device", "N", "which GPU, as the driver numbers them; 0 by default"},
     {'r', "seed", "N", "chooses the held-out points; 1 by default"},
     {'j', "jobs", "N", "threads; all cores by default"},
@@ -35,11 +47,11 @@ void print_command_help(const command *chosen, FILE *out) {
     fprintf(out, "usage: warpfit %s %s\n\n%s\n\n", chosen->name, chosen->usage, chosen->help);
     for (size_t i = 0; i < WF_COUNT(options); i++)
         if (strchr(chosen->options, options[i].letter))
-            fprintf(out, "  --%s %-*s %s\n", options[i].name, 20 - (int)strlen(options[i].name),
+            fprintf(out, "  --%s %-*s %s\n", options[i].name, 22 - (int)strlen(options[i].name),
                     options[i].value, options[i].help);
 }
 
-static bool parse_whole(const char *option, const char *text, double least, double most, double *value,
+bool parse_whole(const char *option, const char *text, double least, double most, double *value,
                         wf_error *error) {
     return (wf_parse_number(text, value) && *value == floor(*value) && *value >= least && *value <= most) ||
            wf_fail(error, WF_BAD_INPUT, "--%s is \"%s\", which is not a whole number from %.0f to %.0f",
@@ -48,10 +60,10 @@ static bool parse_whole(const char *option, const char *text, double least, doub
 
 static bool take_option(arguments *self, int letter, char *value, wf_error *error) {
     char **const texts[] = {&self->output, &self->config, &self->base,        &self->at,
-                            &self->sweep,  &self->stats,  &self->gpgpusim_log};
-    word_list *const lists[] = {&self->sets, &self->fixes, &self->frees, &self->withs, &self->words};
-    static const char text_letters[] = "ocbaptg",
-                      list_letters[] = "sfFw\1"; /* getopt gives 1 for a plain word */
+                            &self->sweep,  &self->stats,  &self->gpgpusim_log, &self->energies, &self->power_report, &self->power_period, &self->trace_level, &self->steady, &self->hw_counters, &self->hw_benchmark, &self->join, &self->settle};
+    word_list *const lists[] = {&self->sets, &self->fixes, &self->frees, &self->withs, &self->simulated, &self->words};
+    static const char text_letters[] = "ocbaptgeRCZYHBJT",
+                      list_letters[] = "sfFwS\1"; /* getopt gives 1 for a plain word */
     double number = 0;
     bool ok = true;
     if (strchr(text_letters, letter)) {
@@ -59,8 +71,8 @@ static bool take_option(arguments *self, int letter, char *value, wf_error *erro
     } else if (strchr(list_letters, letter)) {
         word_list *list = lists[strchr(list_letters, letter) - list_letters];
         ok = WF_PUSH(*list, value) || wf_fail_memory(error);
-    } else if (letter == 'n') {
-        self->is_functional = true;
+    } else if (strchr("nPA", letter)) {
+        *(letter == 'n' ? &self->is_functional : letter == 'P' ? &self->wants_power : &self->aggregates) = true;
     } else if (letter == 'j') {
         ok = parse_whole("jobs", value, 1, 1024, &number, error);
         self->jobs = ok ? (unsigned)number : 0;
@@ -110,25 +122,5 @@ void arguments_release(arguments *self) {
     free(self->fixes.items);
     free(self->frees.items);
     free(self->withs.items);
-}
-
-bool load_gpu(wf_config *config, const char *name, wf_error *error) {
-    if (!wf_config_load(config, name, error))
-        return false;
-    size_t unmodelled = wf_config_list_unmodelled(config, NULL);
-    if (unmodelled) {
-        fprintf(stderr,
-                "warpfit: %s: %zu GPGPU-Sim options are not modelled, and only pass through to an export: ",
-                name, unmodelled);
-        wf_config_list_unmodelled(config, stderr);
-        fputc('\n', stderr);
-    }
-    return true;
-}
-
-bool apply_sets(wf_config *config, const arguments *given, wf_error *error) {
-    for (size_t i = 0; i < given->sets.count; i++)
-        if (!wf_config_set(config, given->sets.items[i], "given with --set", error))
-            return wf_fail_at(error, "--set: ");
-    return wf_params_check(&config->params, error);
+    free(self->simulated.items);
 }

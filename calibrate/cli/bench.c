@@ -1,4 +1,5 @@
 #include "calibrate/cli/cli.h"
+#include "calibrate/measure/power_survey.h"
 #include "calibrate/outputs.h"
 #include "calibrate/simulation.h"
 #include "calibrate/tables/table.h"
@@ -88,6 +89,18 @@ static bool write_list(FILE *out, const void *unused, wf_error *error) {
     return true;
 }
 
+static bool run_power_loads(const arguments *given, wf_error *error) {
+    if (given->at || given->sweep || given->withs.count)
+        return fail_usage(&bench_command, "power has no sweeps or settings", error);
+    wf_config config;
+    power_survey survey = {0};
+    bool ok = load_gpu(&config, given->config, error) && apply_sets(&config, given, error) &&
+              survey_simulated_power(&survey, &config, given->jobs, stderr, error) &&
+              output_file(given->output, &given->config, 1, write_power_survey, &survey, error);
+    free(survey.loads.items);
+    return ok;
+}
+
 static bool run(const arguments *given, wf_error *error) {
     if (given->words.count == 1 && strcasecmp(given->words.items[0], "list") == 0)
         return output_file(given->output, NULL, 0, write_list, NULL, error);
@@ -95,6 +108,8 @@ static bool run(const arguments *given, wf_error *error) {
         return fail_usage(&bench_command, "give one benchmark and --config", error);
     if (given->at && given->sweep)
         return fail_usage(&bench_command, "give --at or --sweep, not both", error);
+    if (strcasecmp(given->words.items[0], "power") == 0)
+        return run_power_loads(given, error);
     const benchmark *chosen = benchmark_find(given->words.items[0], error);
     wf_config config;
     table rows = {0};
@@ -111,7 +126,8 @@ const command bench_command = {
     "bench",
     "NAME --config GPU [--at CSV] [--set KEY=VALUE] [-o CSV]",
     "Simulates a sweep of a benchmark, and prints a measurement table.\n"
-    "`warpfit bench list` describes the benchmarks, their settings and their sweeps.",
+    "`warpfit bench list` describes the benchmarks, their settings and their sweeps.\n"
+"The name power gives the counts of the power benchmarks.",
     "ocsapwj",
     run,
 };

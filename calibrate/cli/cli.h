@@ -2,7 +2,7 @@
 #ifndef CALIBRATE_CLI_CLI_H
 #define CALIBRATE_CLI_CLI_H
 
-#include "warpfit/config.h"
+#include "calibrate/tables/measurements.h"
 
 enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
@@ -11,12 +11,13 @@ typedef WF_ARRAY(char *) word_list;
 typedef struct {
     word_list words; /* that are not options */
     char *output, *config, *base, *at, *sweep, *stats, *gpgpusim_log;
-    word_list sets, fixes, frees, withs;
+    char *energies, *power_report, *power_period, *trace_level, *steady, *hw_counters, *hw_benchmark, *join, *settle;
+    word_list sets, fixes, frees, withs, simulated;
     unsigned jobs;
     int device;
     unsigned long seed;
     double max_error_percent; /* NAN if not given */
-    bool wants_help, is_functional;
+    bool wants_help, is_functional, wants_power, aggregates;
 } arguments;
 
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
 } command;
 
 extern const command measure_command, fit_command, validate_command, bench_command, config_command,
-    run_command, import_command;
+    run_command, import_command, power_command;
 
 /* `argv[0]` is the command's name. Release `self` whether or not this succeeds. */
 bool arguments_parse(arguments *self, const command *chosen, int argc, char **argv, wf_error *error);
@@ -36,11 +37,21 @@ void print_command_help(const command *chosen, FILE *out);
 
 bool fail_usage(const command *chosen, const char *cause, wf_error *error);
 
+bool parse_whole(const char *option, const char *text, double least, double most, double *value, wf_error *error);
+
+/* gpus.c */
+
 /* Loads a GPU, and says which of its GPGPU-Sim options are not modelled. */
 bool load_gpu(wf_config *config, const char *name, wf_error *error);
 
 /* Applies each --set, and checks the result. */
 bool apply_sets(wf_config *config, const arguments *given, wf_error *error);
+
+/* The GPU that a fit starts from, with the device's facts. `name` may be NULL. */
+bool load_base(wf_config *base, const char *name, const device_facts *device, wf_error *error);
+
+/* Makes sure that the config has energies, and says so if they are another GPU's. */
+bool find_energies(wf_config *config, const arguments *given, wf_error *error);
 
 /* writers.c: output_writers that several commands use. */
 bool write_ini(FILE *out, const void *config, wf_error *error);

@@ -3,26 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool choose_base(study *self, const arguments *given, wf_error *error) {
-    const device_facts *device = &self->data.device;
-    const char *name = given->base;
-    if (!name && device->is_stated[WF_P_gpu_compute_capability]) {
-        name = wf_builtin_for(device->values.gpu_compute_capability);
-    } else if (!name) {
-        name = "v100";
-        fputs("warpfit: no --base, and no compute_capability in a device.csv; starting from v100\n", stderr);
-    }
-    if (!load_gpu(&self->base, name, error))
-        return false;
-    if (!*device->name) {
-        char own_name[160];
-        snprintf(own_name, sizeof own_name, "GPU fitted from %s", self->base.name);
-        wf_config_set_name(&self->base, own_name);
-    }
-    device_facts_apply(device, &self->base);
-    return true;
-}
-
 static bool apply_fixes(wf_config *config, const arguments *given, findings *found, wf_error *error) {
     for (size_t i = 0; i < given->fixes.count; i++) {
         const char *fix = given->fixes.items[i];
@@ -70,7 +50,7 @@ static bool write_and_reload(study *self, wf_error *error) {
 
 static bool fit(study *self, fit_request *request, const arguments *given, wf_error *error) {
     findings found = {0};
-    if (!choose_base(self, given, error) || !apply_fixes(&self->base, given, &found, error) ||
+    if (!load_base(&self->base, given->base, &self->data.device, error) || !apply_fixes(&self->base, given, &found, error) ||
         !apply_sets(&self->base, given, error) || !read_frees(request, given, &found, error))
         return false;
     measurements_use_cycles(&self->data, self->base.params.gpu_core_clock_mhz);

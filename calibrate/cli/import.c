@@ -1,8 +1,10 @@
 #include "calibrate/import/import.h"
 #include "calibrate/cli/cli.h"
+#include "calibrate/import/accelwattch.h"
 #include "calibrate/outputs.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* Only what the same import wrote before may be replaced. */
 static bool may_write(const outputs *files, const char *name, const char *source, wf_error *error) {
@@ -44,11 +46,28 @@ static bool write_files(const import *read, const arguments *given, wf_error *er
     return ok;
 }
 
+static bool join_accelwattch(const arguments *given, wf_error *error) {
+    if (given->words.count != 3)
+        return fail_usage(&import_command, "accelwattch takes two files: its counters and its watts", error);
+    accelwattch_import joined = {0};
+    outputs files = {0};
+    bool ok = accelwattch_read(&joined, given->words.items + 1, given->join, stderr, error) && outputs_open(&files, given->output, error) &&
+              write_file(&files, given, "power.csv", ACCELWATTCH_SOURCE, write_accelwattch_table, &joined, error) &&
+              outputs_commit(&files, error);
+    if (ok)
+        fprintf(stderr, "warpfit: wrote %s/power.csv, %zu kernels\n", given->output, joined.rows.count);
+    outputs_close(&files);
+    accelwattch_release(&joined);
+    return ok;
+}
+
 static bool run(const arguments *given, wf_error *error) {
     if (given->words.count < 2 || !given->output)
         return fail_usage(&import_command, "give a format, its files and -o", error);
+    if (strcasecmp(given->words.items[0], "accelwattch") == 0)
+        return join_accelwattch(given, error);
     const import_format *format = import_format_find(given->words.items[0], error);
-import read = {.warnings = stderr, .error = error };
+    struct import read = {.warnings = stderr, .error = error};
     bool ok = format;
     for (size_t i = 1; ok && i < given->words.count; i++)
         ok = import_file(&read, format, given->words.items[i]);
@@ -61,7 +80,7 @@ const command import_command = {
     "import",
     "FORMAT FILE... -o DIR",
     "Converts other tools' output about one card to measurement tables.\n"
-    "FORMAT is gpu-benches, cudabmk, accel-sim or mt4g.",
-    "o",
+    "FORMAT is gpu-benches, cudabmk, accel-sim, mt4g or accelwattch.",
+    "oJ",
     run,
 };

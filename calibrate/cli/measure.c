@@ -1,4 +1,5 @@
 #include "calibrate/cli/cli.h"
+#include "calibrate/measure/power_survey.h"
 #include "calibrate/measure/survey.h"
 #include "calibrate/outputs.h"
 
@@ -43,12 +44,36 @@ static bool claim_folder(const char *folder, const card_facts *facts, wf_error *
     return output_file(path_in(folder, "device").text, NULL, 0, write_card_facts, facts, error);
 }
 
+static bool is_kept(const char *folder, const char *name) {
+    bool there = is_there(folder, name);
+    if (there)
+        fprintf(stderr, "warpfit: keeping %s; delete it to measure again\n", path_in(folder, name).text);
+    return there;
+}
+
+static bool measure_power(card *measured, double stretch_seconds, const char *folder, wf_error *error) {
+    path_text path = path_in(folder, "power");
+    if (is_kept(folder, "power"))
+        return true;
+    power_survey survey = {0};
+    bool ok = survey_card_power(&survey, measured, stretch_seconds, stderr, error) &&
+              output_file(path.text, NULL, 0, write_power_survey, &survey, error);
+    size_t throttled = 0, unsettled = 0;
+    for (size_t i = 0; i < survey.loads.count; i++) {
+        throttled += survey.loads.items[i].mean.is_throttled;
+        unsettled += !survey.loads.items[i].has_settled;
+    }
+    if (ok)
+        fprintf(stderr, "warpfit: wrote %s, %zu loads; %zu were throttled and %zu did not settle\n", path.text,
+                survey.loads.count, throttled, unsettled);
+    free(survey.loads.items);
+    return ok;
+}
+
 static bool measure_table(card *measured, const benchmark *chosen, const char *folder, wf_error *error) {
     path_text path = path_in(folder, chosen->name);
-    if (is_there(folder, chosen->name)) {
-        fprintf(stderr, "warpfit: keeping %s; delete it to measure again\n", path.text);
+    if (is_kept(folder, chosen->name))
         return true;
-    }
     table rows;
     bool ok = survey_card(&rows, chosen, measured, stderr, error) &&
               output_file(path.text, NULL, 0, write_table, &rows, error);
@@ -68,14 +93,22 @@ static bool is_wanted(const benchmark *candidate, const word_list *names) {
 static bool run(const arguments *given, wf_error *error) {
     if (!given->output)
         return fail_usage(&measure_command, "give -o", error);
-    for (size_t i = 0; i < given->words.count; i++)
-        if (!benchmark_find(given->words.items[i], error))
+    bool wants_power = false;
+    for (size_t i = 0; i < given->words.count; i++) {
+        if (strcasecmp(given->words.items[i], "power") == 0)
+            wants_power = true;
+        else if (!benchmark_find(given->words.items[i], error))
             return false;
+    }
+    double stretch_seconds = 1;
+    if (given->settle && !(wf_parse_number(given->settle, &stretch_seconds) && stretch_seconds >= 0 && stretch_seconds <= 60))
+        return wf_fail(error, WF_BAD_INPUT, "--settle is \"%s\", which is not 0 to 60 seconds", given->settle);
     card measured;
     bool ok =
         card_open(&measured, given->device, error) && claim_folder(given->output, &measured.facts, error);
     for (const benchmark *const *next = all_benchmarks; ok && *next; next++)
         ok = !is_wanted(*next, &given->words) || measure_table(&measured, *next, given->output, error);
+    ok = ok && (!wants_power || measure_power(&measured, stretch_seconds, given->output, error));
     card_close(&measured);
     return ok;
 }
@@ -84,7 +117,8 @@ const command measure_command = {
     "measure",
     "-o DIR [NAME...] [--device N]",
     "Runs the benchmarks, or those named, on a real GPU, and writes tables for `warpfit fit`.\n"
-    "It needs only the driver, and changes no setting of the card. Tables that are in DIR are kept.",
-    "od",
+    "It needs only the driver, and changes no setting of the card. Tables that are in DIR are kept.\n"
+"The name power measures watts for `warpfit power fit`; it is left out unless it is named.",
+    "odT",
     run,
 };

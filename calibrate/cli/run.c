@@ -1,7 +1,7 @@
-#include "calibrate/cli/run.h"
+#include "calibrate/cli/run_power.h"
 
 #include <errno.h>
-
+#include <fcntl.h>
 #include <omp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ enum { EXIT_NOT_STARTED = 126, EXIT_BY_SIGNAL = 128 }; /* as a shell reports the
 
 static char default_config[] = "gpgpusim.config";
 
-static bool load_settings(const arguments *given, wf_run_settings *settings, wf_error *error) {
+static bool load_settings(const arguments *given, wf_run_settings *settings, power_options *power, wf_error *error) {
     if (!given->config && access(default_config, F_OK) != 0)
         return fail_usage(&run_command, "give --config, or put a gpgpusim.config in the working directory",
                           error);
@@ -28,27 +28,39 @@ static bool load_settings(const arguments *given, wf_run_settings *settings, wf_
     if (mode && *mode && !wf_parse_number(mode, &mode_number))
         return wf_fail(error, WF_BAD_INPUT, "PTX_SIM_MODE_FUNC is \"%s\"; use 1 for functional mode, or 0",
                        mode);
+    arguments effective = *given;
+    effective.is_functional |= mode_number != 0;
+    if (!power_options_read(power, &config, &effective, error))
+        return false;
     *settings = (wf_run_settings){.settings_bytes = sizeof *settings,
                                   .record_bytes = sizeof(wf_launch_record),
-                                  .is_functional = given->is_functional || mode_number != 0,
+                                  .is_functional = effective.is_functional,
+.sample_cycles = power->counted.rows.count ? 0 : (uint64_t)power->sample_cycles,
                                   .params = config.params};
     snprintf(settings->gpu_name, sizeof settings->gpu_name, "%s", config.name);
     return true;
 }
 
-static bool check_outputs(const arguments *given, char *program, word_list *inputs, wf_error *error) {
+static bool check_outputs(const arguments *given, const power_options *power, char *program, word_list *inputs, wf_error *error) {
     if (given->stats && given->gpgpusim_log && strcmp(given->stats, given->gpgpusim_log) == 0)
         return wf_fail(error, WF_BAD_INPUT, "--stats and --gpgpusim-log are both %s", given->stats);
     bool ok = WF_PUSH(*inputs, given->config ? given->config : default_config) && WF_PUSH(*inputs, program);
+    path_text report;
+    snprintf(report.text, sizeof report.text, "%s/kernels.csv", power->folder ? power->folder : "");
+    ok = ok && WF_PUSH(*inputs, (char *)power->counted.path) && WF_PUSH(*inputs, given->energies);
     for (size_t i = 1; ok && i < given->words.count; i++)
         ok = WF_PUSH(*inputs, given->words.items[i]);
     return (ok || wf_fail_memory(error)) && output_check(given->stats, inputs->items, inputs->count, error) &&
-           output_check(given->gpgpusim_log, inputs->items, inputs->count, error);
+           output_check(given->gpgpusim_log, inputs->items, inputs->count, error) &&
+ output_check(power->folder ? report.text : NULL, inputs->items, inputs->count, error);
 }
 
-/* It is named through /proc, so that it also reaches a program that a script starts, and nothing is left. */
+/* It is named through /proc, so that it also reaches a program that a script starts, and nothing is left.
+ * Samples can outgrow memory, so they go to a disk. */
 static bool open_run_file(const wf_run_settings *settings, int *file, wf_error *error) {
-    *file = memfd_create("warpfit-run", MFD_CLOEXEC);
+    const char *folder = getenv("TMPDIR");
+    *file = settings->sample_cycles ? open(folder ? folder : P_tmpdir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)
+                                    : memfd_create("warpfit-run", MFD_CLOEXEC);
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), *file);
     return (*file >= 0 && write(*file, settings, sizeof *settings) == sizeof *settings &&
@@ -108,6 +120,7 @@ static bool run(const arguments *given, wf_error *error) {
     if (given->words.count == 0)
         return fail_usage(&run_command, "give a program", error);
     wf_run_settings settings;
+    power_options power = {0};
     path_text program;
     linkage linked;
     word_list inputs = {0};
@@ -115,17 +128,19 @@ static bool run(const arguments *given, wf_error *error) {
     int run_file = -1, exit_status = 0;
     double start_seconds = omp_get_wtime();
     bool ok =
-        load_settings(given, &settings, error) && find_program(given->words.items[0], &program, error) &&
-        linkage_read(&linked, program.text, error) && check_outputs(given, program.text, &inputs, error) &&
+        load_settings(given, &settings, &power, error) && find_program(given->words.items[0], &program, error) &&
+        linkage_read(&linked, program.text, error) && check_outputs(given, &power, program.text, &inputs, error) &&
         linkage_preload(&linked, error) && open_run_file(&settings, &run_file, error) &&
         run_child(program.text, &given->words, &exit_status, error);
     results.wall_seconds = omp_get_wtime() - start_seconds;
     ok = ok && run_results_read(&results, run_file, error) && write_results(given, &inputs, &results, error);
     if (ok)
         print_totals(&results);
+    ok = ok && report_power(&power, &results, &inputs, error);
     if (ok && results.launches.count == 0 && !linked.major)
         fputs("warpfit: if it should have, check that the program was built with nvcc --cudart=shared\n",
               stderr);
+    power_options_release(&power);
     run_results_release(&results);
     free(inputs.items);
     if (run_file >= 0)
@@ -137,9 +152,9 @@ static bool run(const arguments *given, wf_error *error) {
 
 const command run_command = {
     "run",
-    "[--config GPU] [--functional] [--stats CSV] -- PROGRAM ARGS...",
+    "[--config GPU] [--functional] [--power] [--stats CSV] -- PROGRAM ARGS...",
     "Runs a program built with nvcc --cudart=shared on the simulated GPU, and exits with its status.\n"
     "Without --config it takes the gpgpusim.config of the working directory.",
-    "+csntg",
+    "+csntgPRCZYHBSAe",
     run,
 };

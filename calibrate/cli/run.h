@@ -24,21 +24,32 @@ bool linkage_preload(const linkage *self, wf_error *error);
 
 /* run_results.c */
 
+#define NO_SAMPLE SIZE_MAX
+
+typedef struct {
+    size_t offset; /* in the file */
+    size_t next;   /* of the same launch, or NO_SAMPLE */
+} sample_link;
+
 typedef struct {
     wf_launch_record record;
     const char *ptx_name, *readable_name;
+    size_t first_sample;
 } launch_result;
 
 typedef struct {
     const wf_run_settings *settings;
     double wall_seconds;
-    char *file;                       /* which holds the names */
+    char *file;                       /* which holds the names and the samples */
+    size_t file_bytes;
+    WF_ARRAY(sample_link) samples;
     WF_ARRAY(launch_result) launches; /* in the order in which they ended */
 } run_results;
 
 /* Release `self` whether or not this succeeds. */
 bool run_results_read(run_results *self, int run_file, wf_error *error);
 void run_results_release(run_results *self);
+wf_sample run_results_sample(const run_results *self, size_t index);
 
 /* The cycles in which any kernel was running, up to the end of a launch: call it for each in turn. */
 typedef struct {

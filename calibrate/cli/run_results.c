@@ -2,35 +2,90 @@
 #include "calibrate/cli/run.h"
 #include "calibrate/tables/sheet.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-bool run_results_read(run_results *self, int run_file, wf_error *error) {
-    off_t end = lseek(run_file, 0, SEEK_END);
-    size_t bytes = 0, capacity = (size_t)WF_MAX(end, 0);
-    self->file = calloc(capacity + 2, 1); /* so that both names end, whatever the program did to the file */
-    if (!self->file)
-        return wf_fail_memory(error);
-    for (ssize_t got; (got = pread(run_file, self->file + bytes, capacity - bytes, (off_t)bytes)) > 0;)
-        bytes += (size_t)got;
-    launch_result launch;
-    for (size_t at = sizeof(wf_run_settings); at + sizeof launch.record < bytes;
-         at += launch.record.names_bytes) {
-        memcpy(&launch.record, self->file + at, sizeof launch.record);
-        at += sizeof launch.record;
-        launch.ptx_name = self->file + at;
-        launch.readable_name = strchr(launch.ptx_name, '\0') + 1;
-        if (!WF_PUSH(self->launches, launch))
-            return wf_fail_memory(error);
-    }
+/* The samples of a launch that has not ended yet. */
+typedef struct {
+    uint64_t device_id;
+    const void *tag;
+    size_t first, last;
+} sample_chain;
+
+typedef WF_ARRAY(sample_chain) open_chains;
+
+static sample_chain *find_chain(const open_chains *open, uint64_t device_id, const void *tag) {
+    for (size_t i = 0; i < open->count; i++)
+        if (open->items[i].device_id == device_id && open->items[i].tag == tag)
+            return &open->items[i];
+    return NULL;
+}
+
+static bool add_sample(run_results *self, open_chains *open, size_t *at) {
+    wf_sample_record record;
+    memcpy(&record, self->file + *at, sizeof record);
+    size_t index = self->samples.count;
+    if (!WF_PUSH(self->samples, (sample_link){*at + offsetof(wf_sample_record, sample), NO_SAMPLE}))
+        return false;
+    *at += sizeof record;
+    sample_chain *chain = find_chain(open, record.device_id, record.sample.tag);
+    if (!chain)
+        return WF_PUSH(*open, (sample_chain){record.device_id, record.sample.tag, index, index});
+    self->samples.items[chain->last].next = index;
+    chain->last = index;
     return true;
 }
 
+static bool add_launch(run_results *self, open_chains *open, size_t *at) {
+    launch_result launch = {.ptx_name = self->file + *at + sizeof launch.record, .first_sample = NO_SAMPLE};
+    memcpy(&launch.record, self->file + *at, sizeof launch.record);
+    *at += sizeof launch.record + launch.record.names_bytes;
+    launch.readable_name = strchr(launch.ptx_name, '\0') + 1;
+    sample_chain *chain = find_chain(open, launch.record.device_id, launch.record.tag);
+    if (chain) {
+        launch.first_sample = chain->first;
+        *chain = open->items[--open->count];
+    }
+    return WF_PUSH(self->launches, launch);
+}
+
+bool run_results_read(run_results *self, int run_file, wf_error *error) {
+    size_t bytes = (size_t)WF_MAX(lseek(run_file, 0, SEEK_END), 0);
+    /* Two more zeros end both names, whatever the program did to the file. */
+    void *mapped = ftruncate(run_file, (off_t)bytes + 2) == 0
+                       ? mmap(NULL, bytes + 2, PROT_READ, MAP_PRIVATE, run_file, 0)
+                       : MAP_FAILED;
+    if (mapped == MAP_FAILED)
+        return wf_fail(error, WF_SYSTEM, "cannot read the results: %s", strerror(errno));
+    self->file = mapped;
+    self->file_bytes = bytes + 2;
+    open_chains open = {0};
+    bool ok = true;
+    for (size_t at = sizeof(wf_run_settings); ok && at + sizeof(uint32_t) < bytes;) {
+        bool is_sample = memcmp(self->file + at, &(uint32_t){0}, sizeof(uint32_t)) == 0;
+        if (at + (is_sample ? sizeof(wf_sample_record) : sizeof(wf_launch_record)) > bytes)
+            break;
+        ok = (is_sample ? add_sample : add_launch)(self, &open, &at);
+    }
+    free(open.items);
+    return ok || wf_fail_memory(error);
+}
+
 void run_results_release(run_results *self) {
-    free(self->file);
+    if (self->file)
+        munmap(self->file, self->file_bytes);
+    free(self->samples.items);
     free(self->launches.items);
+}
+
+wf_sample run_results_sample(const run_results *self, size_t index) {
+    wf_sample taken;
+    memcpy(&taken, self->file + self->samples.items[index].offset, sizeof taken);
+    return taken;
 }
 
 void busy_time_add(busy_time *self, const wf_launch_record *launch) {

@@ -17,6 +17,7 @@ static bool fail_with_formats(wf_error *error) {
     fputs(". The known formats are:", out);
     for (size_t i = 0; i < WF_COUNT(formats); i++)
         fprintf(out, "\n  %-12s %s", formats[i]->name, formats[i]->help);
+    fputs("\n  accelwattch  its hw_perf.csv together with its file of watts", out);
     fclose(out);
     return false;
 }

@@ -15,7 +15,7 @@ typedef struct {
 } imported_property;
 
 /* Zero it to start, and release it at the end. */
-typedef struct {
+typedef struct import {
     const char *input;  /* that is being read */
     const char *source; /* the credit that its tables get */
     unsigned line;      /* of the input, for messages; 0 if it has none */

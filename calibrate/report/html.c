@@ -177,7 +177,7 @@ static void write_curve(FILE *out, const report *self, const curve *source) {
             fprintf(out, "%s%s %s", listed++ ? ", " : "<br>Settings: ", own->name,
                     field_format(own, source->samples.items[0].point.values[i]).text);
     }
-    fputs(is_measured(source)
+    fputs(is_measured_source(source->source)
               ? "</p>\n"
               : "</p>\n<p class=warning>This table was computed, not measured on a card.</p>\n",
           out);

@@ -38,11 +38,6 @@ wf_value_text curve_file_name(const curve *source, const char *extension) {
     return name;
 }
 
-bool is_measured(const curve *source) {
-    return !strcasestr(source->source, "not measured") && !strcasestr(source->source, "simulated") &&
-           !strcasestr(source->source, "computed");
-}
-
 static wf_value_text spaced(const char *name) {
     wf_value_text words;
     snprintf(words.text, sizeof words.text, "%s", name);
@@ -77,7 +72,7 @@ static bool plot_samples(FILE *out, const report *whole, const curve *source, co
     curve_plot plot = {title,
                        of_x->help,
                        y_label.text,
-                       is_measured(source) ? "measured" : "not measured",
+                       is_measured_source(source->source) ? "measured" : "not measured",
                        whole->found ? "held out" : "",
                        whole->found ? "base config" : "built-in config",
                        whole->found ? "tuned config" : "this config",

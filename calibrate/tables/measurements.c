@@ -7,7 +7,7 @@
 #include <strings.h>
 
 static bool is_known_column(const char *name) {
-    return is_benchmark_column(name) || is_device_column(name) || is_program_column(name);
+    return is_benchmark_column(name) || is_device_column(name) || is_program_column(name) || strcmp(name, "watts") == 0;
 }
 
 static bool describes_device(const sheet *cells) {
@@ -26,7 +26,9 @@ static bool read_file(measurements *self, char *path, wf_error *error) {
     sheet cells;
     table rows = {0};
     bool ok = sheet_read(&cells, path, is_known_column, error);
-    if (ok && lists_programs(&cells))
+    if (ok && sheet_column(&cells, "workload") != NO_COLUMN && sheet_column(&cells, "watts") != NO_COLUMN)
+        fprintf(stderr, "warpfit: %s is left to `warpfit power`\n", path);
+    else if (ok && lists_programs(&cells))
         ok = programs_from_sheet(&self->programs, &rows, &cells, error) &&
              measurements_add_table(self, &rows, path, error);
     else if (ok && describes_device(&cells))
@@ -68,8 +70,8 @@ bool measurements_read(measurements *self, char *const *paths, size_t path_count
         if (!read_path(self, paths[i], error))
             return false;
     return self->curves.count > 0 ||
-           wf_fail(error, WF_BAD_INPUT, "%s describes the device, but there is no table of measurements",
-                   self->device.path);
+           wf_fail(error, WF_BAD_INPUT, "%s %s, but there is no table of measurements",
+                   self->device.path ? self->device.path : paths[0], self->device.path ? "describes the device" : "has watts");
 }
 
 void measurements_release(measurements *self) {

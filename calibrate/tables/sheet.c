@@ -272,16 +272,21 @@ size_t sheet_column(const sheet *self, const char *name) {
     return column < self->header.cells.count ? column : NO_COLUMN;
 }
 
-bool sheet_read_amount(const sheet *self, const sheet_row *row, size_t column, bool may_be_zero,
-                       double *value, wf_error *error) {
+bool sheet_read_number(const sheet *self, const sheet_row *row, size_t column, double *value, wf_error *error) {
     const char *name = sheet_cell(&self->header, column), *text = sheet_cell(row, column);
     char plain[64];
     if (*text == '\0')
         return wf_fail(error, WF_BAD_INPUT, "%s has no value", name);
-    if (!sheet_plain_number(self, name, text, plain, sizeof plain, error))
+    return sheet_plain_number(self, name, text, plain, sizeof plain, error) &&
+           (wf_parse_number(plain, value) ||
+            wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a number", name, text));
+}
+
+bool sheet_read_amount(const sheet *self, const sheet_row *row, size_t column, bool may_be_zero,
+                       double *value, wf_error *error) {
+    const char *name = sheet_cell(&self->header, column), *text = sheet_cell(row, column);
+    if (!sheet_read_number(self, row, column, value, error))
         return false;
-    if (!wf_parse_number(plain, value))
-        return wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a number", name, text);
     return ((may_be_zero ? *value >= 0 : *value >= 1e-6) && *value <= 1e12) ||
            wf_fail(error, WF_BAD_INPUT, "%s is %s, which is outside %s to 1e12", name, text,
                    may_be_zero ? "0" : "1e-6");

@@ -38,6 +38,9 @@ bool table_add_sweep(table *self, const sweep *wanted, const bench_point *settin
 /* Settings that all rows share become leading lines, and the others columns. */
 void table_write(const table *self, FILE *out);
 
+/* False if a table's source says that it was computed or simulated. */
+bool is_measured_source(const char *source);
+
 /* The line that table_write starts with. */
 void write_source_line(const char *source, FILE *out);
 

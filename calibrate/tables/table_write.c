@@ -18,6 +18,10 @@ static bool is_column(const table *self, size_t index) {
     return self->benchmark->fields[index].role == FIELD_POINT;
 }
 
+bool is_measured_source(const char *source) {
+    return !strcasestr(source, "not measured") && !strcasestr(source, "simulated") && !strcasestr(source, "computed");
+}
+
 /* With no separator in it, the line stays one cell in a spreadsheet, and no part of it starts a formula. */
 void write_source_line(const char *source, FILE *out) {
     fputs("# source: ", out);

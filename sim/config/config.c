@@ -119,3 +119,11 @@ const char *wf_builtin_for(double compute_capability) {
     }
     return nearest;
 }
+
+void wf_config_copy_power(wf_config *self, const wf_config *from) {
+    for (wf_param param = WF_FIRST_POWER_PARAM; param < WF_PARAM_COUNT; param++) {
+        wf_param_put(&self->params, param,
+                     from ? wf_param_get(&from->params, param) : wf_param_table[param].initial);
+        wf_config_set_origin(self, param, "%s", from ? from->origin[param] : "default");
+    }
+}

@@ -116,11 +116,19 @@ static void write_gpgpusim_options(const char *options, FILE *out) {
     }
 }
 
+static bool has_power_model(const wf_config *self) {
+    for (wf_param param = WF_FIRST_POWER_PARAM; param < WF_PARAM_COUNT; param++)
+        if (wf_param_get(&self->params, param) != wf_param_table[param].initial)
+            return true;
+    return false;
+}
+
 void wf_config_write_ini(const wf_config *self, FILE *out) {
     fprintf(out, "; WarpFit config. docs/parameters.md explains each key.\n[gpu]\nformat = %d\nname = %s\n",
             FORMAT_VERSION, self->name);
     const char *section = "gpu";
-    for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
+    wf_param end = has_power_model(self) ? WF_PARAM_COUNT : WF_FIRST_POWER_PARAM;
+    for (wf_param param = 0; param < end; param++) {
         const wf_param_info *info = &wf_param_table[param];
         if (strcmp(section, info->section) != 0) {
             section = info->section;

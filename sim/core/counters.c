@@ -10,3 +10,8 @@ void wf_counters_add(wf_counters *sum, const wf_counters *term) {
     for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++)
         sum->by_index[counter] += term->by_index[counter];
 }
+
+void wf_counters_subtract(wf_counters *sum, const wf_counters *term) {
+    for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++)
+        sum->by_index[counter] -= term->by_index[counter];
+}

@@ -13,6 +13,7 @@ struct wf_device {
     dispatcher blocks;
     cycle now, window_cycles;
     cycle settled; /* no SM has anything left to do before this */
+    cycle sampled_cycle;
     uint64_t launches;
     wf_module *newest_module;
     uint64_t code_bytes;
@@ -24,5 +25,10 @@ struct wf_device {
 bool run_windows(wf_device *self, cycle until, wf_error *error);
 /* How far past the device's time an SM may be while kernels run. */
 cycle longest_lead_cycles(const wf_device *self);
+
+/* sampling.c: the same, but it stops for the samples that are due. */
+bool run_sampling(wf_device *self, cycle until, wf_error *error);
+/* Ends the present sample of every kernel. */
+void take_samples(wf_device *self, cycle end);
 
 #endif

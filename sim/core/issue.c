@@ -40,6 +40,19 @@ static inline void count_instruction(const timed_warp *one, const instruction *n
     one->kernel->counters.thread_instructions += (uint64_t)next->weight * one->state.active_count;
 }
 
+static inline void count_work(const timed_warp *one, const instruction *next, const cost_timing *timing,
+                              lane_mask lanes) {
+    wf_counters *counters = &one->kernel->counters;
+    uint64_t threads =
+        lanes == one->state.active ? one->state.active_count : (uint32_t)__builtin_popcount(lanes);
+    counters->issue_slots += timing->issue_cycles;
+    counters->pipe_cycles += timing->pipe_cycles;
+    counters->gated_lanes += (WARP_LANES - threads) * timing->issue_cycles;
+    counters->register_reads += threads * next->register_reads;
+    counters->register_writes += threads * next->register_writes;
+    counters->by_index[next->counted_as] += threads * next->operations;
+}
+
 /* What ptxas folds away takes no slot, and passes its sources' readiness on. */
 static void run_for_free(sm *self, timed_warp *one, const instruction *next, cycle ready) {
     lane_mask lanes = warp_guarded_lanes(&one->state, next);
@@ -143,7 +156,7 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
     const cost_timing *timing = &one->kernel->timing[next->cost];
     lane_mask lanes = warp_guarded_lanes(&one->state, next);
     count_instruction(one, next);
-    one->kernel->counters.issue_slots += timing->issue_cycles;
+    count_work(one, next, timing, lanes);
     owner->last_slot = one->state.slot;
     owner->free_at = self->now + timing->issue_cycles;
     one->not_before = self->now + timing->warp_cycles;

@@ -67,6 +67,7 @@ bool wf_device_start(wf_device *self, const wf_launch *wanted, void *tag, wf_err
         free(kernel);
         return false;
     }
+    take_samples(self, self->now);
     kernel->serial = ++self->launches;
     kernel->start_cycle = self->now;
     kernel->tag = tag;
@@ -76,12 +77,13 @@ bool wf_device_start(wf_device *self, const wf_launch *wanted, void *tag, wf_err
 bool wf_device_advance(wf_device *self, uint64_t until_cycle, wf_completion *completion, wf_error *error) {
     if (!is_sound(self, error))
         return false;
-    if (!self->blocks.ended && self->blocks.kernels && !run_windows(self, until_cycle, error))
+    if (!self->blocks.ended && self->blocks.kernels && !run_sampling(self, until_cycle, error))
         return keep_fault(self, error);
     running_kernel *ended = self->blocks.ended;
     cycle end = ended ? ended->start_cycle + ended->counters.cycles : NEVER;
     *completion = (wf_completion){.has_finished = ended && end <= WF_MAX(until_cycle, self->now)};
     if (completion->has_finished) {
+        take_samples(self, WF_MAX(end, self->now));
         *completion = (wf_completion){true, ended->tag, ended->start_cycle, ended->counters};
         self->blocks.ended = ended->later;
         running_kernel_free(ended);

@@ -116,6 +116,13 @@ void update_at_l2(sm *self, issued_access *current, line_access part, cycle star
     send_past_l1(self, current, REQUEST_ATOMIC, part, start);
 }
 
+static void count_write(sm *self, const issued_access *current, line_access part) {
+    wf_counters *counters = &current->warp->kernel->counters;
+    counters->l1d_writes += sector_count(part.sectors);
+    counters->by_index[cache_find(&self->l1.tags, part.line) ? WF_C_l1d_write_hits : WF_C_l1d_write_misses] +=
+        sector_count(part.sectors);
+}
+
 /* The caller fills in the bytes, and sends it. */
 static request *new_write(sm *self, issued_access *current, line_access part) {
     request *write = new_request(self, current, REQUEST_WRITE, part.line, part.sectors);
@@ -133,7 +140,7 @@ static request *new_write(sm *self, issued_access *current, line_access part) {
     write->slot = current->warp->state.slot;
     current->warp->open_requests++;
     current->warp->open_writes++;
-    write->kernel->counters.l1d_writes += sector_count(part.sectors);
+    count_write(self, current, part);
     return write;
 }
 
@@ -148,11 +155,11 @@ void write_line(sm *self, issued_access *current, line_access part, cycle start)
 }
 
 void write_local_line(sm *self, issued_access *current, line_access part, cycle start) {
+    count_write(self, current, part);
     cache_line *line = take_line(self, current, &self->l1, part.line, start);
     line->valid |= (uint8_t)part.sectors;
     line->dirty |= (uint8_t)part.sectors;
     line->pending &= (uint8_t)~part.sectors;
-    current->warp->kernel->counters.l1d_writes += sector_count(part.sectors);
 }
 
 bool update_in_l1(sm *self, issued_access *current, line_access part, cycle start) {

@@ -19,6 +19,7 @@ static void time_shared(sm *self, issued_access *current) {
     unsigned passes = bank_passes(current->access, &current->group);
     wf_counters *counters = &current->warp->kernel->counters;
     counters->shared_accesses++;
+    counters->by_index[current->access->kind == KIND_LOAD ? WF_C_shared_reads : WF_C_shared_writes]++;
     counters->shared_conflicts += passes - 1;
     cycle start =
         port_take(&self->load_store, self->now, WF_MAX(passes * self->line_ticks, self->access_ticks));

@@ -30,6 +30,7 @@ static cost_timing timing_of(cost_class cost, const wf_params *params) {
     timing.is_of_sm = lanes < params->sm_schedulers;
     timing.busy_cycles = (uint32_t)wf_divide_up(
         WARP_LANES * (timing.is_of_sm ? 1 : params->sm_schedulers) * info.passes, WF_MAX(lanes, 1));
+    timing.pipe_cycles = info.unit == UNIT_SFU ? 0 : timing.busy_cycles;
     timing.latency = latency * info.steps + (info.unit == UNIT_TENSOR ? timing.busy_cycles : 0);
     return timing;
 }

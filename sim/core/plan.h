@@ -14,7 +14,7 @@ struct wf_module {
 typedef struct {
     execution_unit unit;
     uint32_t issue_cycles, warp_cycles, busy_cycles; /* for which it holds its scheduler, warp and unit */
-    uint32_t latency, code_bytes;
+    uint32_t latency, code_bytes, pipe_cycles;
     bool is_of_sm; /* the unit has too few lanes for each scheduler to have its own */
 } cost_timing;
 
@@ -34,6 +34,8 @@ typedef struct running_kernel {
     uint64_t serial; /* counts the device's launches from 1 */
     uint64_t start_cycle, first_block_cycle, next_block;
     uint64_t last_write_cycle; /* when the last store is answered, which may be after its block has ended */
+    uint64_t sampled_cycle;
+    wf_counters sampled; /* the counters at that cycle */
     port dispatching;
     void *tag;
     struct running_kernel *later;

@@ -89,6 +89,15 @@ static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *
     schedule_warp(self, one);
 }
 
+void sm_count_active_cycles(sm *self, cycle until) {
+    const timed_block *first = self->blocks;
+    while (self->resident_blocks && !first->kernel)
+        first++;
+    if (self->resident_blocks && until > self->counted_until)
+        first->kernel->counters.active_sm_cycles += until - self->counted_until;
+    self->counted_until = WF_MAX(self->counted_until, until);
+}
+
 /* As on a GPU, a block finds what the last one left in shared and local memory. */
 static bool start_block(sm *self, const request *order) {
     const launch *running = &order->kernel->launch;
@@ -101,6 +110,8 @@ static bool start_block(sm *self, const request *order) {
     }
     if (!owner->storage || !prepare_caches(self, order->kernel))
         return false;
+    sm_count_active_cycles(self, self->now);
+    owner->kernel = order->kernel;
     self->resident_blocks++;
     self->blocks_started++;
 
@@ -122,6 +133,8 @@ void sm_retire_if_done(sm *self, timed_warp *one) {
     one->has_retired = true;
     if (--self->blocks[one->block_slot].busy_warps)
         return;
+    sm_count_active_cycles(self, self->now);
+    self->blocks[one->block_slot].kernel = NULL;
     self->resident_blocks--;
     request *notice = sm_new_request(self, REQUEST_BLOCK_END, one->kernel);
     if (notice) {

@@ -35,6 +35,7 @@ typedef struct {
 
 typedef struct {
     block state;
+    running_kernel *kernel;
     uint32_t busy_warps; /* not exited, or waiting for a read or an atomic */
     void *storage;       /* of its warps and its shared memory */
     size_t storage_bytes;
@@ -73,6 +74,7 @@ typedef struct {
     const timed_warp *fetching;
 
     uint32_t resident_blocks;
+    cycle counted_until; /* in active_sm_cycles */
     timed_warp *warps;
     timed_block *blocks;
     wf_error error;
@@ -93,6 +95,9 @@ static inline cycle sm_first_answer(const sm *self, cycle lookahead) {
 
 /* Runs every cycle before `limit` and before sm_first_answer. */
 void sm_run(sm *self, cycle limit, cycle lookahead);
+
+/* Counts its active cycles up to a time, for the kernel of its first block. */
+void sm_count_active_cycles(sm *self, cycle until);
 
 /* The rest is for the SM's own files. */
 

@@ -25,6 +25,7 @@ static void finish_kernel(const task *finished) {
     wf_launch_record record = record_of_launch(&self->launch);
     record.stream = finished->place.stream == STREAM_LEGACY ? 0 : finished->place.stream;
     record.start_cycle = finished->completion.start_cycle;
+    record.tag = finished->completion.tag;
     record.counters = finished->completion.counters;
     report_launch(record, self->function->ptx_name, self->function->readable_name);
 }

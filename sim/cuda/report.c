@@ -129,6 +129,16 @@ void report_printed(void *unused, const char *text, size_t length) {
     fwrite(text, 1, length, stdout);
 }
 
+void report_sample(void *unused, const wf_sample *sample) {
+    (void)unused;
+    wf_sample_record record;
+    memset(&record, 0, sizeof record);
+    record.device_id = runtime.device_id;
+    record.sample = *sample;
+    if (write(run_file, &record, sizeof record) != sizeof record)
+        report_refusal("a sample of power is missing, since the temporary folder is full");
+}
+
 void report_warning(void *unused, const char *message) {
     (void)unused;
     report_message("warning: %s", message);

@@ -18,6 +18,7 @@ char *readable_name_of(const char *ptx_name);
 
 /* For wf_device_options. */
 void report_printed(void *unused, const char *text, size_t length);
+void report_sample(void *unused, const wf_sample *sample);
 void report_warning(void *unused, const char *message);
 void report_progress(void *unused, const char *kernel, uint64_t blocks_done, uint64_t blocks,
                      uint64_t warp_instructions);

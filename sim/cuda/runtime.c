@@ -40,7 +40,9 @@ cuda_error runtime_create_device(void) {
                                  .maps_to_host = true,
                                  .print = report_printed,
                                  .warn = report_warning,
-                                 .progress = report_progress};
+                                 .progress = report_progress,
+.sample = report_sample,
+.sample_cycles = runtime.settings.sample_cycles};
     wf_error error;
     runtime.device_id++;
     runtime.device = wf_device_create_with(&runtime.settings.params, &options, &error);

@@ -192,6 +192,8 @@ struct instruction {
     ptx_type type, source_type;
     rounding_mode rounding;
     uint16_t detail; /* a small operand that the kind or the handler gives a meaning */
+    /* For the counters: the wf_counter of its operations, and what one thread adds to each. */
+    uint8_t counted_as, operations, register_reads, register_writes;
     uint32_t line;
     union {
         struct {

@@ -1,5 +1,7 @@
 #include "ptx/lowering.h"
 
+#include "ptx/work.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,6 +72,7 @@ instruction *emit_opcode(lowering *self, const opcode *chosen, operand dest, ope
     }
     instruction *next = emit(self, KIND_COMPUTE, row->cost);
     next->handler = row->handler;
+    next->counted_as = work_of_mnemonic(chosen);
     next->dest[0] = dest;
     next->source[0] = a;
     next->source[1] = b;

@@ -1,6 +1,7 @@
 #include "ptx/program.h"
 
 #include "ptx/passes.h"
+#include "ptx/work.h"
 
 #include <stdlib.h>
 
@@ -24,6 +25,7 @@ static void lay_out_code(wf_kernel *kernel, const flow_graph *graph) {
     kernel->code.count = graph->blocks[graph->block_count - 1].end;
     for (size_t pc = 0; pc < kernel->code.count; pc++) {
         instruction *next = &kernel->code.items[pc];
+        settle_work(next);
         next->code_index = kernel->machine_instructions;
         kernel->machine_instructions += cost_of(next->cost).instructions;
         kernel->units_used |= 1U << cost_of(next->cost).unit;

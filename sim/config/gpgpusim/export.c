@@ -64,7 +64,7 @@ static void write_losses(const wf_config *config, const option_set *options, FIL
         "#\n# GPGPU-Sim has one level of instruction cache and 8-byte instructions: its cache holds as many\n"
         "# instructions as our last level. It cannot express these parameters exactly:\n",
         out);
-    for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
+    for (wf_param param = 0; param < WF_FIRST_POWER_PARAM; param++) {
         if (!was_lost(&config->params, &back.params, param))
             continue;
         bool no_option = strcmp(back.origin[param], "default") == 0;

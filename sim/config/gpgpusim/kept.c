@@ -62,3 +62,14 @@ size_t wf_config_list_unmodelled(const wf_config *self, FILE *out) {
     }
     return count;
 }
+
+wf_option_text wf_config_option(const wf_config *self, const char *name, const char *otherwise) {
+    option_id id = 0;
+    const char *line = option_find(name, &id, &(wf_error){0})
+                           ? self->gpgpusim_options + find_line(self->gpgpusim_options, id)
+                           : "";
+    const char *start = *line ? strchr(line, ' ') + 1 : otherwise;
+    wf_option_text value;
+    snprintf(value.text, sizeof value.text, "%.*s", (int)strcspn(start, "\n"), start);
+    return value;
+}

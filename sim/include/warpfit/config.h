@@ -44,6 +44,15 @@ bool wf_gpgpusim_check(const char *text, const char *file_name, wf_error *error)
  * how many there are. `out` may be NULL. */
 size_t wf_config_list_unmodelled(const wf_config *self, FILE *out);
 
+/* The value of a kept GPGPU-Sim option, or `otherwise`. */
+typedef struct {
+    char text[512];
+} wf_option_text;
+wf_option_text wf_config_option(const wf_config *self, const char *name, const char *otherwise);
+
+/* Takes over the power model of another GPU, or with NULL has none. */
+void wf_config_copy_power(wf_config *self, const wf_config *from);
+
 /* The built-in GPUs' names, and NULL after the last. */
 const char *wf_builtin_name(size_t index);
 

@@ -27,5 +27,6 @@ typedef struct {
 extern const wf_counter_info wf_counter_table[WF_COUNTER_COUNT];
 
 void wf_counters_add(wf_counters *sum, const wf_counters *term);
+void wf_counters_subtract(wf_counters *sum, const wf_counters *term);
 
 #endif

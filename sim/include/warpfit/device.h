@@ -9,6 +9,14 @@
 typedef struct wf_device wf_device;
 typedef struct wf_module wf_module;
 
+/* What one kernel did in a stretch of time. A kernel's samples add up to its counters. */
+typedef struct {
+    void *tag;
+    uint64_t start_cycle;
+    double chip_share; /* below 1 where kernels overlap; it goes by the SMs that each held */
+    wf_counters counters;
+} wf_sample;
+
 /* All zeros is a timed device that reports nothing. */
 typedef struct {
     bool is_functional; /* the same results, with no timing: a launch takes no cycles */
@@ -21,6 +29,9 @@ typedef struct {
     /* Called many times a second while a kernel runs. */
     void (*progress)(void *context, const char *kernel, uint64_t blocks_done, uint64_t blocks,
                      uint64_t warp_instructions);
+    /* Called for each running kernel after so many cycles, and whenever one starts or ends. */
+    void (*sample)(void *context, const wf_sample *sample);
+    uint64_t sample_cycles; /* 0 for no samples */
 } wf_device_options;
 
 wf_device *wf_device_create(const wf_params *params, wf_error *error);

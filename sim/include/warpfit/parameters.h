@@ -58,6 +58,9 @@ typedef struct {
 
 extern const wf_param_info wf_param_table[WF_PARAM_COUNT];
 
+/* The power model's parameters come last. */
+#define WF_FIRST_POWER_PARAM WF_P_power_knee_mhz
+
 /* The parameter of another instruction-cache level that matches one of icache0. */
 static inline wf_param wf_icache_param(unsigned level, wf_param of_icache0) {
     return of_icache0 + level * (WF_P_icache1_size_bytes - WF_P_icache0_size_bytes);

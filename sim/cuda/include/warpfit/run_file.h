@@ -13,6 +13,7 @@ enum { WF_LAUNCHES_SHOWN = 20 };
 typedef struct {
     uint32_t settings_bytes, record_bytes; /* which tell a stand-in from another build */
     bool is_functional;
+    uint64_t sample_cycles; /* 0 for no samples */
     char gpu_name[96];
     wf_params params;
 } wf_run_settings;
@@ -24,7 +25,15 @@ typedef struct {
     wf_dim3 grid, block;
     uint64_t device_id; /* differs between processes and after a reset, when time starts again */
     uint64_t stream, start_cycle;
+    const void *tag; /* of its samples */
     wf_counters counters;
 } wf_launch_record;
+
+/* These come before their launch's record. */
+typedef struct {
+    uint32_t names_bytes; /* 0, which tells it from a launch */
+    uint64_t device_id;
+    wf_sample sample;
+} wf_sample_record;
 
 #endif

@@ -1,0 +1,163 @@
+#include "calibrate/cli/cli.h"
+#include "calibrate/outputs.h"
+#include "calibrate/power/report.h"
+#include "calibrate/tables/measurements.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef enum { FIT, ESTIMATE, VALIDATE } action;
+
+typedef struct {
+    action wanted;
+    word_list tables, inputs; /* the first owns its paths */
+    device_facts device;
+    char *device_path;
+    wf_config config;
+    power_table table;
+    term_finding found[WF_TERM_COUNT];
+} power_study;
+
+static bool read_device(power_study *self, const char *folder, wf_error *error) {
+    if (self->device_path)
+        return true;
+    if (asprintf(&self->device_path, "%s/device.csv", folder) < 0)
+        return wf_fail_memory(error);
+    if (access(self->device_path, F_OK) != 0)
+        return true;
+    sheet cells;
+    bool ok = sheet_read(&cells, self->device_path, is_device_column, error) &&
+              device_facts_from_sheet(&self->device, &cells, error);
+    sheet_release(&cells);
+    return ok;
+}
+
+/* A folder stands for its power.csv, as `measure` and `import` write it. */
+static bool find_tables(power_study *self, const arguments *given, wf_error *error) {
+    for (size_t i = 1; i < given->words.count; i++) {
+        struct stat facts;
+        char *word = given->words.items[i], *path = NULL;
+        bool is_folder = stat(word, &facts) == 0 && S_ISDIR(facts.st_mode);
+        if (asprintf(&path, "%s%s", word, is_folder ? "/power.csv" : "") < 0 ||
+            !WF_PUSH(self->tables, path) || !WF_PUSH(self->inputs, path))
+            return wf_fail_memory(error);
+        if (is_folder && !read_device(self, word, error))
+            return false;
+    }
+    return WF_PUSH(self->inputs, self->wanted == FIT ? given->base : given->config) || wf_fail_memory(error);
+}
+
+static bool load_model(power_study *self, const arguments *given, wf_error *error) {
+    bool ok = self->wanted == FIT ? load_base(&self->config, given->base, &self->device, error)
+                                  : load_gpu(&self->config, given->config, error);
+    return ok && apply_sets(&self->config, given, error) &&
+           (self->wanted == FIT || find_energies(&self->config, given, error));
+}
+
+static bool spares_timing_fit(const char *folder, wf_error *error) {
+    path_text path;
+    snprintf(path.text, sizeof path.text, "%s/parameters.csv", folder);
+    return access(path.text, F_OK) != 0 ||
+           wf_fail(error, WF_BAD_INPUT,
+                   "%s holds the gpu.ini of `warpfit fit`; give that as --base, and choose another folder",
+                   folder);
+}
+
+static bool estimate(power_study *self, wf_error *error) {
+    if (self->wanted == FIT)
+        return power_fit(&self->config, &self->table, self->found, error);
+    if (!power_table_covers(&self->table, &self->config, error))
+        return false;
+    FOR_EACH_POWER_ROW (row, &self->table)
+        power_row_estimate(row, &self->config.params);
+    return true;
+}
+
+static void print_cautions(const power_study *self) {
+    const power_table *data = &self->table;
+    const char *fitted_to = self->config.origin[WF_P_power_mean_watts];
+    size_t extrapolated = 0;
+    FOR_EACH_POWER_ROW (row, data)
+        extrapolated += row->is_extrapolated;
+    if (extrapolated)
+        fprintf(stderr, "warpfit: %zu rows are extrapolated: their clocks are outside those of the fit\n",
+                extrapolated);
+    if (data->throttled_rows)
+        fprintf(stderr, "warpfit: %zu throttled rows were left out\n", data->throttled_rows);
+    if (data->needs_watts && !is_measured_source(data->source))
+        fprintf(stderr, "warpfit: the watts of %s were not measured on a card\n", data->path);
+    if (self->wanted == VALIDATE && strncmp(fitted_to, "of ", 3) == 0 &&
+        strcmp(fitted_to + 3, basename(data->path)) == 0)
+        fprintf(stderr,
+                "warpfit: the energies were fitted to a table named %s; if it is this one, these are "
+                "training errors\n",
+                fitted_to + 3);
+}
+
+static bool write_files(const power_study *self, const power_report *report, const char *folder,
+                        wf_error *error) {
+    bool has_watts = self->table.has.watts;
+    const planned_output files[] = {
+        {"gpu.ini", write_ini, &self->config, self->wanted == FIT},
+        {"energies.csv", write_energies, report, self->wanted == FIT},
+        {"power-errors.csv", write_power_errors, report, self->wanted != ESTIMATE},
+        {"estimates.csv", write_estimates, report, true},
+        {"estimates.svg", plot_estimates, report, has_watts && self->wanted != ESTIMATE},
+        {"breakdown.svg", plot_breakdown, report, true},
+        {"clocks.svg", plot_clocks, report, true},
+    };
+    return output_folder(folder, files, WF_COUNT(files), self->inputs.items, self->inputs.count, error);
+}
+
+static bool report_on(const power_study *self, const arguments *given, wf_error *error) {
+    power_report report = {&self->table, &self->config, self->wanted == FIT ? self->found : NULL};
+    print_cautions(self);
+    if (given->output && !write_files(self, &report, given->output, error))
+        return false;
+    if (self->wanted == ESTIMATE)
+        return given->output || output_file(NULL, NULL, 0, write_estimates, &report, error);
+    print_power_summary(&report, stdout);
+    double mean_percent = power_errors_of(&self->table).mean_percent;
+    return !(mean_percent > given->max_error_percent) ||
+           wf_fail(error, WF_WRONG_RESULT, "the mean error of %.2f%% is over --max-error %g", mean_percent,
+                   given->max_error_percent);
+}
+
+static bool run(const arguments *given, wf_error *error) {
+    int wanted =
+        given->words.count < 2 ? -1 : wf_choice_index("fit|estimate|validate", given->words.items[0]);
+    if (wanted < 0)
+        return fail_usage(&power_command, "give fit, estimate or validate, and a table", error);
+    if (wanted == FIT ? !given->output || given->config || given->energies : !given->config || given->base)
+        return fail_usage(&power_command,
+                          wanted == FIT ? "fit takes -o, and its GPU as --base" : "give the GPU as --config",
+                          error);
+    power_study self = {.wanted = (action)wanted,
+                        .table = {.gpu = &self.config.params, .needs_watts = wanted != ESTIMATE}};
+    bool ok = (wanted != FIT || spares_timing_fit(given->output, error)) &&
+              find_tables(&self, given, error) && load_model(&self, given, error);
+    for (size_t i = 0; ok && i < self.tables.count; i++)
+        ok = power_table_read(&self.table, self.tables.items[i], error);
+    ok = ok && estimate(&self, error) && report_on(&self, given, error);
+    power_table_release(&self.table);
+    for (size_t i = 0; i < self.tables.count; i++)
+        free(self.tables.items[i]);
+    free(self.tables.items);
+    free(self.inputs.items);
+    free(self.device_path);
+    return ok;
+}
+
+const command power_command = {
+    "power",
+    "fit TABLE... -o OUT [--base GPU] | estimate TABLE... --config GPU | validate TABLE... --config GPU",
+    "fit gives the base GPU energies that match a table's watts, and reports its error on workloads held "
+    "out.\n"
+    "estimate prints the watts of each row, by component. validate compares them with the table's.\n"
+    "With -o each writes its tables and plots there. A folder stands for its power.csv and device.csv.",
+    "obcsem",
+    run,
+};

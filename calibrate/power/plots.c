@@ -1,0 +1,106 @@
+#include "calibrate/power/report.h"
+#include "calibrate/tables/table.h"
+#include "plots/plot.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char text[256];
+} title_text;
+
+static title_text title_of(const power_report *self, const char *subject) {
+    title_text title;
+    snprintf(title.text, sizeof title.text, "%.60s: %s", basename(self->table->path), subject);
+    return title;
+}
+
+static const char *given_label(const power_report *self) {
+    return is_measured_source(self->table->source) ? "measured" : "given, not measured";
+}
+
+static const char *estimate_label(const power_report *self) {
+    return self->found ? "estimated, workload held out" : "estimated";
+}
+
+bool plot_estimates(FILE *out, const void *report, wf_error *error) {
+    const power_report *self = report;
+    plot_point *points = calloc(self->table->rows.count, sizeof *points);
+    if (!points)
+        return wf_fail_memory(error);
+    FOR_EACH_POWER_ROW (row, self->table)
+        points[row - self->table->rows.items] =
+            (plot_point){.given = row->watts, .tuned = row->estimate.watts, .is_held_out = self->found};
+    power_errors errors = power_errors_of(self->table);
+    char subject[96], x_label[64];
+    snprintf(subject, sizeof subject, "mean error %.1f%%, r = %.3f", errors.mean_percent, errors.correlation);
+    snprintf(x_label, sizeof x_label, "watts, %s", given_label(self));
+    title_text title = title_of(self, subject);
+    correlation_plot plot = {title.text,
+                             x_label,
+                             "watts, estimated",
+                             self->found ? "" : "a row",
+                             self->found ? "a row, its workload held out" : "",
+                             points,
+                             self->table->rows.count};
+    bool ok = plot_correlation(&plot, out, error);
+    free(points);
+    return ok;
+}
+
+bool plot_breakdown(FILE *out, const void *report, wf_error *error) {
+    const power_report *self = report;
+    const power_table *data = self->table;
+    stack_column *bars = calloc(data->workloads.count, sizeof *bars);
+    if (!bars)
+        return wf_fail_memory(error);
+    FOR_EACH_POWER_ROW (row, data)
+        bars[row->workload].width++;
+    FOR_EACH_POWER_ROW (row, data) {
+        stack_column *bar = &bars[row->workload];
+        bar->label = data->workloads.items[row->workload];
+        bar->mark += row->watts / bar->width;
+        stack_add(bar, &row->estimate, 1 / bar->width);
+    }
+    title_text title =
+        title_of(self, self->found ? "each workload's mean, held out" : "each workload's mean");
+    stack_plot plot = {title.text, NULL, data->has.watts ? given_label(self) : "", bars,
+                       data->workloads.count};
+    bool ok = plot_stack(&plot, out, error);
+    free(bars);
+    return ok;
+}
+
+static int compare_clocks(const void *left, const void *right) {
+    const clock_point *first = left, *second = right;
+    double order = first->memory_mhz != second->memory_mhz ? first->memory_mhz - second->memory_mhz
+                                                           : first->core_mhz - second->core_mhz;
+    return (order > 0) - (order < 0);
+}
+
+bool plot_clocks(FILE *out, const void *report, wf_error *error) {
+    const power_report *self = report;
+    size_t rows = self->table->rows.count, count = 0;
+    clock_point *points = calloc(rows, sizeof *points);
+    if (!points)
+        return wf_fail_memory(error);
+    FOR_EACH_POWER_ROW (row, self->table)
+        points[row - self->table->rows.items] =
+            (clock_point){row->done.core_mhz, row->done.memory_mhz, row->watts, row->estimate.watts};
+    qsort(points, rows, sizeof *points, compare_clocks);
+    for (size_t first = 0, end = 0; first < rows; first = end) {
+        clock_point mean = points[first];
+        for (end = first + 1; end < rows && compare_clocks(&mean, &points[end]) == 0; end++) {
+            mean.given += (points[end].given - mean.given) / (double)(end - first + 1);
+            mean.estimated += (points[end].estimated - mean.estimated) / (double)(end - first + 1);
+        }
+        points[count++] = mean;
+    }
+    title_text title = title_of(self, "mean power against clock");
+    clock_plot plot = {title.text, self->table->has.watts ? given_label(self) : "", estimate_label(self),
+                       points, count};
+    bool ok = plot_against_clock(&plot, out, error);
+    free(points);
+    return ok;
+}
