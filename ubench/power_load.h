@@ -16,6 +16,8 @@ typedef struct {
 /* Each kernel at several counts of lanes and SMs. False past the last. */
 bool power_load_at(size_t index, const gpu_scale *gpu, power_load *load);
 
+bool power_load_runs_on(power_load load, const wf_params *gpu);
+
 typedef struct {
     power_load load;
     target *where;
@@ -28,6 +30,7 @@ bool power_load_prepare(loaded_power *self, power_load load, target *where, wf_e
 bool power_load_start(const loaded_power *self, uint32_t turns, wf_error *error);
 
 /* What the simulator counts in one turn, once the caches have settled. */
-bool power_load_count(power_load load, const wf_params *gpu, double per_turn[WF_COUNTER_COUNT], wf_error *error);
+bool power_load_count(power_load load, const wf_params *gpu, double per_turn[WF_COUNTER_COUNT],
+                      wf_error *error);
 
 #endif

@@ -43,7 +43,7 @@ bool load_base(wf_config *base, const char *name, const device_facts *device, wf
         return false;
     if (is_builtin(name))
         wf_config_copy_power(base, NULL); /* they are another card's */
-    if (!*device->name) {
+    if (!*device->name && (is_builtin(name) || *base->gpgpusim_options)) {
         char own_name[160];
         snprintf(own_name, sizeof own_name, "GPU fitted from %s", base->name);
         wf_config_set_name(base, own_name);
@@ -61,10 +61,12 @@ bool find_energies(wf_config *config, const arguments *given, wf_error *error) {
     wf_config lender;
     if (!wf_config_load(&lender, name, error))
         return false;
-    bool may_lend = given->energies || (*config->gpgpusim_options && lender.params.gpu_compute_capability == capability);
+    bool may_lend =
+        given->energies || (*config->gpgpusim_options && lender.params.gpu_compute_capability == capability);
     if (!may_lend || !wf_has_energies(&lender.params))
         return wf_fail(error, WF_BAD_INPUT,
-                       "%s has no energies; fit them with `warpfit power fit`, or borrow another GPU's with --energies GPU",
+                       "%s has no energies; fit them with `warpfit power fit`, or borrow another GPU's with "
+                       "--energies GPU",
                        given->energies ? lender.name : config->name);
     fprintf(stderr, "warpfit: the energies are borrowed from %s\n", lender.name);
     wf_config_copy_power(config, &lender);

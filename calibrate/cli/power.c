@@ -100,6 +100,9 @@ static void print_cautions(const power_study *self) {
 static bool write_files(const power_study *self, const power_report *report, const char *folder,
                         wf_error *error) {
     bool has_watts = self->table.has.watts;
+    bool has_clocks = false;
+    FOR_EACH_POWER_ROW (row, &self->table)
+        has_clocks |= row->done.core_mhz != self->table.rows.items[0].done.core_mhz;
     const planned_output files[] = {
         {"gpu.ini", write_ini, &self->config, self->wanted == FIT},
         {"energies.csv", write_energies, report, self->wanted == FIT},
@@ -107,7 +110,7 @@ static bool write_files(const power_study *self, const power_report *report, con
         {"estimates.csv", write_estimates, report, true},
         {"estimates.svg", plot_estimates, report, has_watts && self->wanted != ESTIMATE},
         {"breakdown.svg", plot_breakdown, report, true},
-        {"clocks.svg", plot_clocks, report, true},
+        {"clocks.svg", plot_clocks, report, has_clocks},
     };
     return output_folder(folder, files, WF_COUNT(files), self->inputs.items, self->inputs.count, error);
 }

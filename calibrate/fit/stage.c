@@ -234,6 +234,8 @@ void fit_stage(fitter *self, const stage *listed, const measurements *data) {
     start(self, own, data, &points);
     for (unsigned round = 0; round < (own->scans && !own->is_noisy && count > 1 ? ROUNDS : 1); round++)
         refine(self, own, &points, results);
+    if (own->polish)
+        own->polish(self, &points);
     for (size_t k = 0; k < count; k++) {
         wf_param param = own->moves[k].param;
         if (is_continuous(param) && continuous_count >= points.count)

@@ -25,6 +25,7 @@ typedef struct stage {
     /* These may be NULL. The first picks the samples that show the parameters; the second proposes values. */
     bool (*takes)(const wf_params *params, const sample *own);
     void (*guess)(fitter *self, const curve *source, const evidence *points);
+    void (*polish)(fitter *self, const evidence *points); /* after the search */
 } stage;
 
 /* Those before the ladders and those after. A stage with no name ends each. */

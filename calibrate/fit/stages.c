@@ -53,6 +53,23 @@ static void guess_tlbs(fitter *self, const curve *source, const evidence *points
     }
 }
 
+/* Longer batches and dearer turns both slow a copy, and slopes are too noisy to follow the valley between
+ * them. */
+static void trade_batches_for_turns(fitter *self, const evidence *points) {
+    enum { MOST_STEPS = 3 };
+    for (int direction = 1; direction >= -1; direction -= 2) {
+        for (unsigned step = 0; step < MOST_STEPS; step++) {
+            wf_params candidate = self->params;
+            assign(self, &candidate, WF_P_dram_batch_lines,
+                   candidate.dram_batch_lines * pow(0.85, direction));
+            assign(self, &candidate, WF_P_dram_turnaround, candidate.dram_turnaround + 0.06 * direction);
+            if (loss_of(self, &candidate, points) >= loss_of(self, &self->params, points))
+                break;
+            self->params = candidate;
+        }
+    }
+}
+
 static bool hits_as_a_texture(const wf_params *params, const sample *own) {
     return sample_x(own) <=
            (params->texture_size_bytes ? params->texture_size_bytes : params->l1d_size_bytes) / 2.0;
@@ -194,6 +211,7 @@ const stage late_stages[] = {
      10,
      .scans = true,
      .is_noisy = true,
-     .noise = 0.03},
+     .noise = 0.03,
+     .polish = trade_batches_for_turns},
     {0},
 };

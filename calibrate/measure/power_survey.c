@@ -13,14 +13,15 @@ static const double SETTLED_WITHIN = 0.01;
 
 static bool list_loads(power_survey *self, const wf_params *gpu, wf_error *error) {
     gpu_scale scale = scale_of_config(gpu);
-    for (surveyed_load next = {0}; power_load_at(self->loads.count, &scale, &next.load);)
-        if (!WF_PUSH(self->loads, next))
+    surveyed_load next = {0};
+    for (size_t i = 0; power_load_at(i, &scale, &next.load); i++)
+        if (power_load_runs_on(next.load, gpu) && !WF_PUSH(self->loads, next))
             return wf_fail_memory(error);
     return true;
 }
 
-/* A load that needs a unit which the GPU lacks is dropped. */
-static bool count_loads(power_survey *self, const wf_params *gpu, unsigned jobs, FILE *progress_out, wf_error *error) {
+static bool count_loads(power_survey *self, const wf_params *gpu, unsigned jobs, FILE *progress_out,
+                        wf_error *error) {
     if (!list_loads(self, gpu, error))
         return false;
     progress shown = progress_start(progress_out, (double)self->loads.count);
@@ -29,24 +30,21 @@ static bool count_loads(power_survey *self, const wf_params *gpu, unsigned jobs,
 #pragma omp parallel for schedule(dynamic) num_threads(jobs ? (int)jobs : omp_get_max_threads())
     for (size_t i = 0; i < self->loads.count; i++) {
         wf_error own;
-        bool has_failed = !power_load_count(self->loads.items[i].load, gpu, self->loads.items[i].counts, &own);
+        bool has_failed =
+            !power_load_count(self->loads.items[i].load, gpu, self->loads.items[i].counts, &own);
 #pragma omp critical
         {
-            if (has_failed && own.status != WF_UNSUPPORTED)
+            if (has_failed)
                 *error = own, ok = false;
             progress_tick(&shown);
         }
     }
     progress_finish(&shown);
-    size_t kept = 0;
-    for (size_t i = 0; i < self->loads.count; i++)
-        if (self->loads.items[i].counts[WF_C_cycles] > 0)
-            self->loads.items[kept++] = self->loads.items[i];
-    self->loads.count = kept;
     return ok;
 }
 
-bool survey_simulated_power(power_survey *self, const wf_config *config, unsigned jobs, FILE *progress_out, wf_error *error) {
+bool survey_simulated_power(power_survey *self, const wf_config *config, unsigned jobs, FILE *progress_out,
+                            wf_error *error) {
     enum { TURNS = 1024 }; /* which keeps the fractions of a count */
     const wf_params *gpu = &config->params;
     snprintf(self->source, sizeof self->source, "simulated by WarpFit on %s (not measured)", config->name);
@@ -60,7 +58,8 @@ bool survey_simulated_power(power_survey *self, const wf_config *config, unsigne
             counted.by_index[counter] = (uint64_t)(next->counts[counter] * TURNS);
         wf_activity done = wf_activity_of(gpu, &counted);
         next->seconds = done.seconds / TURNS;
-        next->mean = (sensor_reading){.watts = wf_power_of(gpu, &done).watts, .core_mhz = done.core_mhz, .memory_mhz = done.memory_mhz};
+        next->mean = (sensor_reading){
+            .watts = wf_power_of(gpu, &done).watts, .core_mhz = done.core_mhz, .memory_mhz = done.memory_mhz};
     }
     return true;
 }
@@ -78,9 +77,11 @@ static bool choose_turns(metering *self) {
     target *where = self->loaded.where;
     for (self->turns = 1;; self->turns *= 2) {
         double start_seconds = omp_get_wtime();
-        if (!power_load_start(&self->loaded, self->turns, self->error) || !where->finish(where, &(double){0}, self->error))
+        if (!power_load_start(&self->loaded, self->turns, self->error) ||
+            !where->finish(where, &(double){0}, self->error))
             return false;
-        if (omp_get_wtime() - start_seconds >= self->stretch_seconds / LAUNCHES_PER_STRETCH || self->turns == MOST_TURNS)
+        if (omp_get_wtime() - start_seconds >= self->stretch_seconds / LAUNCHES_PER_STRETCH ||
+            self->turns == MOST_TURNS)
             return true;
     }
 }
@@ -91,8 +92,8 @@ static bool measure_stretch(metering *self, surveyed_load *own) {
     sensor_reading mean = {0}, reading;
     double end_seconds = omp_get_wtime() + self->stretch_seconds, seconds = 0;
     for (unsigned launches = 1; launches == 1 || omp_get_wtime() < end_seconds; launches++) {
-        if (!power_load_start(&self->loaded, self->turns, self->error) || !nvml_read(&self->sensors, &reading, self->error) ||
-            !where->finish(where, &seconds, self->error))
+        if (!power_load_start(&self->loaded, self->turns, self->error) ||
+            !nvml_read(&self->sensors, &reading, self->error) || !where->finish(where, &seconds, self->error))
             return false;
         mean.watts += (reading.watts - mean.watts) / launches;
         mean.core_mhz += (reading.core_mhz - mean.core_mhz) / launches;
@@ -111,15 +112,18 @@ static bool measure_load(metering *self, card *measured, surveyed_load *own) {
     if (!where)
         return false;
     /* The first launch also waits for the driver, so the turns are chosen twice. */
-    bool ok = power_load_prepare(&self->loaded, own->load, where, self->error) && choose_turns(self) && choose_turns(self);
-    for (unsigned done = 0; ok && done < MOST_STRETCHES && (done < LEAST_STRETCHES || !own->has_settled); done++)
+    bool ok = power_load_prepare(&self->loaded, own->load, where, self->error) && choose_turns(self) &&
+              choose_turns(self);
+    for (unsigned done = 0; ok && done < MOST_STRETCHES && (done < LEAST_STRETCHES || !own->has_settled);
+         done++)
         ok = measure_stretch(self, own);
     own->counts[WF_C_active_sm_cycles] = own->seconds * own->mean.core_mhz * 1e6 * own->load.sms;
     where->close(where);
     return ok;
 }
 
-/* Counts depend little on a config, so the built-in GPU of the card's generation will do, at the card's size. */
+/* Counts depend little on a config, so the built-in GPU of the card's generation will do, at the card's size.
+ */
 static bool config_like(const card_facts *facts, wf_config *config, wf_error *error) {
     double capability = facts->capability_major + facts->capability_minor / 10.0;
     if (!wf_config_load(config, wf_builtin_for(capability), error))
@@ -139,14 +143,16 @@ static bool is_idle(card *measured, wf_error *error) {
     return ok;
 }
 
-bool survey_card_power(power_survey *self, card *measured, double stretch_seconds, FILE *progress_out, wf_error *error) {
-    snprintf(self->source, sizeof self->source, "warpfit measure on %s; watts from NVML and counts from the simulator",
-             measured->facts.name);
+bool survey_card_power(power_survey *self, card *measured, double stretch_seconds, FILE *progress_out,
+                       wf_error *error) {
+    snprintf(self->source, sizeof self->source,
+             "warpfit measure on %s; watts from NVML and counts from the simulator", measured->facts.name);
     self->is_measured = self->has_watts = true;
     metering state = {.stretch_seconds = stretch_seconds, .error = error};
     wf_config config;
-    bool ok = nvml_open(&state.sensors, measured, error) && nvml_read(&state.sensors, &(sensor_reading){0}, error) &&
-              is_idle(measured, error) && config_like(&measured->facts, &config, error) &&
+    bool ok = nvml_open(&state.sensors, measured, error) &&
+              nvml_read(&state.sensors, &(sensor_reading){0}, error) && is_idle(measured, error) &&
+              config_like(&measured->facts, &config, error) &&
               count_loads(self, &config.params, 0, progress_out, error);
     progress shown = progress_start(progress_out, (double)self->loads.count);
     if (ok)
@@ -176,7 +182,8 @@ bool write_power_survey(FILE *out, const void *survey, wf_error *error) {
     for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++)
         if (is_in_model(counter))
             fprintf(out, ",%s", wf_counter_table[counter].name);
-    for (const surveyed_load *next = self->loads.items; next < self->loads.items + self->loads.count; next++) {
+    for (const surveyed_load *next = self->loads.items; next < self->loads.items + self->loads.count;
+         next++) {
         fprintf(out, "\n%s,%u,%u,", next->load.name, next->load.lanes, next->load.sms);
         if (self->has_watts)
             fprintf(out, "%.3f,", next->mean.watts);

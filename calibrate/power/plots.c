@@ -17,7 +17,7 @@ static title_text title_of(const power_report *self, const char *subject) {
 }
 
 static const char *given_label(const power_report *self) {
-    return is_measured_source(self->table->source) ? "measured" : "given, not measured";
+    return is_measured_source(self->table->source) ? "measured" : "not measured";
 }
 
 static const char *estimate_label(const power_report *self) {
