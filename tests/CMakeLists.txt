@@ -35,6 +35,10 @@ endforeach()
 target_link_libraries(test_cuda_fat_binary PRIVATE warpfit_binary PkgConfig::ZSTD PkgConfig::LZ4)
 add_dependencies(test_cuda_run launch_ptx)
 
+add_library(mock_nvml SHARED cuda/mock_nvml.c)
+set_target_properties(mock_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY mock)
+add_dependencies(test_cuda_measure mock_nvml)
+
 # These load the stand-in for libcudart into other programs, where a sanitizer's runtime is not.
 get_property(preloading DIRECTORY PROPERTY TESTS)
 list(FILTER preloading INCLUDE REGEX "^cuda/(nvcc_|run$|measure$)")

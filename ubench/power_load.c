@@ -51,8 +51,8 @@ static const power_kernel kernels[] = {
     {.name = "texture",
      .step = MOVE "shr.u32 word, at, 2;\ntex.1d.v4.u32.s32 {word, t1, t2, t3}, [texture, {word}];\n" KEEP},
     {.name = "constant",
-     .step = "add.u32 uniform, uniform, turns;\nand.b32 word, uniform, 0x1f;\nmov.u64 address, "
-             "constants;\nmad.wide.u32 address, word, 64, address;\nld.const.u32 word, [address];\n" KEEP},
+     .step = "add.u32 uniform, uniform, turns;\nand.b32 word, uniform, 15;\nmov.u64 address, "
+             "constants;\nmad.wide.u32 address, word, 4, address;\nld.const.u32 word, [address];\n" KEEP},
     {.name = "shared_read", .step = "ld.volatile.shared.u32 word, [own + 0x#000];\n" KEEP},
     {.name = "shared_write", .step = "st.volatile.shared.u32 [own + 0x#000], i#;\nadd.u32 i#, i#, odd;\n"},
     {.name = "l1_read", .step = ADDRESS "ld.global.ca.u32 word, [address];\n" KEEP},
@@ -92,7 +92,7 @@ static void write_for_chains(FILE *out, const char *text, unsigned times) {
 }
 
 static void write_kernel(FILE *out, void *subject) {
-    fputs(".const .u32 constants[512];\n"
+    fputs(".const .u32 constants[16];\n"
           ".visible .entry load(.param .u64 p_memory, .param .u64 p_texture, .param .u64 p_results, .param "
           ".u32 p_mask,\n"
           "                     .param .u32 p_lanes, .param .u32 p_turns) .maxntid 1024 {\n"

@@ -47,8 +47,9 @@ bool load_gpu(wf_config *config, const char *name, wf_error *error);
 /* Applies each --set, and checks the result. */
 bool apply_sets(wf_config *config, const arguments *given, wf_error *error);
 
-/* The GPU that a fit starts from, with the device's facts. `name` may be NULL. */
-bool load_base(wf_config *base, const char *name, const device_facts *device, wf_error *error);
+/* The GPU that a fit starts from, with the device's facts. `name` may be NULL. It is renamed, unless it is a
+ * file of the same card. */
+bool load_base(wf_config *base, const char *name, const device_facts *device, bool file_is_of_card, wf_error *error);
 
 /* Makes sure that the config has energies, and says so if they are another GPU's. */
 bool find_energies(wf_config *config, const arguments *given, wf_error *error);

@@ -32,7 +32,7 @@ static bool is_builtin(const char *name) {
     return false;
 }
 
-bool load_base(wf_config *base, const char *name, const device_facts *device, wf_error *error) {
+bool load_base(wf_config *base, const char *name, const device_facts *device, bool file_is_of_card, wf_error *error) {
     if (!name && device->is_stated[WF_P_gpu_compute_capability]) {
         name = wf_builtin_for(device->values.gpu_compute_capability);
     } else if (!name) {
@@ -43,7 +43,7 @@ bool load_base(wf_config *base, const char *name, const device_facts *device, wf
         return false;
     if (is_builtin(name))
         wf_config_copy_power(base, NULL); /* they are another card's */
-    if (!*device->name && (is_builtin(name) || *base->gpgpusim_options)) {
+    if (!*device->name && (is_builtin(name) || !file_is_of_card)) {
         char own_name[160];
         snprintf(own_name, sizeof own_name, "GPU fitted from %s", base->name);
         wf_config_set_name(base, own_name);

@@ -51,7 +51,7 @@ static bool find_tables(power_study *self, const arguments *given, wf_error *err
 }
 
 static bool load_model(power_study *self, const arguments *given, wf_error *error) {
-    bool ok = self->wanted == FIT ? load_base(&self->config, given->base, &self->device, error)
+    bool ok = self->wanted == FIT ? load_base(&self->config, given->base, &self->device, true, error)
                                   : load_gpu(&self->config, given->config, error);
     return ok && apply_sets(&self->config, given, error) &&
            (self->wanted == FIT || find_energies(&self->config, given, error));

@@ -2,6 +2,7 @@
 #include "bench.h"
 #include "calibrate/tables/table.h"
 #include "toolkit.h"
+#include "ubench/power_load.h"
 #include "warpfit/driver.h"
 #include "warpfit/elf_file.h"
 
@@ -110,6 +111,11 @@ TEST(every_benchmark_assembles_and_code_keeps_its_size) {
         for (const benchmark *const *next = all_benchmarks; *next; next++)
             for (size_t k = 0; k < (*next)->sweep_count; k++)
                 assemble_sweep(&where, *next, &(*next)->sweeps[k]);
+        power_load load;
+        for (size_t k = 0; power_load_at(k, &where.scale, &load); k += 2) {
+            CHECK(!power_load_prepare(&(loaded_power){0}, load, &where, &error));
+            CHECK_CONTAINS(error.message, "the kernel was accepted");
+        }
         bench_point local = point_of(&latency_benchmark, WF_KIB(4), "space=local");
         CHECK(!benchmark_run(&latency_benchmark, &where, &local, &(double){0}, &error));
         CHECK(!observe_clock(&where, &(double){0}, &error));
