@@ -1,4 +1,5 @@
-/* A label such as "btree_k2" names a benchmark loosely, and a kernel only by a number that no file explains. */
+/* A label such as "btree_k2" names a benchmark loosely, and a kernel only by a number that no file explains.
+ */
 #include "calibrate/import/accelwattch.h"
 
 #include "calibrate/power/table.h"
@@ -26,8 +27,13 @@ static const char *label_of(const sheet_row *labelled) {
 /* The length of a name without any "_k2" at its end. */
 static size_t stem_length(const char *name) {
     const char *suffix = strrchr(name, '_');
-    bool is_numbered = suffix && tolower((unsigned char)suffix[1]) == 'k' && suffix[2] && !suffix[2 + strspn(suffix + 2, "0123456789")];
+    bool is_numbered = suffix && tolower((unsigned char)suffix[1]) == 'k' && suffix[2] &&
+                       !suffix[2 + strspn(suffix + 2, "0123456789")];
     return is_numbered ? (size_t)(suffix - name) : strlen(name);
+}
+
+static bool is_significant(char byte) {
+    return isalnum((unsigned char)byte) || byte & 0x80;
 }
 
 /* Only letters and digits count, and the benchmark's name may go on. */
@@ -36,9 +42,10 @@ static bool names_benchmark(const char *label, const char *name) {
     if (*number && strcasecmp(number, label_end) != 0)
         return false;
     for (; label < label_end; label++) {
-        while (*name && !isalnum((unsigned char)*name))
+        while (*name && !is_significant(*name))
             name++;
-        if (isalnum((unsigned char)*label) && (!*name || tolower((unsigned char)*label) != tolower((unsigned char)*name++)))
+        if (is_significant(*label) &&
+            (!*name || tolower((unsigned char)*label) != tolower((unsigned char)*name++)))
             return false;
     }
     return true;
@@ -56,9 +63,11 @@ static bool may_join(const accelwattch_import *self, const char *label, const sh
     return names_benchmark(label, name);
 }
 
-static bool fail_ambiguous(const accelwattch_import *self, const char *label, const sheet_row *first, const sheet_row *second, wf_error *error) {
+static bool fail_ambiguous(const accelwattch_import *self, const char *label, const sheet_row *first,
+                           const sheet_row *second, wf_error *error) {
     return wf_fail(error, WF_BAD_INPUT,
-                   "%s could be %.200s (%s:%u) or %.200s (line %u); give --join a table with the columns label and kernel, where a part of the name will do",
+                   "%s could be %.200s (%s:%u) or %.200s (line %u); give --join a table with the columns "
+                   "label and kernel, where a part of the name will do",
                    label, cell_of(&self->counters, first, "kernel"), self->counters.path, first->line,
                    cell_of(&self->counters, second, "kernel"), second->line);
 }
@@ -66,11 +75,13 @@ static bool fail_ambiguous(const accelwattch_import *self, const char *label, co
 static bool join_row(accelwattch_import *self, const sheet_row *labelled, FILE *warnings, wf_error *error) {
     const char *label = label_of(labelled);
     joined_row next = {.labelled = labelled};
-    if (!sheet_read_amount(&self->watts, labelled, sheet_column(&self->watts, "mean_hw_power"), false, &next.watts, error))
+    if (!sheet_read_amount(&self->watts, labelled, sheet_column(&self->watts, "mean_hw_power"), false,
+                           &next.watts, error))
         return false;
     if (*label == '\0')
         return wf_fail(error, WF_BAD_INPUT, "the row has no label");
-    for (const sheet_row *row = self->counters.rows.items; row < self->counters.rows.items + self->counters.rows.count; row++) {
+    for (const sheet_row *row = self->counters.rows.items;
+         row < self->counters.rows.items + self->counters.rows.count; row++) {
         if (!may_join(self, label, row))
             continue;
         if (next.counted)
@@ -80,9 +91,11 @@ static bool join_row(accelwattch_import *self, const sheet_row *labelled, FILE *
     for (size_t i = 0; i < self->rows.count; i++)
         if (self->rows.items[i].counted == next.counted)
             return wf_fail(error, WF_BAD_INPUT, "%s and %s could both be %s:%u; say which with --join",
-                           label_of(self->rows.items[i].labelled), label, self->counters.path, next.counted->line);
+                           label_of(self->rows.items[i].labelled), label, self->counters.path,
+                           next.counted->line);
     if (!next.counted)
-        fprintf(warnings, "warpfit: %s:%u: %s has no counters, and was left out\n", self->watts.path, labelled->line, label);
+        fprintf(warnings, "warpfit: %s:%u: %s has no counters, and was left out\n", self->watts.path,
+                labelled->line, label);
     return !next.counted || WF_PUSH(self->rows, next) || wf_fail_memory(error);
 }
 
@@ -99,13 +112,17 @@ static bool is_power_table(const char *path, wf_error *error) {
 
 static bool has_column(const sheet *cells, const char *name, const char *what, wf_error *error) {
     return (sheet_column(cells, name) != NO_COLUMN ||
-            wf_fail(error, WF_BAD_INPUT, "%s:%u: %s needs the column %s", cells->path, WF_MAX(cells->header.line, 1), what, name)) &&
+            wf_fail(error, WF_BAD_INPUT, "%s:%u: %s needs the column %s", cells->path,
+                    WF_MAX(cells->header.line, 1), what, name)) &&
            (cells->rows.count <= LABEL_LIMIT ||
-            wf_fail(error, WF_BAD_INPUT, "%s: there are more rows than the limit of %d", cells->path, LABEL_LIMIT));
+            wf_fail(error, WF_BAD_INPUT, "%s: there are more rows than the limit of %d", cells->path,
+                    LABEL_LIMIT));
 }
 
-bool accelwattch_read(accelwattch_import *self, char *const paths[2], const char *join_path, FILE *warnings, wf_error *error) {
-    if (!sheet_read(&self->counters, paths[0], is_known_column, error) || !sheet_read(&self->watts, paths[1], is_known_column, error))
+bool accelwattch_read(accelwattch_import *self, char *const paths[2], const char *join_path, FILE *warnings,
+                      wf_error *error) {
+    if (!sheet_read(&self->counters, paths[0], is_known_column, error) ||
+        !sheet_read(&self->watts, paths[1], is_known_column, error))
         return false;
     if (sheet_column(&self->counters, "mean_hw_power") != NO_COLUMN) {
         sheet swapped = self->watts;
@@ -113,14 +130,18 @@ bool accelwattch_read(accelwattch_import *self, char *const paths[2], const char
         self->counters = swapped;
     }
     if (!has_column(&self->counters, "benchmark", "AccelWattch's hw_perf.csv", error) ||
-        !has_column(&self->watts, "mean_hw_power", "AccelWattch's file of watts", error) || !is_power_table(self->counters.path, error) ||
-        (join_path && !(sheet_read(&self->join, join_path, is_known_column, error) && has_column(&self->join, "label", "--join", error) &&
+        !has_column(&self->watts, "mean_hw_power", "AccelWattch's file of watts", error) ||
+        !is_power_table(self->counters.path, error) ||
+        (join_path && !(sheet_read(&self->join, join_path, is_known_column, error) &&
+                        has_column(&self->join, "label", "--join", error) &&
                         has_column(&self->join, "kernel", "--join", error))))
         return false;
-    for (const sheet_row *row = self->watts.rows.items; row < self->watts.rows.items + self->watts.rows.count; row++)
+    for (const sheet_row *row = self->watts.rows.items; row < self->watts.rows.items + self->watts.rows.count;
+         row++)
         if (!join_row(self, row, warnings, error))
             return wf_fail_at(error, "%s:%u: ", self->watts.path, row->line);
-    return self->rows.count > 0 || wf_fail(error, WF_BAD_INPUT, "no label of %s names a benchmark of %s", self->watts.path, self->counters.path);
+    return self->rows.count > 0 || wf_fail(error, WF_BAD_INPUT, "no label of %s names a benchmark of %s",
+                                           self->watts.path, self->counters.path);
 }
 
 void accelwattch_release(accelwattch_import *self) {

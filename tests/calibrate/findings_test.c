@@ -27,7 +27,9 @@ static void check_finding(const char *parameters, const char *key, const char *s
 TEST(a_curve_that_ends_inside_l2_leaves_l2_s_size_and_dram_alone) {
     make_curve("short", 400);
     MUST_RUN("warpfit fit short.csv -o short");
-    wf_config base = gpu_with("v100", "");
+    wf_config base;
+    wf_error error;
+    REQUIRE_OK(wf_config_load(&base, "v100", &error), error);
     const char *found = file_text("short/parameters.csv");
     check_finding(found, "l1d.size_bytes", "fitted", 49152, 1);
     check_finding(found, "l2.latency", "fitted", 240, 0);
