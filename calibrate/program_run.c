@@ -32,7 +32,7 @@ static bool split_words(char *text, char **words, wf_error *error) {
         char quote = 0;
         for (; *text && (quote || !strchr(" \t", *text)); text++) {
             if (quote ? *text == quote : strchr("'\"", *text) != NULL)
-                quote ^= *text;
+                quote = (char)(quote ^ *text);
             else if (!quote && strchr("|;<>&`", *text))
                 return wf_fail(error, WF_BAD_INPUT,
                                "the command has %c, but no shell runs it; put it in a script", *text);

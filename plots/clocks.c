@@ -11,8 +11,8 @@ static void write_data(const void *subject, FILE *script) {
     fputs("$points << END\n", script);
     for (const clock_point *next = plot->points, *end = next + plot->point_count; next < end; next++) {
         bool ends_line = next + 1 == end || next[1].memory_mhz != next->memory_mhz;
-        fprintf(script, "%.6g %.6g %.6g %.0f\n%s", next->core_mhz, isnan(next->given) ? -1 : next->given, next->estimated,
-                ends_line ? next->memory_mhz : 0, ends_line ? "\n" : "");
+        fprintf(script, "%.6g %.6g %.6g %.0f\n%s", next->core_mhz, isnan(next->given) ? -1 : next->given,
+                next->estimated, ends_line ? next->memory_mhz : 0, ends_line ? "\n" : "");
         least = fmin(least, next->core_mhz);
         most = fmax(most, next->core_mhz);
     }

@@ -38,7 +38,8 @@ static void write_data(const void *subject, FILE *script) {
     fputs("$columns << END\n", script);
     for (const stack_column *next = plot->columns; next < plot->columns + plot->column_count; next++) {
         double width = plot->x_label ? next->width : 1, top = 0;
-        fprintf(script, "%.8g %.8g %.6g 0", left + gap, left + width - gap, *plot->mark_label ? next->mark : -1);
+        fprintf(script, "%.8g %.8g %.6g 0", left + gap, left + width - gap,
+                *plot->mark_label ? next->mark : -1);
         for (int area = 0; area < WF_AREA_COUNT; area++)
             fprintf(script, " %.5g", top += next->watts[area]);
         fputc('\n', script);

@@ -26,9 +26,11 @@ bool nvml_open(nvml *self, const card *measured, wf_error *error) {
     };
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     if (!library)
-        return wf_fail(error, WF_SYSTEM, "the driver's NVML library, which reads watts, was not found (%s)", dlerror());
+        return wf_fail(error, WF_SYSTEM, "the driver's NVML library, which reads watts, was not found (%s)",
+                       dlerror());
     char bus_id[32];
-    return find_functions(library, functions, WF_COUNT(functions), error) && check(self, self->initialise(), "start", error) &&
+    return find_functions(library, functions, WF_COUNT(functions), error) &&
+           check(self, self->initialise(), "start", error) &&
            CARD_CALL(measured, error, cuDeviceGetPCIBusId, bus_id, sizeof bus_id, measured->device) &&
            check(self, self->find_device(bus_id, &self->device), "find the card", error);
 }
@@ -41,11 +43,14 @@ void nvml_close(nvml *self) {
 bool nvml_read(const nvml *self, sensor_reading *reading, wf_error *error) {
     unsigned milliwatts = 0, core_mhz = 0, memory_mhz = 0, celsius = 0;
     unsigned long long reasons = 0;
-    bool ok = check(self, self->milliwatts(self->device, &milliwatts), "read this card's watts", error) &&
-              check(self, self->clock_mhz(self->device, CLOCK_OF_SMS, &core_mhz), "read the core clock", error) &&
-              check(self, self->clock_mhz(self->device, CLOCK_OF_MEMORY, &memory_mhz), "read the memory clock", error) &&
-              check(self, self->celsius(self->device, SENSOR_OF_GPU, &celsius), "read the temperature", error) &&
-              check(self, self->slowed_by(self->device, &reasons), "tell whether the card is throttled", error);
-    *reading = (sensor_reading){milliwatts / 1e3, core_mhz, memory_mhz, celsius, reasons & THROTTLING_REASONS};
+    bool ok =
+        check(self, self->milliwatts(self->device, &milliwatts), "read this card's watts", error) &&
+        check(self, self->clock_mhz(self->device, CLOCK_OF_SMS, &core_mhz), "read the core clock", error) &&
+        check(self, self->clock_mhz(self->device, CLOCK_OF_MEMORY, &memory_mhz), "read the memory clock",
+              error) &&
+        check(self, self->celsius(self->device, SENSOR_OF_GPU, &celsius), "read the temperature", error) &&
+        check(self, self->slowed_by(self->device, &reasons), "tell whether the card is throttled", error);
+    *reading =
+        (sensor_reading){milliwatts / 1e3, core_mhz, memory_mhz, celsius, reasons & THROTTLING_REASONS};
     return ok;
 }

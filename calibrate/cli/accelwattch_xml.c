@@ -11,7 +11,8 @@ static const struct {
     {"constant_power", WF_P_power_constant_watts},
     {"idle_core_power", WF_P_power_idle_sm_watts},
 #define MIX(name, xml, ...)                                                                                  \
-    {"static_" xml "_flane", WF_P_static_##name##_watts}, {"static_" xml "_addlane", WF_P_static_##name##_lane_watts},
+    {"static_" xml "_flane", WF_P_static_##name##_watts},                                                    \
+        {"static_" xml "_addlane", WF_P_static_##name##_lane_watts},
 #include "warpfit/mixes.def"
 #undef MIX
 };
@@ -51,7 +52,9 @@ static void apply(const xml_reading *self, wf_config *config, const char *path) 
         wf_param_put(&config->params, param, param == WF_P_power_constant_watts ? watts : watts / voltage);
         wf_config_set_origin(config, param, "from %.100s", path);
     }
-    fprintf(stderr, "warpfit: %s gives the constant, static and idle watts; its McPAT multipliers are not used\n", path);
+    fprintf(stderr,
+            "warpfit: %s gives the constant, static and idle watts; its McPAT multipliers are not used\n",
+            path);
 }
 
 bool read_accelwattch_xml(wf_config *config, const char *path, wf_error *error) {
@@ -67,8 +70,9 @@ bool read_accelwattch_xml(wf_config *config, const char *path, wf_error *error) 
         if (!ok)
             wf_error_prefix(error, "%s:%lu: ", path, XML_GetCurrentLineNumber(self.parser));
     }
-    ok = ok && (self.is_given[WF_P_power_constant_watts] ||
-                wf_fail(error, WF_BAD_INPUT, "%s:1: it has no constant_power, so it is not AccelWattch's", path));
+    ok = ok &&
+         (self.is_given[WF_P_power_constant_watts] ||
+          wf_fail(error, WF_BAD_INPUT, "%s:1: it has no constant_power, so it is not AccelWattch's", path));
     if (ok)
         apply(&self, config, path);
     XML_ParserFree(self.parser);

@@ -26,7 +26,8 @@ static const struct {
     {'R', "power-report", "DIR", "also write them by component, with traces, steady levels and a plot"},
     {'C', "power-period", "CYCLES", "length of a sample; 1000 by default"},
     {'Z', "trace-level", "N", "how hard zlib compresses the traces, 0 to 9; 6 by default"},
-    {'Y', "steady", "WATTS:SAMPLES", "a steady level stays this close for more than this long; 8:4 by default"},
+    {'Y', "steady", "WATTS:SAMPLES",
+     "a steady level stays this close for more than this long; 8:4 by default"},
     {'H', "hw-counters", "CSV", "take the counts that a profiler's table has, such as hw_perf.csv"},
     {'B', "hw-benchmark", "NAME", "the workload of that table which this program is"},
     {'S', "simulate", "COLUMN", "take this one from the simulator all the same; may be repeated"},
@@ -52,16 +53,19 @@ void print_command_help(const command *chosen, FILE *out) {
 }
 
 bool parse_whole(const char *option, const char *text, double least, double most, double *value,
-                        wf_error *error) {
+                 wf_error *error) {
     return (wf_parse_number(text, value) && *value == floor(*value) && *value >= least && *value <= most) ||
            wf_fail(error, WF_BAD_INPUT, "--%s is \"%s\", which is not a whole number from %.0f to %.0f",
                    option, text, least, most);
 }
 
 static bool take_option(arguments *self, int letter, char *value, wf_error *error) {
-    char **const texts[] = {&self->output, &self->config, &self->base,        &self->at,
-                            &self->sweep,  &self->stats,  &self->gpgpusim_log, &self->energies, &self->power_report, &self->power_period, &self->trace_level, &self->steady, &self->hw_counters, &self->hw_benchmark, &self->join, &self->settle};
-    word_list *const lists[] = {&self->sets, &self->fixes, &self->frees, &self->withs, &self->simulated, &self->words};
+    char **const texts[] = {&self->output,       &self->config,       &self->base,         &self->at,
+                            &self->sweep,        &self->stats,        &self->gpgpusim_log, &self->energies,
+                            &self->power_report, &self->power_period, &self->trace_level,  &self->steady,
+                            &self->hw_counters,  &self->hw_benchmark, &self->join,         &self->settle};
+    word_list *const lists[] = {&self->sets,  &self->fixes,     &self->frees,
+                                &self->withs, &self->simulated, &self->words};
     static const char text_letters[] = "ocbaptgeRCZYHBJT",
                       list_letters[] = "sfFwS\1"; /* getopt gives 1 for a plain word */
     double number = 0;
@@ -72,7 +76,9 @@ static bool take_option(arguments *self, int letter, char *value, wf_error *erro
         word_list *list = lists[strchr(list_letters, letter) - list_letters];
         ok = WF_PUSH(*list, value) || wf_fail_memory(error);
     } else if (strchr("nPA", letter)) {
-        *(letter == 'n' ? &self->is_functional : letter == 'P' ? &self->wants_power : &self->aggregates) = true;
+        *(letter == 'n'   ? &self->is_functional
+          : letter == 'P' ? &self->wants_power
+                          : &self->aggregates) = true;
     } else if (letter == 'j') {
         ok = parse_whole("jobs", value, 1, 1024, &number, error);
         self->jobs = ok ? (unsigned)number : 0;

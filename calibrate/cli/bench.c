@@ -127,7 +127,7 @@ const command bench_command = {
     "NAME --config GPU [--at CSV] [--set KEY=VALUE] [-o CSV]",
     "Simulates a sweep of a benchmark, and prints a measurement table.\n"
     "`warpfit bench list` describes the benchmarks, their settings and their sweeps.\n"
-"The name power gives the counts of the power benchmarks.",
+    "The name power gives the counts of the power benchmarks.",
     "ocsapwj",
     run,
 };

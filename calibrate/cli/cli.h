@@ -11,7 +11,8 @@ typedef WF_ARRAY(char *) word_list;
 typedef struct {
     word_list words; /* that are not options */
     char *output, *config, *base, *at, *sweep, *stats, *gpgpusim_log;
-    char *energies, *power_report, *power_period, *trace_level, *steady, *hw_counters, *hw_benchmark, *join, *settle;
+    char *energies, *power_report, *power_period, *trace_level, *steady, *hw_counters, *hw_benchmark, *join,
+        *settle;
     word_list sets, fixes, frees, withs, simulated;
     unsigned jobs;
     int device;
@@ -37,7 +38,8 @@ void print_command_help(const command *chosen, FILE *out);
 
 bool fail_usage(const command *chosen, const char *cause, wf_error *error);
 
-bool parse_whole(const char *option, const char *text, double least, double most, double *value, wf_error *error);
+bool parse_whole(const char *option, const char *text, double least, double most, double *value,
+                 wf_error *error);
 
 /* gpus.c */
 
@@ -49,7 +51,8 @@ bool apply_sets(wf_config *config, const arguments *given, wf_error *error);
 
 /* The GPU that a fit starts from, with the device's facts. `name` may be NULL. It is renamed, unless it is a
  * file of the same card. */
-bool load_base(wf_config *base, const char *name, const device_facts *device, bool file_is_of_card, wf_error *error);
+bool load_base(wf_config *base, const char *name, const device_facts *device, bool file_is_of_card,
+               wf_error *error);
 
 /* Makes sure that the config has energies, and says so if they are another GPU's. */
 bool find_energies(wf_config *config, const arguments *given, wf_error *error);

@@ -50,8 +50,9 @@ static bool write_and_reload(study *self, wf_error *error) {
 
 static bool fit(study *self, fit_request *request, const arguments *given, wf_error *error) {
     findings found = {0};
-    if (!load_base(&self->base, given->base, &self->data.device, false, error) || !apply_fixes(&self->base, given, &found, error) ||
-        !apply_sets(&self->base, given, error) || !read_frees(request, given, &found, error))
+    if (!load_base(&self->base, given->base, &self->data.device, false, error) ||
+        !apply_fixes(&self->base, given, &found, error) || !apply_sets(&self->base, given, error) ||
+        !read_frees(request, given, &found, error))
         return false;
     measurements_use_cycles(&self->data, self->base.params.gpu_core_clock_mhz);
     if (!split_samples(request, given->seed))

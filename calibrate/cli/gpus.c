@@ -32,7 +32,8 @@ static bool is_builtin(const char *name) {
     return false;
 }
 
-bool load_base(wf_config *base, const char *name, const device_facts *device, bool file_is_of_card, wf_error *error) {
+bool load_base(wf_config *base, const char *name, const device_facts *device, bool file_is_of_card,
+               wf_error *error) {
     if (!name && device->is_stated[WF_P_gpu_compute_capability]) {
         name = wf_builtin_for(device->values.gpu_compute_capability);
     } else if (!name) {

@@ -51,9 +51,11 @@ static bool join_accelwattch(const arguments *given, wf_error *error) {
         return fail_usage(&import_command, "accelwattch takes two files: its counters and its watts", error);
     accelwattch_import joined = {0};
     outputs files = {0};
-    bool ok = accelwattch_read(&joined, given->words.items + 1, given->join, stderr, error) && outputs_open(&files, given->output, error) &&
-              write_file(&files, given, "power.csv", ACCELWATTCH_SOURCE, write_accelwattch_table, &joined, error) &&
-              outputs_commit(&files, error);
+    bool ok =
+        accelwattch_read(&joined, given->words.items + 1, given->join, stderr, error) &&
+        outputs_open(&files, given->output, error) &&
+        write_file(&files, given, "power.csv", ACCELWATTCH_SOURCE, write_accelwattch_table, &joined, error) &&
+        outputs_commit(&files, error);
     if (ok)
         fprintf(stderr, "warpfit: wrote %s/power.csv, %zu kernels\n", given->output, joined.rows.count);
     outputs_close(&files);

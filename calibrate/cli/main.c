@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const command *const commands[] = {&measure_command, &fit_command, &validate_command, &bench_command,
-                                          &config_command,  &run_command, &power_command, &import_command};
+                                          &config_command,  &run_command, &power_command,    &import_command};
 
 static void print_help(FILE *out) {
     fputs("WarpFit fits a GPU simulator to measurements of a real card.\n\n", out);

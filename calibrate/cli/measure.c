@@ -64,8 +64,8 @@ static bool measure_power(card *measured, double stretch_seconds, const char *fo
         unsettled += !survey.loads.items[i].has_settled;
     }
     if (ok)
-        fprintf(stderr, "warpfit: wrote %s, %zu loads; %zu were throttled and %zu did not settle\n", path.text,
-                survey.loads.count, throttled, unsettled);
+        fprintf(stderr, "warpfit: wrote %s, %zu loads; %zu were throttled and %zu did not settle\n",
+                path.text, survey.loads.count, throttled, unsettled);
     free(survey.loads.items);
     return ok;
 }
@@ -101,8 +101,10 @@ static bool run(const arguments *given, wf_error *error) {
             return false;
     }
     double stretch_seconds = 1;
-    if (given->settle && !(wf_parse_number(given->settle, &stretch_seconds) && stretch_seconds >= 0 && stretch_seconds <= 60))
-        return wf_fail(error, WF_BAD_INPUT, "--settle is \"%s\", which is not 0 to 60 seconds", given->settle);
+    if (given->settle &&
+        !(wf_parse_number(given->settle, &stretch_seconds) && stretch_seconds >= 0 && stretch_seconds <= 60))
+        return wf_fail(error, WF_BAD_INPUT, "--settle is \"%s\", which is not 0 to 60 seconds",
+                       given->settle);
     card measured;
     bool ok =
         card_open(&measured, given->device, error) && claim_folder(given->output, &measured.facts, error);
@@ -118,7 +120,7 @@ const command measure_command = {
     "-o DIR [NAME...] [--device N]",
     "Runs the benchmarks, or those named, on a real GPU, and writes tables for `warpfit fit`.\n"
     "It needs only the driver, and changes no setting of the card. Tables that are in DIR are kept.\n"
-"The name power measures watts for `warpfit power fit`; it is left out unless it is named.",
+    "The name power measures watts for `warpfit power fit`; it is left out unless it is named.",
     "odT",
     run,
 };

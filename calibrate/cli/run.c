@@ -15,7 +15,8 @@ enum { EXIT_NOT_STARTED = 126, EXIT_BY_SIGNAL = 128 }; /* as a shell reports the
 
 static char default_config[] = "gpgpusim.config";
 
-static bool load_settings(const arguments *given, wf_run_settings *settings, power_options *power, wf_error *error) {
+static bool load_settings(const arguments *given, wf_run_settings *settings, power_options *power,
+                          wf_error *error) {
     if (!given->config && access(default_config, F_OK) != 0)
         return fail_usage(&run_command, "give --config, or put a gpgpusim.config in the working directory",
                           error);
@@ -32,16 +33,18 @@ static bool load_settings(const arguments *given, wf_run_settings *settings, pow
     effective.is_functional |= mode_number != 0;
     if (!power_options_read(power, &config, &effective, error))
         return false;
-    *settings = (wf_run_settings){.settings_bytes = sizeof *settings,
-                                  .record_bytes = sizeof(wf_launch_record),
-                                  .is_functional = effective.is_functional,
-.sample_cycles = power->counted.rows.count ? 0 : (uint64_t)power->sample_cycles,
-                                  .params = config.params};
+    *settings =
+        (wf_run_settings){.settings_bytes = sizeof *settings,
+                          .record_bytes = sizeof(wf_launch_record),
+                          .is_functional = effective.is_functional,
+                          .sample_cycles = power->counted.rows.count ? 0 : (uint64_t)power->sample_cycles,
+                          .params = config.params};
     snprintf(settings->gpu_name, sizeof settings->gpu_name, "%s", config.name);
     return true;
 }
 
-static bool check_outputs(const arguments *given, const power_options *power, char *program, word_list *inputs, wf_error *error) {
+static bool check_outputs(const arguments *given, const power_options *power, char *program,
+                          word_list *inputs, wf_error *error) {
     if (given->stats && given->gpgpusim_log && strcmp(given->stats, given->gpgpusim_log) == 0)
         return wf_fail(error, WF_BAD_INPUT, "--stats and --gpgpusim-log are both %s", given->stats);
     bool ok = WF_PUSH(*inputs, given->config ? given->config : default_config) && WF_PUSH(*inputs, program);
@@ -52,7 +55,7 @@ static bool check_outputs(const arguments *given, const power_options *power, ch
         ok = WF_PUSH(*inputs, given->words.items[i]);
     return (ok || wf_fail_memory(error)) && output_check(given->stats, inputs->items, inputs->count, error) &&
            output_check(given->gpgpusim_log, inputs->items, inputs->count, error) &&
- output_check(power->folder ? report.text : NULL, inputs->items, inputs->count, error);
+           output_check(power->folder ? report.text : NULL, inputs->items, inputs->count, error);
 }
 
 /* It is named through /proc, so that it also reaches a program that a script starts, and nothing is left.
@@ -119,7 +122,7 @@ static bool write_results(const arguments *given, const word_list *inputs, const
 static bool run(const arguments *given, wf_error *error) {
     if (given->words.count == 0)
         return fail_usage(&run_command, "give a program", error);
-    wf_run_settings settings;
+    wf_run_settings settings = {0};
     power_options power = {0};
     path_text program;
     linkage linked;
@@ -127,11 +130,12 @@ static bool run(const arguments *given, wf_error *error) {
     run_results results = {.settings = &settings};
     int run_file = -1, exit_status = 0;
     double start_seconds = omp_get_wtime();
-    bool ok =
-        load_settings(given, &settings, &power, error) && find_program(given->words.items[0], &program, error) &&
-        linkage_read(&linked, program.text, error) && check_outputs(given, &power, program.text, &inputs, error) &&
-        linkage_preload(&linked, error) && open_run_file(&settings, &run_file, error) &&
-        run_child(program.text, &given->words, &exit_status, error);
+    bool ok = load_settings(given, &settings, &power, error) &&
+              find_program(given->words.items[0], &program, error) &&
+              linkage_read(&linked, program.text, error) &&
+              check_outputs(given, &power, program.text, &inputs, error) && linkage_preload(&linked, error) &&
+              open_run_file(&settings, &run_file, error) &&
+              run_child(program.text, &given->words, &exit_status, error);
     results.wall_seconds = omp_get_wtime() - start_seconds;
     ok = ok && run_results_read(&results, run_file, error) && write_results(given, &inputs, &results, error);
     if (ok)

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     const wf_run_settings *settings;
     double wall_seconds;
-    char *file;                       /* which holds the names and the samples */
+    char *file; /* which holds the names and the samples */
     size_t file_bytes;
     WF_ARRAY(sample_link) samples;
     WF_ARRAY(launch_result) launches; /* in the order in which they ended */

@@ -26,7 +26,8 @@ static void take_counted(const power_meter *self, power_reading *reading) {
     const power_coverage *has = &self->options->counted.has;
     const power_row *row = row_for(self->options, reading->launch);
     double share = self->options->aggregates && *row->kernel == '\0'
-                       ? (double)reading->sample.counters.cycles / self->unnamed_cycles : 1;
+                       ? (double)reading->sample.counters.cycles / self->unnamed_cycles
+                       : 1;
     wf_activity *done = &reading->done;
     for (wf_event event = 0; event < WF_EVENT_COUNT; event++)
         done->events[event] = has->events[event] ? share * row->done.events[event] : done->events[event];
@@ -124,12 +125,13 @@ static void print_summary(void *unused, const power_reading *last, const power_s
     if (last && last->number > WF_LAUNCHES_SHOWN)
         return;
     fprintf(stderr, "warpfit: power %s%.100s: %.1f W (%.1f to %.1f), %.4g J%s\n", last ? "of " : "in all",
-            last ? last->launch->readable_name : "", summary->joules[TOTAL] / summary->seconds, summary->least_watts[TOTAL],
-            summary->most_watts[TOTAL], summary->joules[TOTAL],
+            last ? last->launch->readable_name : "", summary->joules[TOTAL] / summary->seconds,
+            summary->least_watts[TOTAL], summary->most_watts[TOTAL], summary->joules[TOTAL],
             summary->is_extrapolated ? "; extrapolated beyond the fitted clocks" : "");
 }
 
-bool report_power(const power_options *options, const run_results *results, const word_list *inputs, wf_error *error) {
+bool report_power(const power_options *options, const run_results *results, const word_list *inputs,
+                  wf_error *error) {
     if (!options->is_on || results->launches.count == 0)
         return true;
     power_meter meter = {options, results, 0};
@@ -137,8 +139,9 @@ bool report_power(const power_options *options, const run_results *results, cons
         const launch_result *launch = &results->launches.items[i];
         const power_row *row = row_for(options, launch);
         if (!row)
-            return wf_fail(error, WF_BAD_INPUT, "%s has no row of %s for the kernel %s", options->counted.path,
-                           options->counted.workloads.items[options->workload], launch->ptx_name);
+            return wf_fail(error, WF_BAD_INPUT, "%s has no row of %s for the kernel %s",
+                           options->counted.path, options->counted.workloads.items[options->workload],
+                           launch->ptx_name);
         meter.unnamed_cycles += *row->kernel ? 0 : (double)launch->record.counters.cycles;
     }
     meter_summarise(&meter, print_summary, NULL);

@@ -18,7 +18,8 @@ typedef struct {
     word_list simulated;
 } power_options;
 
-/* From the command line and AccelWattch's options. It may give the config energies. Release `self` either way. */
+/* From the command line and AccelWattch's options. It may give the config energies. Release `self` either
+ * way. */
 bool power_options_read(power_options *self, wf_config *config, const arguments *given, wf_error *error);
 void power_options_release(power_options *self);
 
@@ -50,7 +51,8 @@ void meter_read(const power_meter *self, reading_visitor visit, void *state);
 typedef struct {
     double seconds;
     bool is_extrapolated, has_extremes;
-    double joules[WF_COMPONENT_COUNT + 1], least_watts[WF_COMPONENT_COUNT + 1], most_watts[WF_COMPONENT_COUNT + 1];
+    double joules[WF_COMPONENT_COUNT + 1], least_watts[WF_COMPONENT_COUNT + 1],
+        most_watts[WF_COMPONENT_COUNT + 1];
 } power_summary;
 
 /* Calls `visit` for each launch unless they are aggregated, and then with NULL for all of them. */
@@ -58,7 +60,8 @@ typedef void (*summary_visitor)(void *state, const power_reading *last, const po
 void meter_summarise(const power_meter *self, summary_visitor visit, void *state);
 
 /* Prints the summaries, and writes the folder. */
-bool report_power(const power_options *options, const run_results *results, const word_list *inputs, wf_error *error);
+bool report_power(const power_options *options, const run_results *results, const word_list *inputs,
+                  wf_error *error);
 
 /* run_power_files.c */
 bool write_power_files(const power_meter *meter, const word_list *inputs, wf_error *error);

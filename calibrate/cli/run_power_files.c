@@ -27,8 +27,8 @@ static void write_summary(void *out, const power_reading *last, const power_summ
     for (size_t i = 0; i < WF_COUNT(statistics); i++) {
         if (last)
             write_launch(out, last);
-        fprintf(out, "%s,%s,%.9g,%d,%.7g", last ? "" : "all,", statistics[i].name, summary->seconds, summary->is_extrapolated,
-                statistics[i].values[WF_COMPONENT_COUNT] * statistics[i].factor);
+        fprintf(out, "%s,%s,%.9g,%d,%.7g", last ? "" : "all,", statistics[i].name, summary->seconds,
+                summary->is_extrapolated, statistics[i].values[WF_COMPONENT_COUNT] * statistics[i].factor);
         write_components(out, statistics[i].values, statistics[i].factor);
         fputc('\n', out);
     }
@@ -51,7 +51,8 @@ static void write_counter_names(FILE *out) {
 
 static void write_power_row(void *out, const power_reading *reading, bool ends_launch) {
     (void)ends_launch;
-    fprintf(out, "%" PRIu64 ",%zu,%.9g,%.7g", reading->sample.start_cycle, reading->number, reading->done.seconds, reading->drawn.watts);
+    fprintf(out, "%" PRIu64 ",%zu,%.9g,%.7g", reading->sample.start_cycle, reading->number,
+            reading->done.seconds, reading->drawn.watts);
     write_components(out, reading->drawn.by_component, 1);
     fputc('\n', out);
 }
@@ -96,7 +97,8 @@ static bool write_trace(FILE *out, const void *subject, wf_error *error) {
     bool ok = plain && !ferror(plain);
     ok &= plain && fclose(plain) == 0;
     ok &= gzclose(file) == Z_OK;
-    return ok || wf_fail(error, WF_SYSTEM, "%s: a trace could not be written; is the disk full?", self->meter->options->folder);
+    return ok || wf_fail(error, WF_SYSTEM, "%s: a trace could not be written; is the disk full?",
+                         self->meter->options->folder);
 }
 
 /* A stretch grows while each sample is near its mean so far. */
@@ -111,8 +113,9 @@ typedef struct {
 static void end_stretch(stretch *self, const power_reading *reading) {
     if (self->samples > self->options->steady_samples) {
         write_launch(self->out, reading);
-        fprintf(self->out, ",%" PRIu64 ",%" PRIu64 ",%.0f,%.7g,%.5g", self->start_cycle, self->start_cycle + self->counted.cycles,
-                self->samples, self->joules / self->seconds, (double)self->counted.warp_instructions / (double)self->counted.cycles);
+        fprintf(self->out, ",%" PRIu64 ",%" PRIu64 ",%.0f,%.7g,%.5g", self->start_cycle,
+                self->start_cycle + self->counted.cycles, self->samples, self->joules / self->seconds,
+                (double)self->counted.warp_instructions / (double)self->counted.cycles);
         for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++)
             fprintf(self->out, ",%.7g", (double)self->counted.by_index[counter] / self->samples);
         fputc('\n', self->out);
@@ -122,7 +125,8 @@ static void end_stretch(stretch *self, const power_reading *reading) {
 
 static void extend_stretch(void *state, const power_reading *reading, bool ends_launch) {
     stretch *self = state;
-    if (self->samples > 0 && fabs(reading->drawn.watts - self->joules / self->seconds) > self->options->steady_watts)
+    if (self->samples > 0 &&
+        fabs(reading->drawn.watts - self->joules / self->seconds) > self->options->steady_watts)
         end_stretch(self, reading);
     self->start_cycle = self->samples++ > 0 ? self->start_cycle : reading->sample.start_cycle;
     self->joules += reading->drawn.watts * reading->done.seconds;
@@ -176,7 +180,8 @@ static bool plot_timeline(FILE *out, const void *subject, wf_error *error) {
             column->watts[area] = column->width > 0 ? column->watts[area] / column->width : 0;
     char title[160];
     snprintf(title, sizeof title, "Estimated power on %s", meter->results->settings->gpu_name);
-    return plot_stack(&(stack_plot){title, "time in kernels (microseconds)", "", self.columns, self.count}, out, error);
+    return plot_stack(&(stack_plot){title, "time in kernels (microseconds)", "", self.columns, self.count},
+                      out, error);
 }
 
 bool write_power_files(const power_meter *meter, const word_list *inputs, wf_error *error) {

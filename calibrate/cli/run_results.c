@@ -46,7 +46,7 @@ static bool add_launch(run_results *self, open_chains *open, size_t *at) {
     *at += sizeof launch.record + launch.record.names_bytes;
     launch.readable_name = strchr(launch.ptx_name, '\0') + 1;
     sample_chain *chain = find_chain(open, launch.record.device_id, launch.record.tag);
-    if (chain) {
+    if (chain && open->items) {
         launch.first_sample = chain->first;
         *chain = open->items[--open->count];
     }

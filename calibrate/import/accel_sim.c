@@ -121,7 +121,7 @@ static bool read_text(import *self, char *log) {
             fprintf(self->warnings, "warpfit: %s: the result of %s is missing or cut off, and was skipped\n",
                     self->input, next->test);
         if (!isnan(value) && !import_point(self, next->file_name, next->benchmark, next->x,
-                                           next->work ? next->work / value : value, "%s", next->settings))
+                                           next->work > 0 ? next->work / value : value, "%s", next->settings))
             return wf_fail_at(self->error, "%s: ", next->test);
     }
     return read_beyond_l1(self, log) && read_device(self, log);

@@ -88,7 +88,7 @@ static bool join_row(accelwattch_import *self, const sheet_row *labelled, FILE *
             return fail_ambiguous(self, label, next.counted, row, error);
         next.counted = row;
     }
-    for (size_t i = 0; i < self->rows.count; i++)
+    for (size_t i = 0; next.counted && i < self->rows.count; i++)
         if (self->rows.items[i].counted == next.counted)
             return wf_fail(error, WF_BAD_INPUT, "%s and %s could both be %s:%u; say which with --join",
                            label_of(self->rows.items[i].labelled), label, self->counters.path,

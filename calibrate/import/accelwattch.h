@@ -18,7 +18,8 @@ typedef struct {
 } accelwattch_import;
 
 /* The two files may come in either order. `join_path` may be NULL. */
-bool accelwattch_read(accelwattch_import *self, char *const paths[2], const char *join_path, FILE *warnings, wf_error *error);
+bool accelwattch_read(accelwattch_import *self, char *const paths[2], const char *join_path, FILE *warnings,
+                      wf_error *error);
 void accelwattch_release(accelwattch_import *self);
 
 /* An output_writer of an accelwattch_import. */

@@ -21,9 +21,11 @@ typedef struct {
 } power_survey;
 
 /* `jobs` is 0 for all cores. */
-bool survey_simulated_power(power_survey *self, const wf_config *config, unsigned jobs, FILE *progress_out, wf_error *error);
+bool survey_simulated_power(power_survey *self, const wf_config *config, unsigned jobs, FILE *progress_out,
+                            wf_error *error);
 
-bool survey_card_power(power_survey *self, card *measured, double stretch_seconds, FILE *progress_out, wf_error *error);
+bool survey_card_power(power_survey *self, card *measured, double stretch_seconds, FILE *progress_out,
+                       wf_error *error);
 
 /* An output_writer of a power_survey. */
 bool write_power_survey(FILE *out, const void *survey, wf_error *error);

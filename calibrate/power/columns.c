@@ -20,8 +20,8 @@ PEAK(sfu, gpu->sfu_lanes)
 PEAK(pipe, PROFILED_PIPES)
 
 static double l2_peak(const wf_params *gpu, const wf_activity *clocks) {
-    return clocks->core_mhz * 1e6 * gpu->dram_channels * gpu->l2_slices_per_channel * gpu->l2_slice_bytes_per_cycle /
-           SECTOR_BYTES;
+    return clocks->core_mhz * 1e6 * gpu->dram_channels * gpu->l2_slices_per_channel *
+           gpu->l2_slice_bytes_per_cycle / SECTOR_BYTES;
 }
 
 static double dram_peak(const wf_params *gpu, const wf_activity *clocks) {

@@ -25,9 +25,9 @@ typedef enum {
 /* An event is counted by the columns that know it best. */
 typedef enum {
     UNKNOWN,
-    GUESSED,  /* from how busy a unit was; the simulator knows better */
-    IMPLIED,  /* it goes with what the column counts */
-    SPLIT,    /* the column counts it together with others */
+    GUESSED, /* from how busy a unit was; the simulator knows better */
+    IMPLIED, /* it goes with what the column counts */
+    SPLIT,   /* the column counts it together with others */
     COUNTED,
 } knowledge;
 

@@ -55,12 +55,15 @@ static voltage_curves curve_through_volts(const power_design *self) {
 static void list_curves(power_design *self) {
     const wf_params *gpu = &self->gpu;
     bool is_given = self->table->has.volts;
-    self->has_core_curve = is_given ? gpu->power_most_mhz > gpu->power_least_mhz
-                                    : has_three_clocks(self->table, false, gpu->power_least_mhz, gpu->power_most_mhz);
-    self->has_memory_curve = has_three_clocks(self->table, true, gpu->power_least_memory_mhz, gpu->power_most_memory_mhz);
+    self->has_core_curve =
+        is_given ? gpu->power_most_mhz > gpu->power_least_mhz
+                 : has_three_clocks(self->table, false, gpu->power_least_mhz, gpu->power_most_mhz);
+    self->has_memory_curve =
+        has_three_clocks(self->table, true, gpu->power_least_memory_mhz, gpu->power_most_memory_mhz);
     voltage_curves first = is_given ? curve_through_volts(self) : (voltage_curves){0};
     for (size_t m = 0; m < (self->has_memory_curve ? WF_COUNT(MEMORY_RISES) : 1); m++) {
-        first.memory_rise_per_ghz = m ? MEMORY_RISES[m] * 1000 / (gpu->power_most_memory_mhz - gpu->power_least_memory_mhz) : 0;
+        first.memory_rise_per_ghz =
+            m ? MEMORY_RISES[m] * 1000 / (gpu->power_most_memory_mhz - gpu->power_least_memory_mhz) : 0;
         self->curves[self->curve_count++] = first;
         for (unsigned knee = 0; knee < KNEES && self->has_core_curve && !is_given; knee++)
             for (size_t r = 0; r < WF_COUNT(RISES_PER_GHZ); r++)
@@ -75,12 +78,14 @@ wf_params design_gpu_with(const power_design *self, size_t curve) {
     const voltage_curves *own = &self->curves[curve];
     wf_param_put(&gpu, WF_P_power_knee_mhz, own->knee_mhz);
     wf_param_put(&gpu, WF_P_power_rise_per_ghz, own->rise_per_ghz);
-    wf_param_put(&gpu, WF_P_power_memory_knee_mhz, own->memory_rise_per_ghz > 0 ? gpu.power_least_memory_mhz : 0);
+    wf_param_put(&gpu, WF_P_power_memory_knee_mhz,
+                 own->memory_rise_per_ghz > 0 ? gpu.power_least_memory_mhz : 0);
     wf_param_put(&gpu, WF_P_power_memory_rise_per_ghz, own->memory_rise_per_ghz);
     return gpu;
 }
 
-static void features_of(const power_design *self, const wf_params *gpu, const power_row *row, double *features) {
+static void features_of(const power_design *self, const wf_params *gpu, const power_row *row,
+                        double *features) {
     double per_term[WF_TERM_COUNT];
     wf_watts_per_term(gpu, &row->done, per_term);
     for (size_t i = 0; i <= NO_FEATURE; i++)
@@ -89,7 +94,8 @@ static void features_of(const power_design *self, const wf_params *gpu, const po
         features[self->feature_of[term]] += per_term[term] * wf_term_table[term].nominal;
 }
 
-/* One feature a component. Idle SMs and all mixes keep their ratios, since a table has few workloads of each. */
+/* One feature a component. Idle SMs and all mixes keep their ratios, since a table has few workloads of each.
+ */
 static void group_by_component(power_design *self) {
     bool lanes_vary = false;
     FOR_EACH_POWER_ROW (row, self->table)
@@ -97,7 +103,8 @@ static void group_by_component(power_design *self) {
     for (size_t term = 0; term < WF_TERM_COUNT; term++) {
         wf_component component = wf_term_table[term].component;
         bool is_of_lanes = component == WF_STATIC && (WF_FIRST_TERM + term - wf_mix_param(0)) % 2;
-        self->feature_of[term] = component == WF_STATIC && !(is_of_lanes && lanes_vary) ? WF_IDLE_SMS : component;
+        self->feature_of[term] =
+            component == WF_STATIC && !(is_of_lanes && lanes_vary) ? WF_IDLE_SMS : component;
     }
 }
 
@@ -114,7 +121,8 @@ static void merge_inseparable(power_design *self) {
     size_t merged[WF_COMPONENT_COUNT];
     for (size_t i = 0; i < WF_COMPONENT_COUNT; i++) {
         size_t twin = 0;
-        while (twin < i && !(products[i][twin] > (1 - 1e-10) * sqrt(products[i][i]) * sqrt(products[twin][twin])))
+        while (twin < i &&
+               !(products[i][twin] > (1 - 1e-10) * sqrt(products[i][i]) * sqrt(products[twin][twin])))
             twin++;
         merged[i] = products[i][i] == 0 ? NO_FEATURE : twin < i ? merged[twin] : self->features++;
         self->fixed = i < WF_FIRST_EVENT ? self->features : self->fixed;
@@ -124,7 +132,8 @@ static void merge_inseparable(power_design *self) {
 }
 
 power_design design_of(const power_table *table) {
-    power_design self = {.table = table, .gpu = *table->gpu, .units = WF_MIN(table->workloads.count, TRAINING_LIMIT)};
+    power_design self = {
+        .table = table, .gpu = *table->gpu, .units = WF_MIN(table->workloads.count, TRAINING_LIMIT)};
     for (wf_param param = WF_FIRST_POWER_PARAM; param < WF_PARAM_COUNT; param++)
         wf_param_put(&self.gpu, param, wf_param_table[param].initial);
     find_ranges(&self);

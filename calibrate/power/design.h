@@ -11,7 +11,8 @@ typedef struct {
     double knee_mhz, rise_per_ghz, memory_rise_per_ghz;
 } voltage_curves;
 
-/* A feature is the nominal watts of a group of terms, which one scale is fitted to. No watts decide any of this. */
+/* A feature is the nominal watts of a group of terms, which one scale is fitted to. No watts decide any of
+ * this. */
 typedef struct {
     const power_table *table;
     wf_params gpu; /* with the table's ranges of clocks */

@@ -52,7 +52,8 @@ static void put_terms(const power_design *design, double *scales, wf_params *mod
     for (size_t i = first; i < design->features; i++)
         scales[NO_FEATURE] += scales[i] / (double)(design->features - first);
     for (unsigned term = 0; term < WF_TERM_COUNT; term++)
-        wf_param_put(model, WF_FIRST_TERM + term, rounded(scales[design->feature_of[term]] * wf_term_table[term].nominal));
+        wf_param_put(model, WF_FIRST_TERM + term,
+                     rounded(scales[design->feature_of[term]] * wf_term_table[term].nominal));
 }
 
 static bool fit_fold(fitting *self, size_t fold, wf_params *model) {
@@ -84,8 +85,8 @@ static term_finding finding_of(const fitting *self, const wf_params *model, unsi
     if (feature == NO_FEATURE)
         return (term_finding){NOT_DETERMINED, 0, INFINITY, WF_PARAM_COUNT};
     double value = wf_param_get(model, WF_FIRST_TERM + term), nominal = wf_term_table[term].nominal;
-    term_finding found = {"fitted", fmin(self->lows[feature] * nominal, value), fmax(self->highs[feature] * nominal, value),
-                          WF_PARAM_COUNT};
+    term_finding found = {"fitted", fmin(self->lows[feature] * nominal, value),
+                          fmax(self->highs[feature] * nominal, value), WF_PARAM_COUNT};
     for (unsigned other = WF_TERM_COUNT; other-- > 0;)
         if (other != term && self->design.feature_of[other] == feature)
             found.inseparable_from = WF_FIRST_TERM + other;
@@ -99,7 +100,8 @@ static term_finding finding_of(const fitting *self, const wf_params *model, unsi
 static void note_origins(wf_config *config, const power_design *design, const term_finding *found) {
     const char *name = basename(design->table->path);
     for (wf_param param = WF_FIRST_POWER_PARAM; param < WF_FIRST_TERM; param++) {
-        bool is_of_core = param <= WF_P_power_rise_per_ghz, is_of_curve = param <= WF_P_power_memory_rise_per_ghz;
+        bool is_of_core = param <= WF_P_power_rise_per_ghz,
+             is_of_curve = param <= WF_P_power_memory_rise_per_ghz;
         if (is_of_curve && !(is_of_core ? design->has_core_curve : design->has_memory_curve))
             wf_config_set_origin(config, param, NOT_DETERMINED "; %.60s has too few clocks", name);
         else if (is_of_curve)
@@ -109,19 +111,22 @@ static void note_origins(wf_config *config, const power_design *design, const te
     }
     for (wf_param param = WF_FIRST_TERM; param < WF_PARAM_COUNT; param++, found++) {
         if (strcmp(found->status, NOT_DETERMINED) == 0)
-            wf_config_set_origin(config, param, NOT_DETERMINED "; by its nominal ratio to the fitted energies");
+            wf_config_set_origin(config, param,
+                                 NOT_DETERMINED "; by its nominal ratio to the fitted energies");
         else if (found->inseparable_from != WF_PARAM_COUNT)
-            wf_config_set_origin(config, param, "fitted to %.40s, but inseparable from %s; split by nominal ratios", name,
+            wf_config_set_origin(config, param,
+                                 "fitted to %.40s, but inseparable from %s; split by nominal ratios", name,
                                  wf_param_table[found->inseparable_from].key);
         else
-            wf_config_set_origin(config, param, "fitted to %.60s; the data allow %.3g to %.3g", name, found->low, found->high);
+            wf_config_set_origin(config, param, "fitted to %.60s; the data allow %.3g to %.3g", name,
+                                 found->low, found->high);
     }
 }
 
 bool power_fit(wf_config *config, power_table *table, term_finding found[WF_TERM_COUNT], wf_error *error) {
     if (table->workloads.count < LEAST_WORKLOADS)
-        return wf_fail(error, WF_BAD_INPUT, "%s: a fit needs at least %d workloads, and there are %zu", table->path,
-                       LEAST_WORKLOADS, table->workloads.count);
+        return wf_fail(error, WF_BAD_INPUT, "%s: a fit needs at least %d workloads, and there are %zu",
+                       table->path, LEAST_WORKLOADS, table->workloads.count);
     fitting self = {.design = design_of(table), .folds = WF_MIN(table->workloads.count, FOLD_LIMIT)};
     wf_params models[FOLD_LIMIT + 1];
     bool ok = true;

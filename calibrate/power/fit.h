@@ -13,7 +13,8 @@ typedef struct {
     wf_param inseparable_from; /* or WF_PARAM_COUNT */
 } term_finding;
 
-/* Gives the config the model of all rows, and each row the estimate of a fit that did not see its workload. */
+/* Gives the config the model of all rows, and each row the estimate of a fit that did not see its workload.
+ */
 bool power_fit(wf_config *config, power_table *table, term_finding found[WF_TERM_COUNT], wf_error *error);
 
 #endif

@@ -47,11 +47,13 @@ static void solve_holding(const double *equation, size_t features, const bool *i
     }
     gsl_matrix_view matrix = gsl_matrix_view_array(system, features, features);
     gsl_vector_view vector = gsl_vector_view_array(scales, features);
-    if (gsl_linalg_cholesky_decomp1(&matrix.matrix) || gsl_linalg_cholesky_svx(&matrix.matrix, &vector.vector))
+    if (gsl_linalg_cholesky_decomp1(&matrix.matrix) ||
+        gsl_linalg_cholesky_svx(&matrix.matrix, &vector.vector))
         memset(scales, 0, features * sizeof *scales);
 }
 
-static bool is_on_wrong_side(const double *equation, size_t features, const double *scales, size_t i, bool is_held) {
+static bool is_on_wrong_side(const double *equation, size_t features, const double *scales, size_t i,
+                             bool is_held) {
     double slope = -equation[features * features + i];
     for (size_t k = 0; is_held && k < features; k++)
         slope += equation[i * features + k] * scales[k];
@@ -75,7 +77,8 @@ static void solve_non_negative(const double *equation, size_t features, double *
         scales[i] = fmax(scales[i], 0);
 }
 
-/* Each round weighs down the workloads that fit worse than the median, which nears the least absolute error. */
+/* Each round weighs down the workloads that fit worse than the median, which nears the least absolute error.
+ */
 static void fit_with(const training_set *self, double pull, unsigned rounds, double *scales) {
     double sum[EQUATION_LIMIT], weights[TRAINING_LIMIT], sorted[TRAINING_LIMIT];
     for (unsigned round = 0;; round++) {
@@ -174,8 +177,10 @@ void regression_ranges(const training_set *self, double *lows, double *highs) {
     bool is_bounded = self->count > features && !gsl_linalg_cholesky_decomp1(&inverse.matrix) &&
                       !gsl_linalg_cholesky_invert(&inverse.matrix);
     for (size_t i = 0; i < features; i++) {
-        double reach = is_bounded ? RANGE_DEVIATIONS * sqrt(sum[i * features + i] * squares / (double)(self->count - features))
-                                  : INFINITY;
+        double reach =
+            is_bounded
+                ? RANGE_DEVIATIONS * sqrt(sum[i * features + i] * squares / (double)(self->count - features))
+                : INFINITY;
         lows[i] = fmax(scales[i] - reach, 0);
         highs[i] = scales[i] + reach;
     }

@@ -1,5 +1,5 @@
-/* Fits non-negative scales to a few dozen features. Each workload is summed up in its normal equations, in which
- * every row's target is 1, so that a fit on any set of workloads costs nothing for each row. */
+/* Fits non-negative scales to a few dozen features. Each workload is summed up in its normal equations, in
+ * which every row's target is 1, so that a fit on any set of workloads costs nothing for each row. */
 #ifndef CALIBRATE_POWER_REGRESSION_H
 #define CALIBRATE_POWER_REGRESSION_H
 

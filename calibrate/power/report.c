@@ -12,13 +12,15 @@ power_errors power_errors_of(const power_table *table) {
     const power_row *first = table->rows.items;
     size_t count = table->rows.count, stride = sizeof *first / sizeof(double);
     double own_mean = gsl_stats_mean(&first->watts, stride, count);
-    power_errors errors = {.correlation = gsl_stats_correlation(&first->watts, stride, &first->estimate.watts, stride, count)};
+    power_errors errors = {
+        .correlation = gsl_stats_correlation(&first->watts, stride, &first->estimate.watts, stride, count)};
     FOR_EACH_POWER_ROW (row, table) {
         double off = fabs(error_percent(row->estimate.watts, row->watts));
         errors.mean_percent += off / (double)count;
         errors.max_percent = fmax(errors.max_percent, off);
         errors.guessing_percent +=
-            fabs(error_percent(row->guessed_watts > 0 ? row->guessed_watts : own_mean, row->watts)) / (double)count;
+            fabs(error_percent(row->guessed_watts > 0 ? row->guessed_watts : own_mean, row->watts)) /
+            (double)count;
     }
     return errors;
 }
@@ -26,9 +28,9 @@ power_errors power_errors_of(const power_table *table) {
 static void print_terms(const power_report *self, const char *status, FILE *out) {
     size_t count = 0;
     for (unsigned term = 0; term < WF_TERM_COUNT; term++)
-        if (strcmp(self->found[term].status, status) == 0 && wf_term_table[term].component != WF_STATIC)
-            {
-            fprintf(out, "%s%s %s", count ? "" : status, count ? "," : ":", wf_component_table[wf_term_table[term].component].name);
+        if (strcmp(self->found[term].status, status) == 0 && wf_term_table[term].component != WF_STATIC) {
+            fprintf(out, "%s%s %s", count ? "" : status, count ? "," : ":",
+                    wf_component_table[wf_term_table[term].component].name);
             count++;
         }
     if (count)
@@ -40,8 +42,8 @@ void print_power_summary(const power_report *self, FILE *out) {
     power_errors errors = power_errors_of(table);
     fprintf(out, "%zu rows of %zu workloads%s\n", table->rows.count, table->workloads.count,
             self->found ? ", each estimated by a fit that did not see its workload" : "");
-    fprintf(out, "mean error %.2f%%, worst %.1f%%, r %.3f; guessing the mean errs by %.1f%%\n", errors.mean_percent,
-            errors.max_percent, errors.correlation, errors.guessing_percent);
+    fprintf(out, "mean error %.2f%%, worst %.1f%%, r %.3f; guessing the mean errs by %.1f%%\n",
+            errors.mean_percent, errors.max_percent, errors.correlation, errors.guessing_percent);
     if (!self->found)
         return;
     print_terms(self, NOT_DETERMINED, out);
@@ -70,7 +72,8 @@ void write_components(FILE *out, const double *by_component, double factor) {
 bool write_estimates(FILE *out, const void *report, wf_error *error) {
     (void)error;
     const power_table *table = ((const power_report *)report)->table;
-    fprintf(out, "workload,kernel,core_mhz,memory_mhz,%sestimated_watts,extrapolated", table->has.watts ? "watts,error_percent," : "");
+    fprintf(out, "workload,kernel,core_mhz,memory_mhz,%sestimated_watts,extrapolated",
+            table->has.watts ? "watts,error_percent," : "");
     write_component_names(out, "_watts");
     FOR_EACH_POWER_ROW (row, table) {
         fputc('\n', out);
@@ -97,9 +100,11 @@ bool write_power_errors(FILE *out, const void *report, wf_error *error) {
     (void)error;
     const power_report *self = report;
     power_errors errors = power_errors_of(self->table);
-    fprintf(out, "split,rows,workloads,mape_percent,max_percent,correlation,mean_guess_mape_percent\n%s,%zu,%zu,%.3f,%.3f",
-            self->found ? "held_out" : "all", self->table->rows.count, self->table->workloads.count, errors.mean_percent,
-            errors.max_percent);
+    fprintf(out,
+            "split,rows,workloads,mape_percent,max_percent,correlation,mean_guess_mape_percent\n%s,%zu,%zu,%."
+            "3f,%.3f",
+            self->found ? "held_out" : "all", self->table->rows.count, self->table->workloads.count,
+            errors.mean_percent, errors.max_percent);
     write_if_finite(out, ",", errors.correlation);
     fprintf(out, ",%.3f\n", errors.guessing_percent);
     return true;

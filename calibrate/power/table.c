@@ -62,7 +62,8 @@ static bool check_overlap(const reading *self, size_t column) {
         counted += part->known == SPLIT && self->best[part->event] == COUNTED;
     }
     return counted == 0 || counted == split ||
-           wf_fail(self->error, WF_BAD_INPUT, "other columns count a part of %s; give all of its parts or none",
+           wf_fail(self->error, WF_BAD_INPUT,
+                   "other columns count a part of %s; give all of its parts or none",
                    sheet_cell(&self->cells.header, column));
 }
 
@@ -79,18 +80,19 @@ static bool find_coverage(reading *self, power_coverage *has) {
         if (!check_overlap(self, column))
             return false;
     *has = (power_coverage){.time = is_given(self, HOLDS_SECONDS) || is_given(self, HOLDS_CYCLES),
-                            .active_share = is_given(self, HOLDS_ACTIVE_SHARE) || is_given(self, HOLDS_IDLE_SMS) ||
+                            .active_share = is_given(self, HOLDS_ACTIVE_SHARE) ||
+                                            is_given(self, HOLDS_IDLE_SMS) ||
                                             is_given(self, HOLDS_ACTIVE_CYCLES),
                             .volts = is_given(self, HOLDS_VOLTS),
                             .watts = is_given(self, HOLDS_WATTS)};
     for (wf_event event = 0; event < WF_EVENT_COUNT; event++)
         has_events |= has->events[event] = self->best[event] != UNKNOWN;
     bool has_time = self->column_of[HOLDS_SECONDS] != NO_COLUMN || self->column_of[HOLDS_CYCLES] != NO_COLUMN;
-    const char *missing = self->table->needs_watts && !has->watts ? "watts"
+    const char *missing = self->table->needs_watts && !has->watts                      ? "watts"
                           : !has_time && (has_counts || self->table->joins_simulation) ? "seconds or cycles"
                           : !has_events && !self->table->joins_simulation ? "counts or utilisations"
                           : !is_given(self, HOLDS_WORKLOAD) && !is_given(self, HOLDS_KERNEL) ? "workload"
-                                                                                              : NULL;
+                                                                                             : NULL;
     return !missing || wf_fail(self->error, WF_BAD_INPUT, "there is no column of %s", missing);
 }
 
@@ -102,14 +104,16 @@ static bool read_header(reading *self) {
         if (!identify_column(self, column))
             return false;
     /* A data frame's index has no name. */
-    if (!is_given(self, HOLDS_WORKLOAD) && !is_given(self, HOLDS_KERNEL) && !*sheet_cell(&self->cells.header, 0))
+    if (!is_given(self, HOLDS_WORKLOAD) && !is_given(self, HOLDS_KERNEL) &&
+        !*sheet_cell(&self->cells.header, 0))
         self->column_of[HOLDS_WORKLOAD] = 0;
     power_coverage has;
     if (!mark_simulated(self) || !find_coverage(self, &has))
         return false;
     if (table->path)
         return memcmp(&has, &table->has, sizeof has) == 0 ||
-               wf_fail(self->error, WF_BAD_INPUT, "its columns count other things than those of %s", table->path);
+               wf_fail(self->error, WF_BAD_INPUT, "its columns count other things than those of %s",
+                       table->path);
     table->has = has;
     table->path = self->cells.path;
     table->header_line = self->cells.header.line;
@@ -119,8 +123,8 @@ static bool read_header(reading *self) {
     return true;
 }
 
-static bool read_number(const reading *self, const sheet_row *row, size_t column, bool may_be_zero, double most,
-                        double *value) {
+static bool read_number(const reading *self, const sheet_row *row, size_t column, bool may_be_zero,
+                        double most, double *value) {
     if (column == NO_COLUMN)
         return true;
     const char *name = sheet_cell(&self->cells.header, column), *text = sheet_cell(row, column);
@@ -129,7 +133,8 @@ static bool read_number(const reading *self, const sheet_row *row, size_t column
     if (*value < 0 || (*value < 1 / MOST_COUNT && !may_be_zero))
         return wf_fail(self->error, WF_BAD_INPUT, "%s is %s, but must be %s", name, text,
                        may_be_zero ? "0 or more" : "more than 0");
-    return *value <= most || wf_fail(self->error, WF_BAD_INPUT, "%s is %s, but may be at most %g", name, text, most);
+    return *value <= most ||
+           wf_fail(self->error, WF_BAD_INPUT, "%s is %s, but may be at most %g", name, text, most);
 }
 
 static bool read_conditions(const reading *self, const sheet_row *row, power_row *next) {
@@ -137,8 +142,11 @@ static bool read_conditions(const reading *self, const sheet_row *row, power_row
     const wf_params *gpu = self->table->gpu;
     wf_activity *done = &next->done;
     double cycles = NAN, idle_sms = NAN, active_cycles = NAN;
-    *done = (wf_activity){.seconds = 1, .core_mhz = gpu->gpu_core_clock_mhz, .memory_mhz = gpu->dram_clock_mhz,
-                          .chip_share = 1, .active_share = 1};
+    *done = (wf_activity){.seconds = 1,
+                          .core_mhz = gpu->gpu_core_clock_mhz,
+                          .memory_mhz = gpu->dram_clock_mhz,
+                          .chip_share = 1,
+                          .active_share = 1};
     if (!read_number(self, row, at[HOLDS_WATTS], false, MOST_WATTS, &next->watts) ||
         !read_number(self, row, at[HOLDS_CORE_MHZ], false, MOST_MHZ, &done->core_mhz) ||
         !read_number(self, row, at[HOLDS_MEMORY_MHZ], false, MOST_MHZ, &done->memory_mhz) ||
@@ -156,8 +164,8 @@ static bool read_conditions(const reading *self, const sheet_row *row, power_row
     if (!isnan(active_cycles))
         done->active_share = active_cycles / (done->seconds * done->core_mhz * 1e6 * gpu->gpu_sm_count);
     return done->active_share <= MOST_UTILISATION ||
-           wf_fail(self->error, WF_BAD_INPUT, "active_sm_cycles is more than %u SMs have; is it of another GPU?",
-                   gpu->gpu_sm_count);
+           wf_fail(self->error, WF_BAD_INPUT,
+                   "active_sm_cycles is more than %u SMs have; is it of another GPU?", gpu->gpu_sm_count);
 }
 
 static bool read_events(const reading *self, const sheet_row *row, wf_activity *done) {
@@ -189,7 +197,8 @@ static bool find_workload(power_table *self, const char *name, size_t *index, wf
         return wf_fail(error, WF_BAD_INPUT, "workload has no value");
     if (*index == WORKLOAD_LIMIT)
         return wf_fail(error, WF_BAD_INPUT, "there are more workloads than the limit of %d", WORKLOAD_LIMIT);
-    return (WF_PUSH(self->workloads, NULL) && (self->workloads.items[*index] = strdup(name))) || wf_fail_memory(error);
+    return (WF_PUSH(self->workloads, NULL) && (self->workloads.items[*index] = strdup(name))) ||
+           wf_fail_memory(error);
 }
 
 static bool read_row(const reading *self, const sheet_row *row) {
@@ -199,29 +208,35 @@ static bool read_row(const reading *self, const sheet_row *row) {
     power_row next = {.watts = NAN};
     double throttled = 0;
     if (!sheet_check_width(&self->cells, row, self->error) || !read_conditions(self, row, &next) ||
-        !read_events(self, row, &next.done) || !read_number(self, row, at[HOLDS_THROTTLED], true, 1, &throttled))
+        !read_events(self, row, &next.done) ||
+        !read_number(self, row, at[HOLDS_THROTTLED], true, 1, &throttled))
         return false;
     if (throttled > 0 && table->needs_watts) {
         table->throttled_rows++;
         return true;
     }
-    return find_workload(table, at[HOLDS_WORKLOAD] == NO_COLUMN ? kernel : sheet_cell(row, at[HOLDS_WORKLOAD]),
+    return find_workload(table,
+                         at[HOLDS_WORKLOAD] == NO_COLUMN ? kernel : sheet_cell(row, at[HOLDS_WORKLOAD]),
                          &next.workload, self->error) &&
-           ((WF_PUSH(table->rows, next) && (table->rows.items[table->rows.count - 1].kernel = strdup(kernel))) ||
+           ((WF_PUSH(table->rows, next) &&
+             (table->rows.items[table->rows.count - 1].kernel = strdup(kernel))) ||
             wf_fail_memory(self->error));
 }
 
 static bool read_sheet(reading *self) {
     const sheet *cells = &self->cells;
     if (!cells->header.line)
-        return wf_fail(self->error, WF_BAD_INPUT, "%s:1: no row names the columns of a power table, such as workload and watts",
+        return wf_fail(self->error, WF_BAD_INPUT,
+                       "%s:1: no row names the columns of a power table, such as workload and watts",
                        cells->path);
-    if (!read_header(self) || (cells->rows.count == 0 && !wf_fail(self->error, WF_BAD_INPUT, "no row follows the header")))
+    if (!read_header(self) ||
+        (cells->rows.count == 0 && !wf_fail(self->error, WF_BAD_INPUT, "no row follows the header")))
         return wf_fail_at(self->error, "%s:%u: ", cells->path, cells->header.line);
     for (const sheet_row *row = cells->rows.items; row < cells->rows.items + cells->rows.count; row++)
         if (!read_row(self, row))
             return wf_fail_at(self->error, "%s:%u: ", cells->path, row->line);
-    return self->table->rows.count > 0 || wf_fail(self->error, WF_BAD_INPUT, "%s: every row is throttled", cells->path);
+    return self->table->rows.count > 0 ||
+           wf_fail(self->error, WF_BAD_INPUT, "%s: every row is throttled", cells->path);
 }
 
 bool power_table_read(power_table *self, const char *path, wf_error *error) {
@@ -253,14 +268,17 @@ static bool is_needed(const wf_config *config, wf_param param) {
 bool power_table_covers(const power_table *self, const wf_config *config, wf_error *error) {
     for (wf_event event = 0; event < WF_EVENT_COUNT; event++)
         if (!self->has.events[event] && is_needed(config, wf_event_param(event)))
-            return wf_fail(error, WF_BAD_INPUT, "%s:%u: the model has %s, but no column counts that, as %s would",
-                           self->path, self->header_line, wf_param_table[wf_event_param(event)].key,
+            return wf_fail(error, WF_BAD_INPUT,
+                           "%s:%u: the model has %s, but no column counts that, as %s would", self->path,
+                           self->header_line, wf_param_table[wf_event_param(event)].key,
                            power_column_for(event).text);
     /* A fit that saw no idle SM could not tell their clock tree from the chip's. */
     return self->has.active_share || !is_needed(config, WF_P_energy_sm_clock_pj) ||
            strstr(config->origin[WF_P_energy_sm_clock_pj], "inseparable") ||
-           wf_fail(error, WF_BAD_INPUT, "%s:%u: the model tells idle SMs from busy ones, but no column does, as sm_active_util would",
-                   self->path, self->header_line);
+           wf_fail(
+               error, WF_BAD_INPUT,
+               "%s:%u: the model tells idle SMs from busy ones, but no column does, as sm_active_util would",
+               self->path, self->header_line);
 }
 
 void power_row_estimate(power_row *self, const wf_params *model) {

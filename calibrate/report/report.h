@@ -36,7 +36,6 @@ typedef struct {
 
 wf_value_text curve_file_name(const curve *source, const char *extension);
 
-
 /* These are output_writers. The first two take a curve_report, and the rest a report. */
 bool write_curve_csv(FILE *out, const void *subject, wf_error *error);
 bool write_curve_svg(FILE *out, const void *subject, wf_error *error);

@@ -7,7 +7,8 @@
 #include <strings.h>
 
 static bool is_known_column(const char *name) {
-    return is_benchmark_column(name) || is_device_column(name) || is_program_column(name) || strcmp(name, "watts") == 0;
+    return is_benchmark_column(name) || is_device_column(name) || is_program_column(name) ||
+           strcmp(name, "watts") == 0;
 }
 
 static bool describes_device(const sheet *cells) {
@@ -71,7 +72,8 @@ bool measurements_read(measurements *self, char *const *paths, size_t path_count
             return false;
     return self->curves.count > 0 ||
            wf_fail(error, WF_BAD_INPUT, "%s %s, but there is no table of measurements",
-                   self->device.path ? self->device.path : paths[0], self->device.path ? "describes the device" : "has watts");
+                   self->device.path ? self->device.path : paths[0],
+                   self->device.path ? "describes the device" : "has watts");
 }
 
 void measurements_release(measurements *self) {

@@ -33,12 +33,13 @@ typedef struct {
     WF_ARRAY(sample) samples;
 } curve;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_CURVE(name, data)                                                                           \
-    for (curve *name = (data)->curves.items; name < (data)->curves.items + (data)->curves.count;             \
-         name++) /* NOLINT(bugprone-macro-parentheses) */
+    for (curve *name = (data)->curves.items; name < (data)->curves.items + (data)->curves.count; name++)
 #define FOR_EACH_SAMPLE(name, source)                                                                        \
     for (sample *name = (source)->samples.items; name < (source)->samples.items + (source)->samples.count;   \
-         name++) /* NOLINT(bugprone-macro-parentheses) */
+         name++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
     const char *path; /* NULL if there is no device.csv */

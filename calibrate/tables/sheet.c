@@ -272,7 +272,8 @@ size_t sheet_column(const sheet *self, const char *name) {
     return column < self->header.cells.count ? column : NO_COLUMN;
 }
 
-bool sheet_read_number(const sheet *self, const sheet_row *row, size_t column, double *value, wf_error *error) {
+bool sheet_read_number(const sheet *self, const sheet_row *row, size_t column, double *value,
+                       wf_error *error) {
     const char *name = sheet_cell(&self->header, column), *text = sheet_cell(row, column);
     char plain[64];
     if (*text == '\0')

@@ -48,7 +48,8 @@ bool sheet_plain_number(const sheet *self, const char *what, const char *text, c
                         size_t plain_bytes, wf_error *error);
 
 /* These leave it to the caller to say which line. A time is positive; a count or a spread may be zero. */
-bool sheet_read_number(const sheet *self, const sheet_row *row, size_t column, double *value, wf_error *error);
+bool sheet_read_number(const sheet *self, const sheet_row *row, size_t column, double *value,
+                       wf_error *error);
 bool sheet_read_amount(const sheet *self, const sheet_row *row, size_t column, bool may_be_zero,
                        double *value, wf_error *error);
 bool sheet_check_width(const sheet *self, const sheet_row *row, wf_error *error);

@@ -19,7 +19,8 @@ static bool is_column(const table *self, size_t index) {
 }
 
 bool is_measured_source(const char *source) {
-    return !strcasestr(source, "not measured") && !strcasestr(source, "simulated") && !strcasestr(source, "computed");
+    return !strcasestr(source, "not measured") && !strcasestr(source, "simulated") &&
+           !strcasestr(source, "computed");
 }
 
 /* With no separator in it, the line stays one cell in a spreadsheet, and no part of it starts a formula. */

@@ -41,8 +41,8 @@ cuda_error runtime_create_device(void) {
                                  .print = report_printed,
                                  .warn = report_warning,
                                  .progress = report_progress,
-.sample = report_sample,
-.sample_cycles = runtime.settings.sample_cycles};
+                                 .sample = report_sample,
+                                 .sample_cycles = runtime.settings.sample_cycles};
     wf_error error;
     runtime.device_id++;
     runtime.device = wf_device_create_with(&runtime.settings.params, &options, &error);

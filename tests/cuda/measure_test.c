@@ -38,7 +38,8 @@ TEST(a_missing_device_or_too_little_memory_leaves_no_table) {
 }
 
 TEST(watts_are_read_until_they_settle_and_throttled_rows_are_flagged) {
-    MUST_RUN("LD_LIBRARY_PATH='%s/tests/mock' " HIDDEN "-- warpfit measure -o watts power --settle 0", BINARY_DIR);
+    MUST_RUN("LD_LIBRARY_PATH='%s/tests/mock' " HIDDEN "-- warpfit measure -o watts power --settle 0",
+             BINARY_DIR);
     const char *rows = file_text("watts/power.csv");
     CHECK(csv_number(rows, "sleep,32,2", "watts") == 200 && csv_number(rows, "sleep,32,2", "throttled") == 1);
     CHECK(csv_number(rows, "sine,1,2", "settled") == 1 && csv_number(rows, "sine,1,2", "throttled") == 0);

@@ -1,4 +1,5 @@
-/* Stands in for libnvidia-ml.so.1. Its watts creep up to 200 over the first readings, and it is throttled at first. */
+/* Stands in for libnvidia-ml.so.1. Its watts creep up to 200 over the first readings, and it is throttled at
+ * first. */
 #include <string.h>
 
 #define EXPORTED __attribute__((visibility("default")))

@@ -79,7 +79,7 @@ CALL(cuDeviceGetCount, (int *count), GIVE(count, 1))
 CALL(cuDeviceGet, (CUdevice * device, int index), index ? check_device(index) : GIVE(device, 0))
 CALL(cuDeviceGetName, (char *name, int bytes, CUdevice device), get_name(name, bytes, device))
 CALL(cuDeviceGetPCIBusId, (char *id, int bytes, CUdevice device),
-     id && bytes > 0 ? (snprintf(id, (size_t)bytes, "simulated"), check_device(device)) : REFUSE_NULL())
+     id &&bytes > 0 ? (snprintf(id, (size_t)bytes, "simulated"), check_device(device)) : REFUSE_NULL())
 CALL(cuDeviceGetAttribute, (int *value, int attribute, CUdevice device),
      device_get_attribute(value, attribute, device))
 CALL(cuDevicePrimaryCtxRetain, (void **context, CUdevice device),

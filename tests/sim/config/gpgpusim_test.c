@@ -305,7 +305,7 @@ TEST(check_rejects_each_kind_of_violation) {
         {"-gpgpu_n_mem 12 -gpgpu_memory_partition_indexing 1", "cannot hash 24 slices"},
         {"-gpgpu_n_sub_partition_per_mchannel 3", "is 3, which is not a power of two"},
         {"-gpgpu_dram_timing_opt 5:1:1:9:9:9:9:9:1:1:1", "has 5 banks"},
-        {"-gpgpu_dram_timing_opt 4:1:1:9:9:9:9:9:1:1:1", "bank bits, too many for 4 banks"},
+        {"-gpgpu_dram_timing_opt 4:1:1:9:9:9:9:9:1:1:1", "5 bank bits, too many for 4 banks"},
         {"-gpgpu_dram_timing_opt 128:1:1:9:9:9:9:9:1:1:1 -dram_bnk_indexing_policy 2",
          "cannot hash 128 banks"},
         {"-gpgpu_cache:dl1 none", "-gpgpu_flush_l1_cache is 1, but there is no L1"},

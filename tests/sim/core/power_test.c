@@ -31,7 +31,8 @@ TEST(each_operation_is_counted_once_a_thread_under_its_kind) {
     for (size_t i = 0; i < WF_COUNT(cases); i++) {
         uint64_t counts[2];
         for (unsigned k = 0; k < 2; k++) {
-            const char *body = repeated("", cases[i].line, 1 + 10 * k, "st.global.u32 [own], r1; st.global.u64 [mem+512], d1;");
+            const char *body = repeated("", cases[i].line, 1 + 10 * k,
+                                        "st.global.u32 [own], r1; st.global.u64 [mem+512], d1;");
             counts[k] = run_kernel((kernel_test){body, .threads = 20})->counters.by_index[cases[i].counter];
         }
         check_equal(counts[1] - counts[0], cases[i].each * 10 * 20, cases[i].line, __FILE__, __LINE__);
@@ -40,7 +41,9 @@ TEST(each_operation_is_counted_once_a_thread_under_its_kind) {
 
 TEST(lanes_that_are_off_are_gated_and_sms_without_a_block_are_idle) {
     const char *body = repeated("", "fma.rn.f32 r1, r1, r1, r1;", 1000, "st.global.u32 [own], r1;");
-    wf_counters counted = run_kernel((kernel_test){body, .threads = 8, .blocks = 20, .sets = "launch.kernel_cycles=0"})->counters;
+    wf_counters counted =
+        run_kernel((kernel_test){body, .threads = 8, .blocks = 20, .sets = "launch.kernel_cycles=0"})
+            ->counters;
     wf_config gpu = gpu_with("v100", "");
     wf_activity done = wf_activity_of(&gpu.params, &counted);
     CHECK_EQUAL(counted.gated_lanes, 24 * counted.issue_slots);
@@ -73,15 +76,22 @@ TEST(every_mix_can_be_reached) {
 }
 
 TEST(dynamic_power_goes_with_the_square_of_the_voltage_static_with_it_and_constant_with_neither) {
-    wf_config gpu = gpu_with("v100", "power.constant_watts=30 power.idle_sm_watts=0.5 static.other_watts=20 "
-                                     "static.other_lane_watts=2 energy.fp32_add_pj=2 energy.dram_read_pj=1000 "
-                                     "power.knee_mhz=1000 power.rise_per_ghz=0.5 power.memory_rise_per_ghz=1");
-    wf_activity done = {.seconds = 1e-3, .core_mhz = 1400, .memory_mhz = 500, .chip_share = 1, .active_share = 0.75, .lanes = 11};
+    wf_config gpu =
+        gpu_with("v100", "power.constant_watts=30 power.idle_sm_watts=0.5 static.other_watts=20 "
+                         "static.other_lane_watts=2 energy.fp32_add_pj=2 energy.dram_read_pj=1000 "
+                         "power.knee_mhz=1000 power.rise_per_ghz=0.5 power.memory_rise_per_ghz=1");
+    wf_activity done = {.seconds = 1e-3,
+                        .core_mhz = 1400,
+                        .memory_mhz = 500,
+                        .chip_share = 1,
+                        .active_share = 0.75,
+                        .lanes = 11};
     done.events[WF_E_fp32_add] = 5e9;
     done.events[WF_E_dram_read] = 4e6;
     wf_power drawn = wf_power_of(&gpu.params, &done);
     CHECK_WITHIN_PERCENT(drawn.by_component[WF_STATIC], 0.75 * 40 * 1.2, 1e-9);
-    CHECK_WITHIN_PERCENT(drawn.watts, 30 + (20 * 0.5 + 0.75 * 40) * 1.2 + 10 * 1.2 * 1.2 + 4 * 1.5 * 1.5, 1e-9);
+    CHECK_WITHIN_PERCENT(drawn.watts, 30 + (20 * 0.5 + 0.75 * 40) * 1.2 + 10 * 1.2 * 1.2 + 4 * 1.5 * 1.5,
+                         1e-9);
     done.volts = 2;
     CHECK_WITHIN_PERCENT(wf_power_of(&gpu.params, &done).watts, 30 + 40 * 2 + 10 * 4 + 9, 1e-9);
 }
@@ -108,12 +118,14 @@ TEST(samples_change_no_counter_and_add_up_to_all_of_them) {
         sampled seen = {0};
         wf_device_options options = {.context = &seen, .sample = add_sample, .sample_cycles = periods[i]};
         wf_device *device = wf_device_create_with(&gpu.params, &options, &error);
-        REQUIRE_OK(device && matrix_product(device, 96, WF_LANES_FASTEST, i ? &counted : &plain, &error), error);
+        REQUIRE_OK(device && matrix_product(device, 96, WF_LANES_FASTEST, i ? &counted : &plain, &error),
+                   error);
         wf_device_free(device);
         if (i == 0)
             continue;
         CHECK(memcmp(counted.by_index, plain.by_index, sizeof plain.by_index) == 0);
         CHECK(memcmp(seen.sum.by_index, plain.by_index, sizeof plain.by_index) == 0);
-        CHECK(seen.samples <= wf_divide_up(plain.cycles, periods[i]) && (seen.samples + 30) * periods[i] > plain.cycles);
+        CHECK(seen.samples <= wf_divide_up(plain.cycles, periods[i]) &&
+              (seen.samples + 30) * periods[i] > plain.cycles);
     }
 }
