@@ -56,17 +56,14 @@ static void guess_tlbs(fitter *self, const curve *source, const evidence *points
 /* Longer batches and dearer turns both slow a copy, and slopes are too noisy to follow the valley between
  * them. */
 static void trade_batches_for_turns(fitter *self, const evidence *points) {
-    enum { MOST_STEPS = 3 };
-    for (int direction = 1; direction >= -1; direction -= 2) {
-        for (unsigned step = 0; step < MOST_STEPS; step++) {
-            wf_params candidate = self->params;
-            assign(self, &candidate, WF_P_dram_batch_lines,
-                   candidate.dram_batch_lines * pow(0.85, direction));
-            assign(self, &candidate, WF_P_dram_turnaround, candidate.dram_turnaround + 0.06 * direction);
-            if (loss_of(self, &candidate, points) >= loss_of(self, &self->params, points))
-                break;
+    static const int steps[] = {-1, 1, 2, 3};
+    const wf_params start = self->params;
+    for (size_t i = 0; i < WF_COUNT(steps); i++) {
+        wf_params candidate = start;
+        assign(self, &candidate, WF_P_dram_batch_lines, start.dram_batch_lines * pow(0.85, steps[i]));
+        assign(self, &candidate, WF_P_dram_turnaround, start.dram_turnaround + 0.06 * steps[i]);
+        if (loss_of(self, &candidate, points) < loss_of(self, &self->params, points))
             self->params = candidate;
-        }
     }
 }
 
