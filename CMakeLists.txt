@@ -45,6 +45,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 include(cmake/embed.cmake)
 
 add_subdirectory(sim)
+add_subdirectory(observe)
 add_subdirectory(sim/cuda)
 add_subdirectory(ubench)
 add_subdirectory(plots)

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c tables/*.c import/*.c measure/*.c fit/*.c power/*.c report/*.c)
 add_library(warpfit_calibrate STATIC ${sources})
 embed_files(warpfit_calibrate report_files ${CMAKE_CURRENT_SOURCE_DIR}/report/style.css)
-target_link_libraries(warpfit_calibrate PUBLIC warpfit_ubench warpfit_plots GSL::gsl PkgConfig::JANSSON ${CSV_LIBRARY})
+target_link_libraries(warpfit_calibrate PUBLIC warpfit_observe warpfit_ubench warpfit_plots GSL::gsl PkgConfig::JANSSON ${CSV_LIBRARY})
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(warpfit ${commands})

@@ -90,6 +90,8 @@ static bool finish(target *interface, double *seconds, wf_error *error) {
 
 static void close_target(target *interface) {
     simulated *self = (simulated *)interface;
+    for (wf_completion unused; wf_device_take_unfinished(self->device, &unused);)
+        continue;
     wf_device_free(self->device);
     wf_program_free(self->own_program);
     free(self);
@@ -117,7 +119,8 @@ gpu_scale scale_of_config(const wf_params *params) {
                        params->l2_size_bytes, WF_MIB(params->dram_size_mib)};
 }
 
-target *simulated_target(const wf_params *params, program_cache *programs, wf_error *error) {
+target *observed_target(const wf_params *params, program_cache *programs, wf_observer observer,
+                        wf_error *error) {
     static const target_short_cuts short_cuts = {allocate_computed, warm, warm_pass, last_counters};
     /* A table may come from a card with more memory than the config has, which changes no time. */
     wf_params roomy = *params;
@@ -125,7 +128,7 @@ target *simulated_target(const wf_params *params, program_cache *programs, wf_er
     /* Only a benchmark's own warm-up decides what is cached. */
     roomy.l2_filled_by_copies = false;
 
-    wf_device *device = wf_device_create(&roomy, error);
+    wf_device *device = wf_device_create_with(&roomy, &(wf_device_options){.observer = observer}, error);
     simulated *self = device ? malloc(sizeof *self) : NULL;
     if (!self) {
         if (device)
@@ -141,4 +144,8 @@ target *simulated_target(const wf_params *params, program_cache *programs, wf_er
         .programs = programs,
     };
     return &self->interface;
+}
+
+target *simulated_target(const wf_params *params, program_cache *programs, wf_error *error) {
+    return observed_target(params, programs, (wf_observer){0}, error);
 }

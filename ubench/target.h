@@ -75,5 +75,7 @@ void program_cache_free(program_cache *self);
 
 /* `programs` may be NULL. */
 target *simulated_target(const wf_params *params, program_cache *programs, wf_error *error);
+target *observed_target(const wf_params *params, program_cache *programs, wf_observer observer,
+                        wf_error *error);
 
 #endif

@@ -33,6 +33,19 @@ static const struct {
     {'S', "simulate", "COLUMN", "take this one from the simulator all the same; may be repeated"},
     {'A', "aggregate", "", "report power over all kernels together"},
     {'e', "energies", "GPU", "borrow the power model of another GPU"},
+    {'i', "trace", "CSV", "write every instruction with its results; a name in .gz is compressed"},
+    {'G', "registers", "changed|all", "add the registers to that, by name"},
+    {'M', "trace-memory", "CSV", "write each lane's address, space and bank"},
+    {'q', "trace-requests", "CSV", "write each request's way to DRAM and back, and each fence"},
+    {'x', "stale-reads", "CSV", "write each load that L1 answered with an older value than L2's"},
+    {'O', "only", "KEY=VALUE",
+     "filter those by kernel, or a range of block, thread, pc, line or cycle; may be repeated"},
+    {'l', "profile", "DIR", "write where the cycles went, by reason and by line"},
+    {'L', "timeline", "JSON", "write streams, kernels and blocks for Perfetto"},
+    {'D', "dump", "FILE", "where dumps of the state go; one is then also made on deadlock and at a limit"},
+    {'u', "dump-at", "CYCLE", "dump warps, scoreboards and requests then"},
+    {'U', "max-cycles", "N", "stop there, with the statistics so far"},
+    {'N', "max-instructions", "N", "the same, soon after so many warp instructions"},
     {'J', "join", "CSV", "for accelwattch: the kernel that each label of the watts file stands for"},
     {'T', "settle", "SECONDS", "watts are averaged over stretches this long until two agree; 1 by default"},
     {'d', "device", "N", "which GPU, as the driver numbers them; 0 by default"},
@@ -60,14 +73,19 @@ bool parse_whole(const char *option, const char *text, double least, double most
 }
 
 static bool take_option(arguments *self, int letter, char *value, wf_error *error) {
-    char **const texts[] = {&self->output,       &self->config,       &self->base,         &self->at,
-                            &self->sweep,        &self->stats,        &self->gpgpusim_log, &self->energies,
-                            &self->power_report, &self->power_period, &self->trace_level,  &self->steady,
-                            &self->hw_counters,  &self->hw_benchmark, &self->join,         &self->settle};
-    word_list *const lists[] = {&self->sets,  &self->fixes,     &self->frees,
-                                &self->withs, &self->simulated, &self->words};
-    static const char text_letters[] = "ocbaptgeRCZYHBJT",
-                      list_letters[] = "sfFwS\1"; /* getopt gives 1 for a plain word */
+    char **const texts[] = {&self->output,       &self->config,         &self->base,
+                            &self->at,           &self->sweep,          &self->stats,
+                            &self->gpgpusim_log, &self->energies,       &self->power_report,
+                            &self->power_period, &self->trace_level,    &self->steady,
+                            &self->hw_counters,  &self->hw_benchmark,   &self->join,
+                            &self->settle,       &self->trace,          &self->registers,
+                            &self->trace_memory, &self->trace_requests, &self->stale_reads,
+                            &self->profile,      &self->timeline,       &self->dump,
+                            &self->dump_at,      &self->max_cycles,     &self->max_instructions};
+    word_list *const lists[] = {&self->sets,      &self->fixes, &self->frees, &self->withs,
+                                &self->simulated, &self->onlys, &self->words};
+    static const char text_letters[] = "ocbaptgeRCZYHBJTiGMqxlLDuUN",
+                      list_letters[] = "sfFwSO\1"; /* getopt gives 1 for a plain word */
     double number = 0;
     bool ok = true;
     if (strchr(text_letters, letter)) {
@@ -129,4 +147,5 @@ void arguments_release(arguments *self) {
     free(self->frees.items);
     free(self->withs.items);
     free(self->simulated.items);
+    free(self->onlys.items);
 }

@@ -1,4 +1,4 @@
-#include "calibrate/cli/cli.h"
+#include "calibrate/cli/observing.h"
 #include "calibrate/measure/power_survey.h"
 #include "calibrate/outputs.h"
 #include "calibrate/simulation.h"
@@ -61,10 +61,42 @@ static bool simulate(table *rows, const wf_config *config, unsigned threads, wf_
     for (size_t i = 0; ok && i < rows->rows.count; i++)
         rows->rows.items[i].result = jobs[i].result;
     progress_finish(&shown);
-    snprintf(rows->source, sizeof rows->source, "simulated by WarpFit on %s (not measured)", config->name);
     free(jobs);
     simulation_free(runner);
     return ok;
+}
+
+static bool observe_rows(table *rows, const wf_params *params, recording *wanted, wf_error *error) {
+    recorder *watching = recorder_open(wanted);
+    bool ok = watching || wf_fail_memory(error);
+    size_t done = 0;
+    while (ok && done < rows->rows.count) {
+        table_row *row = &rows->rows.items[done];
+        target *where = observed_target(params, NULL, recorder_observer(watching), error);
+        ok = where && benchmark_run(rows->benchmark, where, &row->point, &row->result, error);
+        done += ok;
+        if (where)
+            where->close(where);
+    }
+    rows->rows.count = done;
+    recorder_close(watching);
+    return ok || wanted->has_stopped;
+}
+
+/* An observed sweep runs one point after another. */
+static bool run_rows(table *rows, const wf_config *config, const arguments *given, wf_error *error) {
+    const word_list inputs = {(char *[]){given->at, given->config}, 2, 2};
+    recording wanted = {0};
+    snprintf(rows->source, sizeof rows->source, "simulated by WarpFit on %s (not measured)", config->name);
+    if (!is_observing(given))
+        return simulate(rows, config, given->jobs, error) &&
+               output_file(given->output, inputs.items, inputs.count, write_table, rows, error);
+    if (!observing_plan(&wanted, given, &inputs, error))
+        return false;
+    recording_begin(&wanted);
+    return observe_rows(rows, &config->params, &wanted, error) &&
+           output_file(given->output, inputs.items, inputs.count, write_table, rows, error) &&
+           observing_finish(&wanted, given, config->name, &inputs, error);
 }
 
 static bool write_list(FILE *out, const void *unused, wf_error *error) {
@@ -90,8 +122,8 @@ static bool write_list(FILE *out, const void *unused, wf_error *error) {
 }
 
 static bool run_power_loads(const arguments *given, wf_error *error) {
-    if (given->at || given->sweep || given->withs.count)
-        return fail_usage(&bench_command, "power has no sweeps or settings", error);
+    if (given->at || given->sweep || given->withs.count || is_observing(given))
+        return fail_usage(&bench_command, "power has no sweeps, settings or traces", error);
     wf_config config;
     power_survey survey = {0};
     bool ok = load_gpu(&config, given->config, error) && apply_sets(&config, given, error) &&
@@ -113,11 +145,9 @@ static bool run(const arguments *given, wf_error *error) {
     const benchmark *chosen = benchmark_find(given->words.items[0], error);
     wf_config config;
     table rows = {0};
-    char *inputs[] = {given->at, given->config};
     bool ok = chosen && load_gpu(&config, given->config, error) && apply_sets(&config, given, error) &&
               choose_rows(&rows, chosen, &config.params, given, error) &&
-              simulate(&rows, &config, given->jobs, error) &&
-              output_file(given->output, inputs, WF_COUNT(inputs), write_table, &rows, error);
+              run_rows(&rows, &config, given, error);
     free(rows.rows.items);
     return ok;
 }
@@ -128,6 +158,6 @@ const command bench_command = {
     "Simulates a sweep of a benchmark, and prints a measurement table.\n"
     "`warpfit bench list` describes the benchmarks, their settings and their sweeps.\n"
     "The name power gives the counts of the power benchmarks.",
-    "ocsapwj",
+    "ocsapwj" OBSERVING_OPTIONS,
     run,
 };

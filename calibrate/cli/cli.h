@@ -13,7 +13,9 @@ typedef struct {
     char *output, *config, *base, *at, *sweep, *stats, *gpgpusim_log;
     char *energies, *power_report, *power_period, *trace_level, *steady, *hw_counters, *hw_benchmark, *join,
         *settle;
-    word_list sets, fixes, frees, withs, simulated;
+    char *trace, *trace_memory, *trace_requests, *stale_reads, *timeline, *profile, *registers, *dump,
+        *dump_at, *max_cycles, *max_instructions;
+    word_list onlys, sets, fixes, frees, withs, simulated;
     unsigned jobs;
     int device;
     unsigned long seed;

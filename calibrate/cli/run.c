@@ -1,3 +1,4 @@
+#include "calibrate/cli/observing.h"
 #include "calibrate/cli/run_power.h"
 
 #include <errno.h>
@@ -71,22 +72,41 @@ static bool open_run_file(const wf_run_settings *settings, int *file, wf_error *
            wf_fail(error, WF_SYSTEM, "cannot make a file for the results: %s", strerror(errno));
 }
 
+static bool share_recording(const arguments *given, const word_list *inputs, int run_file,
+                            wf_run_settings **shared, wf_error *error) {
+    wf_run_settings *mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_SHARED, run_file, 0);
+    if (mapped == MAP_FAILED)
+        return wf_fail(error, WF_SYSTEM, "cannot share the file of the results: %s", strerror(errno));
+    *shared = mapped;
+    arguments effective = *given;
+    effective.is_functional = mapped->is_functional;
+    if (!observing_plan(&mapped->recorded, &effective, inputs, error))
+        return false;
+    recording_begin(&mapped->recorded);
+    return true;
+}
+
 /* A signal that would end this process goes to the child, so that the results so far are still written. */
-static int wait_for(pid_t child, const sigset_t *signals) {
+static int wait_for(pid_t child, const sigset_t *signals, recording *shared) {
     int status = 0;
-    for (siginfo_t caught; waitpid(child, &status, WNOHANG) == 0;)
-        /* The terminal has already sent its own to both. */
-        if (sigwaitinfo(signals, &caught) > 0 && caught.si_signo != SIGCHLD && caught.si_code != SI_KERNEL)
-            kill(child, caught.si_signo);
+    for (siginfo_t caught; waitpid(child, &status, WNOHANG) == 0;) {
+        int number = sigwaitinfo(signals, &caught);
+        if (number == SIGUSR1)
+            shared->dumps_asked++;
+        else if (number > 0 && number != SIGCHLD &&
+                 caught.si_code != SI_KERNEL) /* the terminal sends its own to both */
+            kill(child, number);
+    }
     return status;
 }
 
-static bool run_child(const char *program, const word_list *words, int *exit_status, wf_error *error) {
+static bool run_child(const char *program, const word_list *words, recording *shared, int *exit_status,
+                      wf_error *error) {
     char **argv = calloc(words->count + 1, sizeof *argv);
     if (!argv)
         return wf_fail_memory(error);
     memcpy(argv, words->items, words->count * sizeof *argv);
-    static const int awaited[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    static const int awaited[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1};
     sigset_t signals, before;
     sigemptyset(&signals);
     for (size_t i = 0; i < WF_COUNT(awaited); i++)
@@ -104,7 +124,7 @@ static bool run_child(const char *program, const word_list *words, int *exit_sta
     free(argv);
     if (child < 0)
         return wf_fail(error, WF_SYSTEM, "cannot start %s: %s", program, strerror(errno));
-    int status = wait_for(child, &signals);
+    int status = wait_for(child, &signals, shared);
     if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE)
         fprintf(stderr, "warpfit: %s was ended by a signal: %s\n", program, strsignal(WTERMSIG(status)));
     *exit_status = WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
@@ -122,7 +142,7 @@ static bool write_results(const arguments *given, const word_list *inputs, const
 static bool run(const arguments *given, wf_error *error) {
     if (given->words.count == 0)
         return fail_usage(&run_command, "give a program", error);
-    wf_run_settings settings = {0};
+    wf_run_settings settings = {0}, *shared = NULL;
     power_options power = {0};
     path_text program;
     linkage linked;
@@ -135,12 +155,14 @@ static bool run(const arguments *given, wf_error *error) {
               linkage_read(&linked, program.text, error) &&
               check_outputs(given, &power, program.text, &inputs, error) && linkage_preload(&linked, error) &&
               open_run_file(&settings, &run_file, error) &&
-              run_child(program.text, &given->words, &exit_status, error);
+              share_recording(given, &inputs, run_file, &shared, error) &&
+              run_child(program.text, &given->words, &shared->recorded, &exit_status, error);
     results.wall_seconds = omp_get_wtime() - start_seconds;
     ok = ok && run_results_read(&results, run_file, error) && write_results(given, &inputs, &results, error);
     if (ok)
         print_totals(&results);
-    ok = ok && report_power(&power, &results, &inputs, error);
+    ok = ok && report_power(&power, &results, &inputs, error) &&
+         observing_finish(&shared->recorded, given, settings.gpu_name, &inputs, error);
     if (ok && results.launches.count == 0 && !linked.major)
         fputs("warpfit: if it should have, check that the program was built with nvcc --cudart=shared\n",
               stderr);
@@ -159,6 +181,6 @@ const command run_command = {
     "[--config GPU] [--functional] [--power] [--stats CSV] -- PROGRAM ARGS...",
     "Runs a program built with nvcc --cudart=shared on the simulated GPU, and exits with its status.\n"
     "Without --config it takes the gpgpusim.config of the working directory.",
-    "+csntgPRCZYHBSAe",
+    "+csntgPRCZYHBSAe" OBSERVING_OPTIONS,
     run,
 };

@@ -11,7 +11,7 @@ extern const wf_embedded_file report_files[];
 enum { LISTED_POINTS = 20 };
 static const double FAR_OFF_PERCENT = 25;
 
-static void write_text(FILE *out, const char *text) {
+void html_write_text(FILE *out, const char *text) {
     for (; *text; text++) {
         if (strchr("<>&\"'`", *text))
             fprintf(out, "&#%d;", *text);
@@ -99,7 +99,7 @@ static void write_plot(FILE *out, const report *self, const curve *source) {
         fputs(start, out);
     } else {
         fputs("<p class=warning>No plot: ", out);
-        write_text(out, self->plot_failure.message);
+        html_write_text(out, self->plot_failure.message);
         fputs(".</p>\n", out);
     }
     free(svg);
@@ -151,9 +151,9 @@ static void write_kernels(FILE *out, const report *self, const curve *source) {
     FOR_EACH_SAMPLE (own, source) {
         const program_row *row = &self->data->programs.items[(size_t)sample_x(own)];
         fputs("<tr><td class=words>", out);
-        write_text(out, row->command);
+        html_write_text(out, row->command);
         fputs("<td class=words>", out);
-        write_text(out, *row->kernel ? row->kernel : "all");
+        html_write_text(out, *row->kernel ? row->kernel : "all");
         fprintf(out, "%s%.0u<td>%.0f<td>%.0f<td>%+.1f%%<td class=words>%s\n", row->launch ? ", launch " : "",
                 row->launch, own->measured, own->tuned, error_percent(own->tuned, own->measured),
                 own->is_held_out && self->found ? "held out" : "");
@@ -165,9 +165,9 @@ static void write_curve(FILE *out, const report *self, const curve *source) {
     const char *slash = strrchr(source->path, '/');
     fprintf(out, "<h2 id=\"%s\">%s</h2>\n<p class=note>%s. From ", source->name, source->name,
             source->benchmark->help);
-    write_text(out, slash ? slash + 1 : source->path);
+    html_write_text(out, slash ? slash + 1 : source->path);
     fputs(*source->source ? "; source: " : "", out);
-    write_text(out, source->source);
+    html_write_text(out, source->source);
     fputc('.', out);
     if (source->in_nanoseconds)
         fprintf(out, " Nanoseconds were converted at %g MHz.", source->clock_mhz);
@@ -243,10 +243,10 @@ bool write_report_html(FILE *out, const void *subject, wf_error *error) {
     fputs("<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport "
           "content=\"width=device-width\">\n<title>",
           out);
-    write_text(out, self->tuned->name);
+    html_write_text(out, self->tuned->name);
     fprintf(out, " &ndash; WarpFit</title>\n<style>\n%s</style>\n<h1>",
             wf_embedded_find(report_files, "style"));
-    write_text(out, self->tuned->name);
+    html_write_text(out, self->tuned->name);
     fputs("</h1>\n", out);
     write_lead(out, self);
     write_accuracy(out, self);

@@ -43,4 +43,7 @@ bool write_errors_csv(FILE *out, const void *subject, wf_error *error);
 bool write_parameters_csv(FILE *out, const void *subject, wf_error *error);
 bool write_report_html(FILE *out, const void *subject, wf_error *error);
 
+/* Writes text that may be a user's into a page. */
+void html_write_text(FILE *out, const char *text);
+
 #endif

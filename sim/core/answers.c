@@ -1,5 +1,5 @@
 /* What an SM does when a read, a write or an atomic comes back. */
-#include "core/load_store.h"
+#include "core/watch.h"
 
 #include <string.h>
 
@@ -26,6 +26,8 @@ static uint32_t resume_atomic(sm *self, const request *fill, const waiter *waiti
     issued_access current = {.warp = &self->warps[waiting->warp_slot],
                              .access = waiting->access,
                              .operands = waiting->operands,
+                             .lanes = waiting->issued_lanes,
+                             .unit_cycle = self->now,
                              .ready = *ready};
     line_access part = {.line = fill->line, .lanes = waiting->lanes};
     memcpy(current.group.low, waiting->low, sizeof waiting->low);
@@ -48,6 +50,8 @@ static void answer_waiter(sm *self, const request *answer, const waiter *waiting
     else
         deliver_bytes(&one->state, access, answer->bytes, waiting->low, waiting->lanes, waiting->operands);
     set_ready(one, access, still_pending == PENDING ? ready : still_pending);
+    if (IS_WATCHED(self))
+        watch_answer(self, answer, waiting);
     bool ends_group = access->kind == KIND_COPY && --one->open_copies[waiting->copy_group] == 0;
     close_request(self, one, still_pending == PENDING || ends_group);
 }
@@ -64,6 +68,8 @@ void load_store_receive(sm *self, request *answer) {
             pool_give_back(&self->operands, waiting->operands);
         pool_give_back(&self->waiters, waiting);
     }
+    if (answer->life)
+        watch_request_end(self, answer);
     if (self->awaiting_credit && !self->crossbar.backlog.first) {
         wheel_add(&self->wheel, self->awaiting_credit, self->now, self->now);
         self->awaiting_credit = 0;

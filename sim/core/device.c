@@ -18,7 +18,8 @@ wf_device *wf_device_create_with(const wf_params *params, const wf_device_option
                                 .heap_bytes = WF_MIB(8),
                                 .memory = {.capacity_bytes = WF_MIB(params->dram_size_mib),
                                            .maps_to_host = options->maps_to_host}};
-        self->window_cycles = UINT32_MAX;
+        self->window_cycles = options->observer.keeps_in_step ? 1 : UINT32_MAX;
+        self->blocks.observer = &state->options.observer;
         if (options->is_functional || (shared_side_init(&self->shared, &state->params, &state->memory) &&
                                        dispatcher_init(&self->blocks, &state->params, &self->shared.tlbs)))
             return self;

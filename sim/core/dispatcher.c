@@ -36,6 +36,7 @@ void dispatcher_release(dispatcher *self) {
         sm_free(self->sms[i]);
     free_kernels(self->kernels);
     free_kernels(self->ended);
+    write_log_release(&self->writes);
     free(self->sms);
     free(self->rooms);
 }
@@ -62,7 +63,8 @@ static int find_place(const sm_room *room, const running_kernel *kernel) {
 static bool send_block(dispatcher *self, uint32_t index, running_kernel *kernel, uint32_t first_warp,
                        cycle time) {
     if (!self->sms[index] &&
-        !((self->sms[index] = sm_create(self->params, index)) && tlbs_add_sm(self->tlbs, index)))
+        !((self->sms[index] = sm_create(self->params, index)) && tlbs_add_sm(self->tlbs, index) &&
+          watch_init(self->sms[index], self->observer, &self->writes, self->busy_since)))
         return false;
     sm_room *room = &self->rooms[index];
     request *order = sm_new_request(self->sms[index], REQUEST_BLOCK_START, kernel);

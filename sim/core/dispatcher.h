@@ -2,7 +2,7 @@
 #ifndef SIM_CORE_DISPATCHER_H
 #define SIM_CORE_DISPATCHER_H
 
-#include "core/sm.h"
+#include "core/watch.h"
 #include "memory/tlb.h"
 
 /* What is not held by blocks that the dispatcher has sent to an SM and not yet heard the end of. */
@@ -21,6 +21,9 @@ typedef struct {
     uint32_t busy_sms; /* those from this number on are idle */
     running_kernel *kernels;
     running_kernel *ended; /* in order of their ends */
+    const wf_observer *observer;
+    write_log writes;
+    cycle busy_since; /* some kernel has run */
 } dispatcher;
 
 /* `self` starts as zeros, and is released whether or not this succeeds. */

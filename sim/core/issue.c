@@ -1,5 +1,5 @@
 /* The scoreboard and the warp schedulers: the simulator's innermost loop. */
-#include "core/sm.h"
+#include "core/watch.h"
 #include "exec/services.h"
 
 /* How far behind the load/store unit may be and still take an instruction. */
@@ -54,8 +54,8 @@ static inline void count_work(const timed_warp *one, const instruction *next, co
 }
 
 /* What ptxas folds away takes no slot, and passes its sources' readiness on. */
-static void run_for_free(sm *self, timed_warp *one, const instruction *next, cycle ready) {
-    lane_mask lanes = warp_guarded_lanes(&one->state, next);
+static inline void execute_for_free(sm *self, timed_warp *one, const instruction *next, lane_mask lanes,
+                                    cycle ready) {
     count_instruction(one, next);
     if (next->kind == KIND_WARP_SYNC) {
         warp_synchronize(&one->state, next, lanes);
@@ -70,6 +70,15 @@ static void run_for_free(sm *self, timed_warp *one, const instruction *next, cyc
         pass_in_registers(self, one, next, lanes, ready);
     }
     warp_advance(&one->state);
+}
+
+static void run_for_free(sm *self, timed_warp *one, const instruction *next, cycle ready) {
+    lane_mask lanes = warp_guarded_lanes(&one->state, next);
+    if (IS_WATCHED(self))
+        watch_before(self, one, next, lanes);
+    execute_for_free(self, one, next, lanes, ready);
+    if (IS_WATCHED(self))
+        watch_after(self, one, next);
 }
 
 static inline void schedule(sm *self, timed_warp *one) {
@@ -155,6 +164,8 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
     const instruction *next = &one->code[one->state.pc];
     const cost_timing *timing = &one->kernel->timing[next->cost];
     lane_mask lanes = warp_guarded_lanes(&one->state, next);
+    if (IS_WATCHED(self))
+        watch_before(self, one, next, lanes);
     count_instruction(one, next);
     count_work(one, next, timing, lanes);
     owner->last_slot = one->state.slot;
@@ -178,6 +189,8 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
     } else {
         execute_control(self, one, next, lanes);
     }
+    if (IS_WATCHED(self))
+        watch_after(self, one, next);
     if (one->state.active)
         schedule(self, one);
 }
@@ -213,6 +226,8 @@ static inline void run_scheduler(sm *self, scheduler *owner, warp_mask candidate
         cycle free_at = unit_free_at(self, owner, one->unit);
         if (one->unit == UNIT_GLOBAL && self->crossbar.backlog.first) {
             self->awaiting_credit |= rivals;
+            if (IS_WATCHED(self))
+                watch_blocked(self, rivals);
             candidates &= ~rivals;
         } else if (free_at > self->now) {
             wheel_add(&self->wheel, rivals, self->now, free_at);

@@ -41,6 +41,47 @@ static void carry_l1_over(wf_device *self, running_kernel *kernel) {
         l1_refresh(&self->blocks.sms[i]->l1, &self->state.memory);
 }
 
+static void observe_kernel(const wf_device *self, const running_kernel *kernel, bool has_ended) {
+    const wf_observer *observer = &self->state.options.observer;
+    const launch *running = &kernel->launch;
+    wf_kernel_event event = {running->kernel,
+                             running->serial,
+                             kernel->stream,
+                             kernel->start_cycle,
+                             kernel->start_cycle + kernel->counters.cycles,
+                             running->block_count,
+                             running->block_threads,
+                             (uint32_t)running->kernel->code.count,
+                             has_ended};
+    if (observer->kernel)
+        observer->kernel(observer->context, &event);
+}
+
+/* Idle cycles are counted only while some kernel runs, so this is called where that begins and where it ends.
+ */
+static void observe_idle(wf_device *self, cycle end, bool was_busy) {
+    const wf_observer *observer = &self->state.options.observer;
+    const wf_params *params = &self->state.params;
+    cycle start = was_busy ? self->blocks.busy_since : end;
+    uint64_t idle = 0;
+    self->blocks.busy_since = end;
+    if (!observer->idle || self->state.options.is_functional)
+        return;
+    for (uint32_t i = 0; i < params->gpu_sm_count; i++)
+        idle += self->blocks.sms[i] ? watch_close_stretch(self->blocks.sms[i], start, end)
+                                    : (end - start) * params->sm_schedulers;
+    observer->idle(observer->context, idle);
+}
+
+static void complete(wf_device *self, running_kernel *kernel, cycle end, wf_completion *completion) {
+    *completion = (wf_completion){true, kernel->tag, kernel->start_cycle, kernel->counters};
+    self->state.ended_instructions += kernel->counters.warp_instructions;
+    if (!self->blocks.kernels && !self->blocks.ended)
+        observe_idle(self, end, true);
+    observe_kernel(self, kernel, true);
+    running_kernel_free(kernel);
+}
+
 static bool start(wf_device *self, running_kernel *kernel, wf_error *error) {
     if (self->state.options.is_functional) {
         kernel_list_append(&self->blocks.ended, kernel);
@@ -68,9 +109,13 @@ bool wf_device_start(wf_device *self, const wf_launch *wanted, void *tag, wf_err
         return false;
     }
     take_samples(self, self->now);
-    kernel->serial = ++self->launches;
+    if (!self->blocks.kernels && !self->blocks.ended)
+        observe_idle(self, self->now, false);
+    kernel->launch.serial = ++self->launches;
+    kernel->stream = wanted->stream;
     kernel->start_cycle = self->now;
     kernel->tag = tag;
+    observe_kernel(self, kernel, false);
     return start(self, kernel, error);
 }
 
@@ -84,12 +129,30 @@ bool wf_device_advance(wf_device *self, uint64_t until_cycle, wf_completion *com
     *completion = (wf_completion){.has_finished = ended && end <= WF_MAX(until_cycle, self->now)};
     if (completion->has_finished) {
         take_samples(self, WF_MAX(end, self->now));
-        *completion = (wf_completion){true, ended->tag, ended->start_cycle, ended->counters};
         self->blocks.ended = ended->later;
-        running_kernel_free(ended);
+        complete(self, ended, WF_MAX(end, self->now), completion);
     }
     if (WF_MIN(end, until_cycle) != NEVER)
         self->now = WF_MAX(self->now, WF_MIN(end, until_cycle));
+    return true;
+}
+
+bool wf_device_take_unfinished(wf_device *self, wf_completion *completion) {
+    running_kernel **list = self->blocks.ended ? &self->blocks.ended : &self->blocks.kernels, *kernel = *list;
+    if (self->fault.status != WF_STOPPED || !kernel)
+        return false;
+    cycle end = self->settled;
+    for (uint32_t i = 0; i < self->blocks.busy_sms; i++)
+        for (uint32_t k = 0; k < self->state.params.sm_schedulers; k++)
+            end = WF_MAX(end, self->blocks.sms[i]->schedulers[k].free_at);
+    if (list == &self->blocks.kernels)
+        kernel->counters.cycles = end - WF_MIN(end, kernel->start_cycle);
+    take_samples(self, end);
+    *list = kernel->later;
+    complete(self, kernel, end, completion);
+    self->blocks.busy_sms = self->blocks.kernels ? self->blocks.busy_sms : 0;
+    for (uint32_t i = 0; i < self->blocks.busy_sms; i++)
+        self->blocks.sms[i]->resident_blocks = 0; /* their kernel may be this one */
     return true;
 }
 

@@ -1,4 +1,4 @@
-#include "core/load_store.h"
+#include "core/watch.h"
 #include "memory/banks.h"
 
 #include <string.h>
@@ -10,6 +10,8 @@ static request *new_request(sm *self, const issued_access *current, request_kind
         item->line = line;
         item->sectors = (uint8_t)sectors;
         item->kernel->counters.crossbar_requests++;
+        if (IS_WATCHED(self))
+            watch_request(self, current, item);
     }
     return item;
 }
@@ -28,6 +30,7 @@ static bool await(sm *self, issued_access *current, request *awaited, lane_mask 
     added->access = current->access;
     added->warp_slot = one->state.slot;
     added->lanes = lanes;
+    added->issued_lanes = current->lanes;
     added->copy_group = one->copy_group % COPY_GROUPS;
     memcpy(added->low, current->group.low, sizeof added->low);
     *(awaited->waiters ? &awaited->last_waiter->next : &awaited->waiters) = added;
@@ -73,6 +76,9 @@ void read_cached(sm *self, issued_access *current, cache_route route, line_acces
     counts[WF_C_l1d_hits - WF_C_l1d_reads] += sector_count(hits);
     counts[WF_C_l1d_misses - WF_C_l1d_reads] += sector_count(misses);
     counts[WF_C_l1d_merges - WF_C_l1d_reads] += sector_count(part.sectors & ~hits & ~misses);
+    current->unit_cycle = start;
+    if (IS_WATCHED(self))
+        watch_l1_read(self, current, route, part, hits, misses, start);
     if (hits && current->access->kind == KIND_ATOMIC) {
         update_in_l1(self, current, (line_access){part.line, hits, lanes_in_sectors(current, part, hits)},
                      start);

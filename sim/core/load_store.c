@@ -1,7 +1,5 @@
 /* Splits a memory instruction by space and by line, and sends each part its way. */
-#include "core/load_store.h"
-
-#include "exec/texture.h"
+#include "core/watch.h"
 #include "memory/banks.h"
 
 enum { WORD_BYTES = 4, CONSTANT_FILL_BYTES = 64 };
@@ -86,6 +84,7 @@ static void read_constants(sm *self, issued_access *current, line_access part) {
 static void access_global_line(sm *self, issued_access *current, line_access part, cycle start) {
     const instruction *access = current->access;
     bool skips_l1 = access->flags & FLAG_AT_L2 || self->params->l1d_bypass;
+    current->unit_cycle = start;
     if (access->kind == KIND_STORE)
         write_line(self, current, part, start);
     else if (!skips_l1)
@@ -148,6 +147,8 @@ static bool fetch_texels(sm *self, issued_access *current, lane_mask lanes) {
     texture_footprint read;
     if (!texture_fetch(&current->warp->state, current->access, lanes, &read, &self->error))
         return false;
+    if (IS_WATCHED(self))
+        observe_texels(&current->warp->state, current->access, lanes, &read);
     cache_route route = {self->params->texture_size_bytes ? &self->texture_cache : &self->l1,
                          self->params->texture_latency, self->params->l1d_fill_bytes, WF_C_texture_reads};
     cycle start = port_take(&self->load_store, self->now, WF_MAX(read.count, FILTERING_CYCLES) * CYCLE_TICKS);
@@ -163,6 +164,8 @@ void load_store_issue(sm *self, timed_warp *one, const instruction *access, lane
     current.warp = one;
     current.access = access;
     current.operands = access->kind == KIND_ATOMIC || access->kind == KIND_COPY ? &operands : NULL;
+    current.lanes = lanes;
+    current.unit_cycle = self->now;
     current.ready = self->now + 1;
     current.awaited = 0;
     one->state.polled |= (access->flags & (FLAG_ORDERED | FLAG_AT_L2)) != 0;

@@ -16,8 +16,9 @@ typedef struct {
     timed_warp *warp;
     const instruction *access;
     lane_operands_kept *operands; /* of an atomic or a copy */
-    cycle ready;
-    uint32_t awaited; /* answers */
+    lane_mask lanes;
+    cycle unit_cycle, ready; /* the first is when its present part got the unit */
+    uint32_t awaited;        /* answers */
 } issued_access;
 
 /* One of the SM's caches, as a kind of read sees it. */

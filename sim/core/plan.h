@@ -31,7 +31,7 @@ typedef struct running_kernel {
     uint32_t blocks_per_sm, l1_bytes;
     bool keeps_l1;
 
-    uint64_t serial; /* counts the device's launches from 1 */
+    uint64_t stream;
     uint64_t start_cycle, first_block_cycle, next_block;
     uint64_t last_write_cycle; /* when the last store is answered, which may be after its block has ended */
     uint64_t sampled_cycle;

@@ -96,6 +96,7 @@ static cycle time_data(shared_side *self, const request *item) {
     cycle now = port_take(cluster, item->time, sector_count(item->sectors) * self->cluster_sector_ticks);
     /* The delay goes on the answer, so that the slices still see requests in order of time. */
     cycle translating = tlbs_translate(&self->tlbs, item->sm_index, item->line, self->l2.counters);
+    self->last_translating_cycles = translating;
     if (item->kind == REQUEST_READ)
         return translating + l2_read(&self->l2, item->sm_index, item->line, item->sectors, now);
     if (item->kind == REQUEST_WRITE)

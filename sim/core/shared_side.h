@@ -17,6 +17,7 @@ typedef struct {
     icache *icaches[WF_ICACHE_LEVELS]; /* of a shared level: one for each cluster, or one */
     uint32_t fetching_sm;
 
+    cycle last_translating_cycles;
 } shared_side;
 
 /* `self` starts as zeros, and is released whether or not this succeeds. */

@@ -1,4 +1,4 @@
-#include "core/sm.h"
+#include "core/watch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +39,7 @@ void sm_free(sm *self) {
     crossbar_release(&self->crossbar);
     pool_release(&self->waiters);
     pool_release(&self->operands);
+    watch_release(self);
     free(self->warps);
     free(self->blocks);
     free(self);
@@ -50,9 +51,9 @@ static bool prepare_caches(sm *self, const running_kernel *kernel) {
     enum { SMALL_WAYS = 4, LARGE_WAYS = 8 };
     const wf_params *params = self->params;
     const wf_kernel *code = kernel->launch.kernel;
-    if (kernel->serial == self->last_kernel)
+    if (kernel->launch.serial == self->last_kernel)
         return true;
-    self->last_kernel = kernel->serial;
+    self->last_kernel = kernel->launch.serial;
     bool is_reshaped = self->resident_blocks == 0 && kernel->l1_bytes != self->l1_bytes;
     self->l1_bytes = is_reshaped ? kernel->l1_bytes : self->l1_bytes;
     if ((is_reshaped || !kernel->keeps_l1) && !l1_reset(&self->l1, self->l1_bytes, params->l1d_ways))
@@ -86,7 +87,11 @@ static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *
     for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
         self->wanting[unit] &= ~warp_bit(one);
     warp_start(&one->state, &self->blocks[order->slot].state, index, storage + scoreboard_bytes(code));
-    schedule_warp(self, one);
+    self->started |= warp_bit(one);
+    if (IS_WATCHED(self) && !watch_warp_start(self, one))
+        self->failed = !wf_fail_memory(&self->error);
+    else
+        schedule_warp(self, one);
 }
 
 void sm_count_active_cycles(sm *self, cycle until) {
@@ -134,6 +139,8 @@ void sm_retire_if_done(sm *self, timed_warp *one) {
     if (--self->blocks[one->block_slot].busy_warps)
         return;
     sm_count_active_cycles(self, self->now);
+    if (IS_WATCHED(self))
+        watch_block_end(self, one);
     self->blocks[one->block_slot].kernel = NULL;
     self->resident_blocks--;
     request *notice = sm_new_request(self, REQUEST_BLOCK_END, one->kernel);

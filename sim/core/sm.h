@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     cycle now;
     const wf_params *params;
+    struct sm_watch *watch; /* only for an observer */
     bool failed;
 
     warp_mask wanting[UNIT_COUNT]; /* by the unit of their next instruction */
@@ -73,6 +74,7 @@ typedef struct {
     unsigned icache_count;
     const timed_warp *fetching;
 
+    warp_mask started; /* slots that have ever held a warp */
     uint32_t resident_blocks;
     cycle counted_until; /* in active_sm_cycles */
     timed_warp *warps;

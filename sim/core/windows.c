@@ -22,7 +22,10 @@ cycle longest_lead_cycles(const wf_device *self) {
 static bool serve(wf_device *self, request *item) {
     crossbar_end *sender = &self->blocks.sms[item->sm_index]->crossbar;
     if (item->kind != REQUEST_BLOCK_END) {
-        shared_side_serve(&self->shared, item);
+        if (item->life)
+            watch_serve(self->blocks.sms, item->sm_index, &self->shared, item);
+        else
+            shared_side_serve(&self->shared, item);
         return crossbar_deliver(sender, item);
     }
     bool ok = dispatcher_end_block(&self->blocks, item);
@@ -71,8 +74,18 @@ static bool run_window(wf_device *self, cycle limit, cycle lookahead, wf_error *
            wf_fail_memory(error);
 }
 
+static cycle poll(const wf_device *self, bool is_deadlocked, wf_error *error) {
+    wf_poll state = {self, is_deadlocked ? 0 : self->settled, 0, is_deadlocked};
+    for (const running_kernel *kernel = self->blocks.kernels; kernel; kernel = kernel->later)
+        state.warp_instructions += kernel->counters.warp_instructions;
+    for (uint32_t i = 0; is_deadlocked && i < self->blocks.busy_sms; i++)
+        state.cycle = WF_MAX(state.cycle, self->blocks.sms[i]->now);
+    return observe_poll(&self->state, state, error);
+}
+
 /* With no event left, a block that has not ended never will. */
 static bool fail_deadlocked(const wf_device *self, wf_error *error) {
+    poll(self, true, error);
     error->status = WF_OK;
     for (uint32_t i = 0; i < self->blocks.busy_sms; i++) {
         warp_mask held = ~self->blocks.rooms[i].warps;
@@ -100,7 +113,11 @@ bool run_windows(wf_device *self, cycle until, wf_error *error) {
     /* Where one kernel may end while another runs, a third may then be started, which no SM has asked for. */
     cycle run_cycles = blocks->kernels->later ? lookahead : WF_MIN(self->window_cycles, LONGEST_RUN_CYCLES);
     for (unsigned round = 1; !blocks->ended && self->settled < until; round++) {
-        if (!run_window(self, WF_MIN(self->settled + run_cycles, until), lookahead, error))
+        cycle due = poll(self, false, error);
+        if (!due ||
+            !run_window(self,
+                        WF_MIN(WF_MIN(self->settled + run_cycles, until), WF_MAX(due, self->settled + 1)),
+                        lookahead, error))
             return false;
         if (round % 16 == 0 && blocks->kernels)
             launch_report_progress(&blocks->kernels->launch, &blocks->kernels->counters);

@@ -8,7 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/versioned\\.c$")
 add_library(cudart_common OBJECT ${sources})
 target_include_directories(cudart_common PUBLIC ..)
-target_link_libraries(cudart_common PUBLIC warpfit_binary Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(cudart_common PUBLIC warpfit_binary warpfit_observe Threads::Threads ${CMAKE_DL_LIBS})
 
 # The folder is beside the warpfit program, and on no search path.
 foreach(major 12 13)

@@ -20,10 +20,14 @@ typedef struct {
     const void *arguments[]; /* and then their values */
 } kernel_task;
 
+static uint64_t stream_label(handle stream) {
+    return stream == STREAM_LEGACY ? 0 : stream;
+}
+
 static void finish_kernel(const task *finished) {
     const kernel_task *self = (const kernel_task *)finished;
     wf_launch_record record = record_of_launch(&self->launch);
-    record.stream = finished->place.stream == STREAM_LEGACY ? 0 : finished->place.stream;
+    record.stream = stream_label(finished->place.stream);
     record.start_cycle = finished->completion.start_cycle;
     record.tag = finished->completion.tag;
     record.counters = finished->completion.counters;
@@ -45,6 +49,7 @@ static cuda_error enqueue(const loaded_function *function, const wf_launch *laun
     self->queued = (task){.launch = &self->launch, .finish = finish_kernel};
     self->function = function;
     self->launch = *launch;
+    self->launch.stream = stream_label(stream);
     self->launch.arguments = self->arguments;
     return queue_add(&self->queued, stream, NULL);
 }

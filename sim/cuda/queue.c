@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A full queue holds the host back, as a driver's does. */
 enum { TASK_LIMIT = 1024, POLL_MICROSECONDS = 5 };
@@ -41,7 +42,23 @@ static bool may_start(const busy_stream *self) {
     return queue_is_complete(self->first->after);
 }
 
+/* The program is ended, since it would go on with results that are only half there. */
+static void stop_program(const wf_error *error) {
+    report_message("%s", error->message);
+    for (wf_completion completion; wf_device_take_unfinished(runtime.device, &completion);) {
+        task *unfinished = completion.tag;
+        unfinished->completion = completion;
+        unfinished->finish(unfinished);
+    }
+    report_flush();
+    fflush(stdout);
+    _exit(EXIT_FAILURE);
+}
+
 static void take_fault(const wf_error *error) {
+    if (error->status == WF_STOPPED)
+        stop_program(error);
+    report_flush();
     runtime.fault = code_for(error->status);
     running_kernels = 0;
     report_message("%s", error->message);

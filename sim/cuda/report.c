@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@
 enum { REFUSALS_SHOWN = 32, MESSAGE_BYTES = 2048, PROGRESS_SECONDS = 5 };
 
 static int run_file = -1;
+static recorder *observing;
 static uint64_t launches;
 static time_t quiet_since_seconds; /* 0 until a kernel runs */
 
@@ -25,6 +27,19 @@ bool report_attach(wf_run_settings *settings) {
         run_file = open(path, O_RDWR | O_APPEND | O_CLOEXEC);
     return run_file >= 0 && pread(run_file, settings, sizeof *settings, 0) == sizeof *settings &&
            settings->settings_bytes == sizeof *settings && settings->record_bytes == sizeof(wf_launch_record);
+}
+
+wf_observer report_observer(void) {
+    wf_run_settings *shared =
+        observing ? NULL : mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, run_file, 0);
+    if (shared && shared != MAP_FAILED)
+        observing = recorder_open(&shared->recorded);
+    return observing ? recorder_observer(observing) : (wf_observer){0};
+}
+
+void report_flush(void) {
+    if (observing)
+        recorder_flush(observing);
 }
 
 void report_message(const char *format, ...) {

@@ -8,6 +8,10 @@
 /* Opens the file of `warpfit run`. */
 bool report_attach(wf_run_settings *settings);
 
+/* The observer of this process. The second writes out all that it has so far. */
+wf_observer report_observer(void);
+void report_flush(void);
+
 void report_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The caller adds where and when it ran, and its counters. */
 wf_launch_record record_of_launch(const wf_launch *launch);

@@ -24,7 +24,12 @@ bool runtime_finish_queued_work(void) {
 }
 
 static void finish_at_exit(void) {
-    runtime_finish_queued_work();
+    if (!runtime_finish_queued_work())
+        return;
+    /* A later handler may still launch a kernel, so the recorder stays open. */
+    pthread_mutex_lock(&runtime.lock);
+    report_flush();
+    pthread_mutex_unlock(&runtime.lock);
 }
 
 cuda_error runtime_create_device(void) {
@@ -42,6 +47,7 @@ cuda_error runtime_create_device(void) {
                                  .warn = report_warning,
                                  .progress = report_progress,
                                  .sample = report_sample,
+                                 .observer = report_observer(),
                                  .sample_cycles = runtime.settings.sample_cycles};
     wf_error error;
     runtime.device_id++;

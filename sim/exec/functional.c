@@ -1,8 +1,8 @@
 #include "exec/functional.h"
 
 #include "exec/fault.h"
+#include "exec/observe.h"
 #include "exec/services.h"
-#include "exec/texture.h"
 
 #include <stdlib.h>
 
@@ -76,7 +76,7 @@ static void release(live_block *owner, const warp *arriving, block_warp_mask rel
 /* Anything but computing and branching. */
 static bool execute_other(runner *self, live_block *owner, warp *one, const instruction *next,
                           lane_mask lanes) {
-    texture_footprint unused;
+    texture_footprint read;
     bool ok = true;
     if (next->kind == KIND_EXIT || next->kind == KIND_BARRIER) {
         release(owner, one, next->kind == KIND_EXIT ? warp_exit(one, lanes) : warp_barrier(one, next, lanes));
@@ -89,16 +89,20 @@ static bool execute_other(runner *self, live_block *owner, warp *one, const inst
     if (next->kind <= KIND_COPY)
         ok = access_memory(one, next, lanes, self->error);
     else if (next->kind == KIND_TEXTURE)
-        ok = texture_fetch(one, next, lanes, &unused, self->error);
+        ok = texture_fetch(one, next, lanes, &read, self->error);
     else if (next->kind == KIND_SERVICE)
         ok = service_run(one, next, lanes, self->error);
     else if (next->kind == KIND_SLEEP)
         self->clock += warp_sleep_cycles(one, next, lanes);
+    if (ok && next->kind == KIND_TEXTURE)
+        observe_texels(one, next, lanes, &read);
     warp_advance(one);
     return ok;
 }
 
-static bool run_warp(runner *self, live_block *owner, warp *one) {
+__attribute__((always_inline)) static inline bool run_turn(runner *self, live_block *owner, warp *one,
+                                                           bool is_watched) {
+    wf_instruction_event event;
     const instruction *code = self->launch->kernel->code.items;
     uint64_t warp_instructions = 0, thread_instructions = 0;
     bool ok = true;
@@ -107,6 +111,8 @@ static bool run_warp(runner *self, live_block *owner, warp *one) {
         lane_mask lanes = warp_guarded_lanes(one, next);
         warp_instructions += next->weight;
         thread_instructions += (uint64_t)next->weight * one->active_count;
+        if (is_watched)
+            event = observe_start(one, next, lanes);
         if (next->kind == KIND_COMPUTE) {
             warp_compute(one, next, lanes);
             warp_advance(one);
@@ -118,10 +124,18 @@ static bool run_warp(runner *self, live_block *owner, warp *one) {
         } else {
             ok = execute_other(self, owner, one, next, lanes);
         }
+        if (is_watched)
+            observe_end(one, next, &event, ok);
     }
     self->counters->warp_instructions += warp_instructions;
     self->counters->thread_instructions += thread_instructions;
     return ok;
+}
+
+/* The loop is compiled twice, so that an observer costs nothing where there is none. */
+static bool run_warp(runner *self, live_block *owner, warp *one) {
+    return watches_warps(observer_of(one)) ? run_turn(self, owner, one, true)
+                                           : run_turn(self, owner, one, false);
 }
 
 /* Goes on while each round gets a warp to a barrier or to its end. */
@@ -182,7 +196,8 @@ static bool run_round(runner *self) {
         self->counters->blocks++;
     }
     launch_report_progress(self->launch, self->counters);
-    return true;
+    return observe_poll(self->launch->device,
+                        (wf_poll){.warp_instructions = self->counters->warp_instructions}, self->error);
 }
 
 bool run_functionally(const launch *running, uint64_t resident_blocks, wf_counters *counters,

@@ -27,9 +27,16 @@ typedef struct {
     uint32_t offset, bytes;
 } kernel_parameter;
 
+typedef struct {
+    char *text;
+    WF_ARRAY(uint32_t) starts; /* of each line */
+    bool has_places;           /* in the source */
+} ptx_lines;
+
 struct wf_kernel {
     char *name;
     const char *file_name;
+    const ptx_lines *lines;
     wf_error *refusal; /* why it cannot be launched, or NULL */
     const struct lane_library *library;
 

@@ -15,6 +15,7 @@ typedef struct {
     WF_ARRAY(wf_texture) textures; /* by handle less one; a destroyed one has no address */
     uint64_t heap_address, heap_bytes;
     allocation_list heap;
+    uint64_t ended_instructions; /* warp instructions of the kernels that are over */
     bool has_warned_of_overrun;
 } device_state;
 
@@ -28,6 +29,7 @@ typedef struct {
     uint32_t dynamic_shared_bytes, shared_bytes;
     uint32_t shared_window_bytes; /* rounded up, as a GPU allocates it */
     uint64_t block_count, grid_workspace;
+    uint64_t serial; /* counts the device's launches from 1 */
     uint8_t *parameters;
     uint8_t *constants; /* each already copied to all 32 lanes */
     uint16_t thread_index[3][MAX_BLOCK_THREADS];

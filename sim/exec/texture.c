@@ -78,6 +78,7 @@ typedef struct {
 
 static void note_read(texture_footprint *read, uint64_t address) {
     unsigned place = read->count;
+    read->last_texel = address;
     while (place > 0 && read->lines[place - 1].line != line_of(address))
         place--;
     if (place == 0)
@@ -199,7 +200,11 @@ bool texture_fetch(const warp *self, const instruction *fetch, lane_mask lanes, 
                          (unsigned long long)handle);
             return fault_locate(error, self, fetch, (lane_mask)1 << lane);
         }
-        fetch_lane(&(sampler){&device->textures.items[handle - 1], &device->memory, read}, self, fetch, lane);
+        const wf_texture *texture = &device->textures.items[handle - 1];
+        read->last_texel = 0;
+        fetch_lane(&(sampler){texture, &device->memory, read}, self, fetch, lane);
+        read->texels[lane] = read->last_texel;
+        read->texel_bytes = texture->channels * texture->channel_bits / 8;
     }
     return true;
 }

@@ -8,6 +8,9 @@
 /* The lines that a fetch read. */
 typedef struct {
     unsigned count;
+    uint64_t texels[WARP_LANES]; /* the address of each lane's last, or 0 for a border */
+    uint64_t last_texel;
+    uint32_t texel_bytes;
     line_access lines[8 * WARP_LANES];
 } texture_footprint;
 

@@ -91,3 +91,10 @@ cache_line *cache_access(cache *self, line_number line, eviction *evicted) {
     self->newest[set] = way + 1;
     return &ring[way];
 }
+
+uint32_t cache_count_valid(const cache *self) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < cache_capacity(self); i++)
+        count += self->newest[i / self->ways] && self->tags[i] && self->lines[i].valid;
+    return count;
+}

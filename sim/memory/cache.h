@@ -30,6 +30,8 @@ bool cache_init(cache *self, uint64_t lines, uint32_t ways);
 void cache_release(cache *self);
 void cache_invalidate(cache *self);
 
+uint32_t cache_count_valid(const cache *self);
+
 static inline uint32_t cache_capacity(const cache *self) {
     return self->sets.count * self->ways;
 }

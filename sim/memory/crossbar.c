@@ -26,6 +26,7 @@ request *crossbar_new_request(crossbar_end *self, request_kind kind) {
         item->sectors = 0;
         item->waiters = NULL;
         item->cache = NULL;
+        item->life = NULL;
     }
     return item;
 }

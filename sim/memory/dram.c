@@ -58,7 +58,7 @@ static cycle transfer(dram *self, uint32_t channel, line_number line, ticks on_b
     cycle on_bus = port_take(&self->channels[channel].bus,
                              self->is_fifo ? WF_MAX(now, bank->recent[slot].opens) : now, on_bus_ticks);
     bank->recent[slot].closes = WF_MAX(bank->recent[slot].closes, on_bus);
-    return WF_MAX(on_bus, bank->recent[slot].opens);
+    return self->last_served = WF_MAX(on_bus, bank->recent[slot].opens);
 }
 
 /* The line that completes a batch takes the bus for all of its writes. Batches vary evenly about their mean

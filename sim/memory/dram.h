@@ -33,6 +33,7 @@ typedef struct {
     bool is_fifo;
     dram_channel *channels;
     dram_bank *banks;
+    cycle last_served; /* when the last transfer began */
 } dram;
 
 bool dram_init(dram *self, const wf_params *params);

@@ -125,7 +125,8 @@ cycle l2_read(l2_cache *self, uint32_t sm_index, line_number line, sector_mask s
     cache *near = near_half(self, sm_index);
     self->counters->l2_reads += sector_count(sectors);
     self->counters->crossbar_flits += SECTOR_FLITS * (uint64_t)sector_count(sectors);
-    now = port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
+    now = self->last_served =
+        port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
     if (!near)
         return read_whole(self, line, sectors, now, params->l2_latency, 0);
 
@@ -143,7 +144,8 @@ cycle l2_read(l2_cache *self, uint32_t sm_index, line_number line, sector_mask s
 cycle l2_write(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors, cycle now) {
     cache *near = near_half(self, sm_index);
     self->counters->l2_writes += sector_count(sectors);
-    now = port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
+    now = self->last_served =
+        port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
     bool is_kept = self->params->l2_write_allocate || cache_find(&self->whole, line);
     bool is_held_back = is_kept && self->params->l2_write_policy == WF_L2_WRITE_BACK;
     self->counters->by_index[is_kept ? WF_C_l2_write_hits : WF_C_l2_write_misses] += sector_count(sectors);
@@ -167,7 +169,8 @@ cycle l2_update(l2_cache *self, line_number line, sector_mask sectors, unsigned 
     ticks updating = in_a_row * self->update_ticks;
     self->counters->l2_reads += sector_count(sectors);
     self->counters->crossbar_flits += SECTOR_FLITS * (uint64_t)sector_count(sectors);
-    now = port_take(slice_of(self, line), now, WF_MAX(updating, sector_count(sectors) * self->sector_ticks));
+    now = self->last_served =
+        port_take(slice_of(self, line), now, WF_MAX(updating, sector_count(sectors) * self->sector_ticks));
     return read_whole(self, line, sectors, now + updating / CYCLE_TICKS, self->params->l2_latency, sectors) +
            self->params->l2_atomic_latency;
 }

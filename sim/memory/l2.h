@@ -13,6 +13,7 @@ typedef struct {
     wf_counters *counters; /* of the request being served */
     cache whole, near[2];
     uint32_t last_half, requests_of_both; /* for which both halves still count as being at work */
+    cycle last_served;                    /* when the last request got its slice */
     interleave slice_of_line;
     port *slices;
     ticks sector_ticks, update_ticks;

@@ -20,6 +20,7 @@ typedef struct waiter {
     lane_mask lanes; /* none where only the time is waited for */
     void *operands;  /* atomic_lanes or copy_lanes */
     uint32_t copy_group;
+    lane_mask issued_lanes; /* of the whole instruction */
     uint32_t low[WARP_LANES];
 } waiter;
 
@@ -42,7 +43,8 @@ typedef struct request {
     line_number line;
     uint32_t slot; /* of a write's warp, a fetch's scheduler, or a block */
     struct running_kernel *kernel;
-    struct l1_cache *cache; /* that expects a read */
+    struct l1_cache *cache;    /* that expects a read */
+    struct request_life *life; /* only for an observer */
     waiter *waiters, *last_waiter;
     union {
         uint32_t written_bytes[LINE_SECTORS]; /* a bit for each */

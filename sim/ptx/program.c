@@ -60,6 +60,7 @@ static bool add_kernel(wf_program *self, const syntax *module, const function *s
     const uint32_t *max_block = source->max_block;
     wf_kernel blank = {
         .file_name = self->file_name,
+        .lines = &self->lines,
         .library = opcodes->library,
         .target = module->target,
         .constant_bytes = (uint32_t)module->constant_bytes,
@@ -127,7 +128,8 @@ static bool decode(wf_program *self, const syntax *module, wf_lanes lanes, wf_er
 wf_program *wf_program_parse(const char *text, const char *file_name, wf_lanes lanes, wf_error *error) {
     wf_program *self = calloc(1, sizeof *self);
     syntax module = {0};
-    bool ok = (self && (self->file_name = strdup(file_name))) || wf_fail_memory(error);
+    bool ok = (self && (self->file_name = strdup(file_name)) && ptx_lines_keep(&self->lines, text)) ||
+              wf_fail_memory(error);
     ok = ok && syntax_parse(&module, text, file_name, error) && decode(self, &module, lanes, error);
     syntax_release(&module);
     if (!ok)
@@ -151,6 +153,8 @@ void wf_program_free(wf_program *self) {
     free(self->variables.items);
     free(self->kernels.items);
     free(self->initial_values.items);
+    free(self->lines.text);
+    free(self->lines.starts.items);
     free(self->file_name);
     free(self);
 }

@@ -18,11 +18,15 @@ typedef struct {
 
 struct wf_program {
     char *file_name;
+    ptx_lines lines;
     WF_ARRAY(wf_kernel) kernels;
     WF_ARRAY(named_variable) variables;
     WF_ARRAY(initial_value) initial_values;
     uint64_t variable_bytes;
     uint32_t machine_instructions;
 };
+
+/* lines.c */
+bool ptx_lines_keep(ptx_lines *self, const char *text);
 
 #endif

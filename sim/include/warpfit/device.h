@@ -3,6 +3,7 @@
 #define WARPFIT_DEVICE_H
 
 #include "warpfit/counters.h"
+#include "warpfit/observer.h"
 #include "warpfit/parameters.h"
 #include "warpfit/program.h"
 
@@ -32,6 +33,7 @@ typedef struct {
     /* Called for each running kernel after so many cycles, and whenever one starts or ends. */
     void (*sample)(void *context, const wf_sample *sample);
     uint64_t sample_cycles; /* 0 for no samples */
+    wf_observer observer;
 } wf_device_options;
 
 wf_device *wf_device_create(const wf_params *params, wf_error *error);
@@ -125,6 +127,7 @@ typedef struct {
     uint64_t
         grid_workspace; /* of a cooperative launch: zeroed memory, which %envreg1 and %envreg2 point to */
     bool keeps_l1;      /* goes on from the last launch, as if it were part of it */
+    uint64_t stream;    /* only a label, for an observer */
 } wf_launch;
 
 /* Runs a kernel to its end, on a device that is running no other. `counters` may be NULL. */
@@ -151,6 +154,11 @@ typedef struct {
 /* Moves the device's time on, to the end of a kernel or to `until_cycle`, whichever is first. With no kernel
  * running and WF_FOREVER it does nothing. */
 bool wf_device_advance(wf_device *self, uint64_t until_cycle, wf_completion *completion, wf_error *error);
+
+/* After an observer has stopped the device, gives each unfinished kernel in turn, with its counters so far.
+ */
+bool wf_device_take_unfinished(wf_device *self, wf_completion *completion);
+
 uint64_t wf_device_cycle(const wf_device *self);
 
 /* Short cuts for very long benchmarks. */

@@ -22,6 +22,7 @@ typedef enum {
     WF_ASSERTION,
     WF_DEADLOCK,
     WF_WRONG_RESULT, /* a benchmark's kernel computed something else than it should */
+    WF_STOPPED,      /* by an observer */
 } wf_status;
 
 static inline bool wf_is_refusal(wf_status status) {

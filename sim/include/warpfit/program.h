@@ -31,6 +31,18 @@ typedef struct {
 wf_kernel_info wf_kernel_describe(const wf_kernel *self);
 uint32_t wf_kernel_parameter_bytes(const wf_kernel *self, size_t index);
 
+typedef struct {
+    char text[192];
+} wf_line_text;
+
+const char *wf_kernel_file_name(const wf_kernel *self);
+
+/* A line of the kernel's PTX, with single spaces. */
+wf_line_text wf_kernel_line(const wf_kernel *self, uint32_t line);
+
+/* "file.cu:12" for that line, if the PTX was made with -lineinfo; else empty. */
+wf_line_text wf_kernel_source_of(const wf_kernel *self, uint32_t line);
+
 /* Writes the instructions that are covered, as Markdown, from the opcode tables. */
 void wf_write_opcodes(FILE *out);
 

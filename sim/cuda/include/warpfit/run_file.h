@@ -3,6 +3,7 @@
 #ifndef WARPFIT_RUN_FILE_H
 #define WARPFIT_RUN_FILE_H
 
+#include "observe/recording.h"
 #include "warpfit/device.h"
 
 #define WF_RUN_FILE_VARIABLE "WARPFIT_RUN_FILE"
@@ -16,6 +17,7 @@ typedef struct {
     uint64_t sample_cycles; /* 0 for no samples */
     char gpu_name[96];
     wf_params params;
+    recording recorded; /* both sides map the file to share this */
 } wf_run_settings;
 
 /* The kernel's PTX name follows it, then its name for people, each with its final zero. */
