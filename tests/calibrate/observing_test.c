@@ -17,7 +17,7 @@ static double share_of(const char *use, const char *table, const char *options) 
 
 TEST(each_benchmark_stalls_for_its_own_reason) {
     CHECK(share_of("dependence", "threads_per_block,unit\n32,fp64\n", "units") > 0.5);
-    CHECK(share_of("unit_busy", "threads_per_block,unit\n1024,sfu\n", "units") > 0.7);
+    CHECK(share_of("unit_busy", "threads_per_block,unit\n1024,sfu\n", "units --set sfu.lanes=4") > 0.7);
     CHECK(share_of("memory", "footprint_kib\n512\n", "latency") > 0.9);
     CHECK(share_of("tlb", "footprint_kib,stride_kib\n262144,2048\n",
                    "latency --with cache=cg --set tlb.miss_cycles=5000 --set tlb.entries=8") > 0.7);

@@ -12,14 +12,17 @@ static outcome run(const char *name, const char *arguments, const char *mode) {
     return MUST_RUN("timeout 60 warpfit run --config v100 %s -- ./%s %s", mode, name, arguments);
 }
 
-TEST(every_workload_passes_in_both_modes) {
+TEST(every_workload_passes_in_both_modes_and_reads_nothing_stale) {
     static const char *const runs[][2] = {{"vecadd", "100000"}, {"sgemm", "64"},
                                           {"reduce", "65536"},  {"collatz", "2048"},
                                           {"stencil", "128 2"}, {"pchase", "256 256 64 2"},
                                           {"icache", "16 2"}};
-    for (size_t i = 0; i < WF_COUNT(runs); i++)
+    for (size_t i = 0; i < WF_COUNT(runs); i++) {
         for (size_t mode = 0; mode < WF_COUNT(modes); mode++)
             CHECK_CONTAINS(run(runs[i][0], runs[i][1], modes[mode]).out, " PASS ");
+        run(runs[i][0], runs[i][1], "--stale-reads stale.csv");
+        MUST_RUN("test $(wc -l <stale.csv) = 1");
+    }
 }
 
 TEST(every_build_of_modern_passes_in_both_modes) {

@@ -40,6 +40,20 @@ static void keep_warning(void *context, const char *message) {
     snprintf(warned + strlen(warned), 1024 - strlen(warned), "%.400s\n", message);
 }
 
+static void count_stale_read(void *context, const wf_stale_event *event) {
+    ((kernel_result *)context)->stale_reads += event->lanes != 0;
+}
+
+static void count_idle(void *context, uint64_t scheduler_cycles) {
+    ((kernel_result *)context)->scheduler_cycles += scheduler_cycles;
+}
+
+static void count_instruction(void *context, const wf_instruction_event *event) {
+    ((kernel_result *)context)->ptx_instructions += event->ptx_instructions;
+    for (wf_cycle_use use = 0; use < WF_USE_COUNT; use++)
+        count_idle(context, event->cycles[use]);
+}
+
 const kernel_result *try_kernel(kernel_test test) {
     static kernel_result result;
     memset(&result, 0, sizeof result);
@@ -56,6 +70,9 @@ const kernel_result *try_kernel(kernel_test test) {
     wf_program *program = wf_program_parse(ptx, "test.ptx", test.lanes, &result.error);
     wf_device_options options = {
         .is_functional = test.is_functional, .context = &result, .print = keep_printed, .warn = keep_warning};
+    if (test.is_observed)
+        options.observer = (wf_observer){&result, true, .instruction = count_instruction, .idle = count_idle,
+                                         .stale_read = count_stale_read};
     wf_device *device = program ? wf_device_create_with(&config.params, &options, &result.error) : NULL;
     result.ok = device && launch_on(device, program, &test, &result);
     wf_device_free(device);
@@ -71,11 +88,22 @@ const kernel_result *run_kernel(kernel_test test) {
 }
 
 const kernel_result *run_in_both_modes(kernel_test test) {
-    static kernel_result untimed;
+    static kernel_result untimed, observed;
     test.is_functional = true;
     untimed = *run_kernel(test);
     test.is_functional = false;
+    test.is_observed = true;
+    observed = *run_kernel(test);
+    test.is_observed = false;
     const kernel_result *timed = run_kernel(test);
+    wf_config gpu = gpu_with(test.gpu ? test.gpu : "v100", test.sets ? test.sets : "");
+    CHECK(memcmp(timed->memory, observed.memory, sizeof observed.memory) == 0 &&
+          memcmp(timed->counters.by_index, observed.counters.by_index, sizeof observed.counters.by_index) ==
+              0);
+    CHECK(test.launches > 1 ||
+          (observed.ptx_instructions == timed->counters.warp_instructions &&
+           observed.scheduler_cycles ==
+               timed->counters.cycles * gpu.params.gpu_sm_count * gpu.params.sm_schedulers));
     CHECK(memcmp(timed->memory, untimed.memory, sizeof untimed.memory) == 0);
     CHECK_EQUAL(untimed.counters.thread_instructions, timed->counters.thread_instructions);
     CU_ASSERT_STRING_EQUAL(untimed.printed, timed->printed);

@@ -17,7 +17,7 @@ typedef struct {
     const char *gpu, *sets;   /* v100; for gpu_with */
     uint32_t threads, blocks; /* 32, 1 */
     uint32_t shared_bytes, launches /* 1 */, window_cycles;
-    bool opt_in, is_functional;
+    bool opt_in, is_functional, is_observed;
     wf_lanes lanes;
     const wf_texture *texture; /* at that many bytes into the memory; its handle is 1 */
     const uint32_t *input;     /* MEMORY_WORDS, or zeros */
@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     bool ok;
     wf_error error;
-    wf_counters counters; /* of the last launch */
+    wf_counters counters;                                     /* of the last launch */
+    uint64_t stale_reads, scheduler_cycles, ptx_instructions; /* that an observer was told of */
     char printed[1024], warned[1024];
     uint32_t memory[MEMORY_WORDS];
 } kernel_result;
@@ -35,7 +36,8 @@ typedef struct {
 const kernel_result *try_kernel(kernel_test test);
 const kernel_result *run_kernel(kernel_test test);
 
-/* Runs it with timing and without, and checks that the memory and the thread instructions are the same. */
+/* Runs it with timing and without, and checks that the memory and the thread instructions are the same. A
+ * third run checks that an observer changes nothing and is told of everything. */
 const kernel_result *run_in_both_modes(kernel_test test);
 
 /* A line of PTX, so many times over; it lasts until the next call. */

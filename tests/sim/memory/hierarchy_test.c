@@ -80,7 +80,10 @@ static uint32_t message_read_after(const char *fence) {
              "r1, r0; @p1 bra POLL;"
              "%s ld.global.u32 r2, [mem]; st.global.u32 [mem+1024], r2;",
              fence, fence);
-    return run_kernel((kernel_test){.body = body, .threads = 1, .blocks = 2})->memory[256];
+    const kernel_result *result =
+        run_kernel((kernel_test){.body = body, .threads = 1, .blocks = 2, .is_observed = true});
+    CHECK_EQUAL(result->stale_reads, result->memory[256] != 42);
+    return result->memory[256];
 }
 
 TEST(only_a_gpu_scope_fence_keeps_stale_data_out) {
