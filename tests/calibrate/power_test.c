@@ -104,11 +104,12 @@ TEST(bad_tables_get_file_line_and_cause) {
 }
 
 TEST(energies_are_borrowed_only_when_asked_for) {
+    put_file("lender.ini", "[gpu]\nname = Lender\n[energy]\ndram_read_pj = 900\n");
     put_file("row.csv", HEADER "a,5,1,1\n");
     CHECK_CONTAINS(shell("warpfit power estimate row.csv --config a100").err, "has no energies");
     CHECK_CONTAINS(shell("warpfit run --config a100 --power true").err, "has no energies");
-    CHECK_CONTAINS(MUST_RUN("warpfit run --config a100 --energies v100 true").err,
-                   "borrowed from Tesla V100");
+    CHECK_CONTAINS(MUST_RUN("warpfit power estimate row.csv --config a100 --energies lender.ini").err,
+                   "borrowed from Lender");
     put_file("latency.csv", "footprint_kib,cycles_per_load\n4,30\n8,30\n16,30\n32,30\n");
     MUST_RUN("warpfit fit latency.csv --base v100 -o timing");
     CHECK(!strstr(file_text("timing/gpu.ini"), "[energy]"));
