@@ -41,7 +41,7 @@ bool plot_estimates(FILE *out, const void *report, wf_error *error) {
                              x_label,
                              "watts, estimated",
                              self->found ? "" : "a row",
-                             self->found ? "a row, its workload held out" : "",
+                             self->found ? "held out" : "",
                              points,
                              self->table->rows.count};
     bool ok = plot_correlation(&plot, out, error);
