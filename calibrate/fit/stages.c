@@ -67,6 +67,23 @@ static void trade_batches_for_turns(fitter *self, const evidence *points) {
     }
 }
 
+/* The dispatcher has no slope until it is slower than the SMs, which on a small GPU is far from any base. */
+static void try_slower_dispatch(fitter *self, const evidence *points) {
+    enum { DOUBLINGS = 8 };
+    wf_param moving[] = {WF_P_launch_kernel_cycles, WF_P_launch_dispatch_cycles};
+    wf_params candidate = self->params;
+    bool has_moved = false;
+    for (unsigned step = 0; step < DOUBLINGS && is_free(self, moving[1]); step++) {
+        double loss = loss_of(self, &self->params, points);
+        assign(self, &candidate, moving[1], 2 * fmax(candidate.launch_dispatch_cycles, 0.5));
+        if (loss_of(self, &candidate, points) > loss + loss_tolerance(loss, points))
+            break;
+        has_moved |= keep_if_clearly_better(self, &candidate, points);
+    }
+    if (has_moved)
+        fit_continuous(self, moving, WF_COUNT(moving), points);
+}
+
 static bool hits_as_a_texture(const wf_params *params, const sample *own) {
     return sample_x(own) <=
            (params->texture_size_bytes ? params->texture_size_bytes : params->l1d_size_bytes) / 2.0;
@@ -193,7 +210,8 @@ const stage late_stages[] = {
      {MOVES(launch_kernel_cycles), MOVES(launch_dispatch_cycles, .start = 1)},
      16,
      .is_noisy = true,
-     .takes = stays_in_l2},
+     .takes = stays_in_l2,
+     .polish = try_slower_dispatch},
     {"starting blocks",
      &stream_benchmark,
      "init",
