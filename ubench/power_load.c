@@ -147,11 +147,7 @@ static bool fill_with_noise(const loaded_power *self, wf_error *error) {
         state = state * 1664525 + 1013904223;
         words[i] = state ^ state >> 16;
     }
-    for (uint64_t done = 0; done < self->bytes; done += sizeof words)
-        if (!self->where->write(self->where, self->memory + done, words,
-                                WF_MIN(self->bytes - done, sizeof words), error))
-            return false;
-    return true;
+    return target_repeat(self->where, self->memory, self->bytes, words, sizeof words, error);
 }
 
 bool power_load_prepare(loaded_power *self, power_load load, target *where, wf_error *error) {

@@ -20,12 +20,17 @@ bool target_load_written(target *self, void (*write)(FILE *out, void *subject), 
     return ok;
 }
 
+bool target_repeat(target *self, uint64_t address, uint64_t bytes, const void *pattern, size_t pattern_bytes,
+                   wf_error *error) {
+    for (uint64_t done = 0; done < bytes; done += pattern_bytes)
+        if (!self->write(self, address + done, pattern, WF_MIN(bytes - done, pattern_bytes), error))
+            return false;
+    return true;
+}
+
 bool target_fill(target *self, uint64_t address, uint64_t bytes, uint32_t word, wf_error *error) {
     uint32_t words[1 << 15];
     for (size_t i = 0; i < WF_COUNT(words); i++)
         words[i] = word;
-    for (uint64_t done = 0; done < bytes; done += sizeof words)
-        if (!self->write(self, address + done, words, WF_MIN(bytes - done, sizeof words), error))
-            return false;
-    return true;
+    return target_repeat(self, address, bytes, words, sizeof words, error);
 }

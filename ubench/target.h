@@ -66,6 +66,9 @@ bool target_run(target *self, const target_launch *launch, double *seconds, wf_e
 bool target_load_written(target *self, void (*write)(FILE *out, void *subject), void *subject,
                          const char *kernel, wf_error *error);
 
+/* Fills memory with copies of a pattern, or of one word. */
+bool target_repeat(target *self, uint64_t address, uint64_t bytes, const void *pattern, size_t pattern_bytes,
+                   wf_error *error);
 bool target_fill(target *self, uint64_t address, uint64_t bytes, uint32_t word, wf_error *error);
 
 /* Decoded kernels, kept for simulated targets that will load the same text again. Threads may share it. */

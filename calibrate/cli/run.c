@@ -16,7 +16,8 @@ enum { EXIT_NOT_STARTED = 126, EXIT_BY_SIGNAL = 128 }; /* as a shell reports the
 
 static char default_config[] = "gpgpusim.config";
 
-static bool load_settings(const arguments *given, wf_run_settings *settings, power_options *power,
+/* The environment may add functional mode to `given`. */
+static bool load_settings(arguments *given, wf_run_settings *settings, power_options *power,
                           wf_error *error) {
     if (!given->config && access(default_config, F_OK) != 0)
         return fail_usage(&run_command, "give --config, or put a gpgpusim.config in the working directory",
@@ -30,14 +31,13 @@ static bool load_settings(const arguments *given, wf_run_settings *settings, pow
     if (mode && *mode && !wf_parse_number(mode, &mode_number))
         return wf_fail(error, WF_BAD_INPUT, "PTX_SIM_MODE_FUNC is \"%s\"; use 1 for functional mode, or 0",
                        mode);
-    arguments effective = *given;
-    effective.is_functional |= mode_number != 0;
-    if (!power_options_read(power, &config, &effective, error))
+    given->is_functional |= mode_number != 0;
+    if (!power_options_read(power, &config, given, error))
         return false;
     *settings =
         (wf_run_settings){.settings_bytes = sizeof *settings,
                           .record_bytes = sizeof(wf_launch_record),
-                          .is_functional = effective.is_functional,
+                          .is_functional = given->is_functional,
                           .sample_cycles = power->counted.rows.count ? 0 : (uint64_t)power->sample_cycles,
                           .params = config.params};
     snprintf(settings->gpu_name, sizeof settings->gpu_name, "%s", config.name);
@@ -78,9 +78,7 @@ static bool share_recording(const arguments *given, const word_list *inputs, int
     if (mapped == MAP_FAILED)
         return wf_fail(error, WF_SYSTEM, "cannot share the file of the results: %s", strerror(errno));
     *shared = mapped;
-    arguments effective = *given;
-    effective.is_functional = mapped->is_functional;
-    if (!observing_plan(&mapped->recorded, &effective, inputs, error))
+    if (!observing_plan(&mapped->recorded, given, inputs, error))
         return false;
     recording_begin(&mapped->recorded);
     return true;
@@ -139,7 +137,8 @@ static bool write_results(const arguments *given, const word_list *inputs, const
                                                 write_gpgpusim_log, results, error));
 }
 
-static bool run(const arguments *given, wf_error *error) {
+static bool run(const arguments *typed, wf_error *error) {
+    arguments effective = *typed, *given = &effective;
     if (given->words.count == 0)
         return fail_usage(&run_command, "give a program", error);
     wf_run_settings settings = {0}, *shared = NULL;

@@ -1,7 +1,5 @@
 #include "ptx/lowering.h"
 
-#include "ptx/work.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,7 +70,7 @@ instruction *emit_opcode(lowering *self, const opcode *chosen, operand dest, ope
     }
     instruction *next = emit(self, KIND_COMPUTE, row->cost);
     next->handler = row->handler;
-    next->counted_as = work_of_mnemonic(chosen);
+    next->counted_as = chosen->counted_as;
     next->dest[0] = dest;
     next->source[0] = a;
     next->source[1] = b;

@@ -1,6 +1,7 @@
 #include "ptx/opcodes.h"
 
 #include "ptx/syntax.h"
+#include "ptx/work.h"
 #include "warpfit/program.h"
 
 #include <stdlib.h>
@@ -123,6 +124,7 @@ const opcode *opcodes_find(opcode_table *self, span mnemonic) {
     }
     memcpy(found->text, mnemonic.start, mnemonic.length);
     analyse(found, self->library);
+    found->counted_as = work_of_mnemonic(found);
     name_entry entry = {.name = {found->text, mnemonic.length}, .index = (uint32_t)self->opcodes.count - 1};
     return names_add(&self->known, entry) ? found : NULL;
 }

@@ -27,6 +27,7 @@ typedef struct {
     uint16_t flags;    /* those that a floating-point modifier sets */
     double capability; /* the least that has it; 0 for Volta and before */
     rounding_mode rounding;
+    uint8_t counted_as;         /* see work.h */
     const operation *operation; /* at most one of these two; neither if it is not supported */
     const form *form;
 } opcode;
