@@ -102,11 +102,11 @@ static bool is_cycles(const char *name) {
 }
 
 bool program_run(const program_row *row, const wf_params *params, sheet *launches, wf_error *error) {
-    enum { OWN_WORDS = 7 };
+    enum { OWN_WORDS = 8 };
     scratch files = {0};
     char *text = strdup(row->command),
-         *words[OWN_WORDS + WORD_LIMIT + 1] = {"warpfit",        "run", "--config", files.config, "--stats",
-                                               files.statistics, "--"};
+         *words[OWN_WORDS + WORD_LIMIT + 1] = {"warpfit",    "run",     "--jobs=1",       "--config",
+                                               files.config, "--stats", files.statistics, "--"};
     *launches = (sheet){0};
     bool ok = (text || wf_fail_memory(error)) && split_words(text, words + OWN_WORDS, error) &&
               scratch_open(&files, params, error) && spawn(words, row->path, &files, error) &&

@@ -9,7 +9,7 @@ include_directories(include .)
 add_library(warpfit_sim STATIC ${sources})
 embed_files(warpfit_sim builtin_gpus ${gpus})
 target_include_directories(warpfit_sim INTERFACE include)
-target_link_libraries(warpfit_sim PUBLIC m PRIVATE PkgConfig::INIH)
+target_link_libraries(warpfit_sim PUBLIC m Threads::Threads PRIVATE PkgConfig::INIH)
 
 function(add_lane_library variant)
   add_library(lanes_${variant} OBJECT ${lane_sources})

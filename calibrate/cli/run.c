@@ -14,6 +14,9 @@
 
 enum { EXIT_NOT_STARTED = 126, EXIT_BY_SIGNAL = 128 }; /* as a shell reports them */
 
+/* L2 and DRAM stay on one thread, so more than these gain little. */
+enum { DEFAULT_THREAD_LIMIT = 8 };
+
 static char default_config[] = "gpgpusim.config";
 
 /* The environment may add functional mode to `given`. */
@@ -34,12 +37,13 @@ static bool load_settings(arguments *given, wf_run_settings *settings, power_opt
     given->is_functional |= mode_number != 0;
     if (!power_options_read(power, &config, given, error))
         return false;
-    *settings =
-        (wf_run_settings){.settings_bytes = sizeof *settings,
-                          .record_bytes = sizeof(wf_launch_record),
-                          .is_functional = given->is_functional,
-                          .sample_cycles = power->counted.rows.count ? 0 : (uint64_t)power->sample_cycles,
-                          .params = config.params};
+    *settings = (wf_run_settings){
+        .settings_bytes = sizeof *settings,
+        .record_bytes = sizeof(wf_launch_record),
+        .is_functional = given->is_functional,
+        .threads = given->jobs ? given->jobs : WF_MIN((unsigned)omp_get_num_procs(), DEFAULT_THREAD_LIMIT),
+        .sample_cycles = power->counted.rows.count ? 0 : (uint64_t)power->sample_cycles,
+        .params = config.params};
     snprintf(settings->gpu_name, sizeof settings->gpu_name, "%s", config.name);
     return true;
 }
@@ -180,6 +184,6 @@ const command run_command = {
     "[--config GPU] [--functional] [--power] [--stats CSV] -- PROGRAM ARGS...",
     "Runs a program built with nvcc --cudart=shared on the simulated GPU, and exits with its status.\n"
     "Without --config it takes the gpgpusim.config of the working directory.",
-    "+csntgPRCZYHBSAe" OBSERVING_OPTIONS,
+    "+csjntgPRCZYHBSAe" OBSERVING_OPTIONS,
     run,
 };

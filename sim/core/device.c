@@ -40,6 +40,7 @@ void wf_device_free(wf_device *self) {
         older = module->older;
         free(module);
     }
+    crew_free(self->crew);
     dispatcher_release(&self->blocks);
     shared_side_release(&self->shared);
     global_memory_release(&self->state.memory);

@@ -1,6 +1,7 @@
 #ifndef SIM_CORE_DEVICE_H
 #define SIM_CORE_DEVICE_H
 
+#include "core/crew.h"
 #include "core/dispatcher.h"
 #include "core/shared_side.h"
 
@@ -18,11 +19,20 @@ struct wf_device {
     wf_module *newest_module;
     uint64_t code_bytes;
     wf_error fault;
+    struct {
+        cycle limit, lookahead;
+        uint64_t steps; /* that the SMs took in the last one */
+    } window;
+    crew *crew; /* made when a window first pays for it */
     request_queue by_time[MAX_WINDOW_CYCLES];
 };
 
 /* windows.c: runs until a kernel has ended or the time has come. */
 bool run_windows(wf_device *self, cycle until, wf_error *error);
+/* Lets host threads share a kernel's SMs, where that can pay and changes nothing. False when memory runs out.
+ */
+bool offer_to_threads(const wf_device *self, running_kernel *kernel);
+void report_progress_of_oldest(const wf_device *self);
 /* How far past the device's time an SM may be while kernels run. */
 cycle longest_lead_cycles(const wf_device *self);
 

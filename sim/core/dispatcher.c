@@ -21,6 +21,7 @@ bool dispatcher_init(dispatcher *self, const wf_params *params, tlbs *translator
 
 void running_kernel_free(running_kernel *self) {
     launch_release(&self->launch);
+    free(self->tallies);
     free(self);
 }
 
@@ -46,6 +47,20 @@ void kernel_list_append(running_kernel **list, running_kernel *kernel) {
         list = &(*list)->later;
     *list = kernel;
     kernel->later = NULL;
+}
+
+static void gather_list(const dispatcher *self, running_kernel *kernel) {
+    for (; kernel; kernel = kernel->later) {
+        for (uint32_t i = 0; kernel->tallies && i < self->busy_sms; i++) {
+            wf_counters_add(&kernel->counters, &kernel->tallies[i].counters);
+            kernel->tallies[i] = (sm_tally){0};
+        }
+    }
+}
+
+void dispatcher_gather_counters(dispatcher *self) {
+    gather_list(self, self->kernels);
+    gather_list(self, self->ended);
 }
 
 /* The first warp slot of a run that the block fits in, or -1. */

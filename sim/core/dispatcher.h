@@ -34,6 +34,9 @@ void dispatcher_release(dispatcher *self);
 bool dispatcher_add(dispatcher *self, running_kernel *kernel);
 bool dispatcher_end_block(dispatcher *self, const request *notice);
 
+/* Adds the SMs' tallies to their kernels' counters. */
+void dispatcher_gather_counters(dispatcher *self);
+
 void kernel_list_append(running_kernel **list, running_kernel *kernel);
 void running_kernel_free(running_kernel *self);
 

@@ -37,7 +37,7 @@ bool fetch_lines(sm *self, timed_warp *one, uint64_t address, uint32_t bytes) {
         return true;
     }
     fetch_path *path = &self->schedulers[self->scheduler_of[one->state.slot]].fetch;
-    path->counters = &one->kernel->counters;
+    path->counters = one->counters;
     self->fetching = one;
     uint32_t line_bytes = path->levels[0]->line_bytes;
     if (address < one->fetched_start || address >= one->fetched_end)

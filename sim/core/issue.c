@@ -36,13 +36,13 @@ static inline cycle operands_ready(const timed_warp *one, const instruction *nex
 }
 
 static inline void count_instruction(const timed_warp *one, const instruction *next) {
-    one->kernel->counters.warp_instructions += next->weight;
-    one->kernel->counters.thread_instructions += (uint64_t)next->weight * one->state.active_count;
+    one->counters->warp_instructions += next->weight;
+    one->counters->thread_instructions += (uint64_t)next->weight * one->state.active_count;
 }
 
 static inline void count_work(const timed_warp *one, const instruction *next, const cost_timing *timing,
                               lane_mask lanes) {
-    wf_counters *counters = &one->kernel->counters;
+    wf_counters *counters = one->counters;
     uint64_t threads =
         lanes == one->state.active ? one->state.active_count : (uint32_t)__builtin_popcount(lanes);
     counters->issue_slots += timing->issue_cycles;
@@ -127,7 +127,7 @@ static void execute_control(sm *self, timed_warp *one, const instruction *next, 
     warp *state = &one->state;
     switch (next->kind) {
     case KIND_BRANCH:
-        one->kernel->counters.divergent_branches += lanes && lanes != state->active;
+        one->counters->divergent_branches += lanes && lanes != state->active;
         one->redirect_cycles = lanes ? self->params->fetch_branch_cycles : 0;
         one->not_before += one->redirect_cycles;
         warp_branch(state, next, lanes);
@@ -242,8 +242,10 @@ static inline void run_scheduler(sm *self, scheduler *owner, warp_mask candidate
 }
 
 void sm_run(sm *self, cycle limit, cycle lookahead) {
+    self->steps = 0;
     for (cycle next;
-         !self->failed && (next = sm_next_event(self)) < limit && next < sm_first_answer(self, lookahead);) {
+         !self->failed && (next = sm_next_event(self)) < limit && next < sm_first_answer(self, lookahead);
+         self->steps++) {
         self->now = next;
         while (crossbar_next_arrival(&self->crossbar) == next)
             sm_receive(self);

@@ -2,6 +2,7 @@
 #include "core/device.h"
 #include "exec/functional.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 
 static bool is_sound(const wf_device *self, wf_error *error) {
@@ -13,6 +14,14 @@ static bool is_sound(const wf_device *self, wf_error *error) {
 static bool keep_fault(wf_device *self, const wf_error *error) {
     self->fault = *error;
     return false;
+}
+
+/* The host program may round another way, or flush subnormals as -ffast-math does. */
+static fenv_t enter_default_arithmetic(void) {
+    fenv_t of_host;
+    fegetenv(&of_host);
+    fesetenv(FE_DFL_ENV);
+    return of_host;
 }
 
 uint32_t wf_device_check_launch(const wf_device *self, const wf_launch *wanted, wf_error *error) {
@@ -87,14 +96,17 @@ static bool start(wf_device *self, running_kernel *kernel, wf_error *error) {
         kernel_list_append(&self->blocks.ended, kernel);
         uint64_t resident_blocks = (uint64_t)kernel->blocks_per_sm * self->state.params.gpu_sm_count;
         /* A fault belongs to the time at which the kernel would have run, as it does with timing. */
+        fenv_t of_host = enter_default_arithmetic();
         run_functionally(&kernel->launch, resident_blocks, &kernel->counters, &self->fault);
+        fesetenv(&of_host);
         return true;
     }
     kernel->first_block_cycle = first_block_cycle(self);
     self->settled =
         self->blocks.kernels ? WF_MIN(self->settled, kernel->first_block_cycle) : kernel->first_block_cycle;
     carry_l1_over(self, kernel);
-    return dispatcher_add(&self->blocks, kernel) || wf_fail_memory(error) || keep_fault(self, error);
+    bool ok = offer_to_threads(self, kernel);
+    return (dispatcher_add(&self->blocks, kernel) && ok) || wf_fail_memory(error) || keep_fault(self, error);
 }
 
 bool wf_device_start(wf_device *self, const wf_launch *wanted, void *tag, wf_error *error) {
@@ -122,8 +134,13 @@ bool wf_device_start(wf_device *self, const wf_launch *wanted, void *tag, wf_err
 bool wf_device_advance(wf_device *self, uint64_t until_cycle, wf_completion *completion, wf_error *error) {
     if (!is_sound(self, error))
         return false;
-    if (!self->blocks.ended && self->blocks.kernels && !run_sampling(self, until_cycle, error))
-        return keep_fault(self, error);
+    if (!self->blocks.ended && self->blocks.kernels) {
+        fenv_t of_host = enter_default_arithmetic();
+        bool ok = run_sampling(self, until_cycle, error);
+        fesetenv(&of_host);
+        if (!ok)
+            return keep_fault(self, error);
+    }
     running_kernel *ended = self->blocks.ended;
     cycle end = ended ? ended->start_cycle + ended->counters.cycles : NEVER;
     *completion = (wf_completion){.has_finished = ended && end <= WF_MAX(until_cycle, self->now)};

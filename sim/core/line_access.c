@@ -9,7 +9,7 @@ static request *new_request(sm *self, const issued_access *current, request_kind
     if (item) {
         item->line = line;
         item->sectors = (uint8_t)sectors;
-        item->kernel->counters.crossbar_requests++;
+        current->warp->counters->crossbar_requests++;
         if (IS_WATCHED(self))
             watch_request(self, current, item);
     }
@@ -71,7 +71,7 @@ void read_cached(sm *self, issued_access *current, cache_route route, line_acces
     l1_contents *contents = l1_contents_of(route.cache, line);
     sector_mask absent = 15U & ~(line->valid | line->pending);
     sector_mask hits = part.sectors & line->valid, misses = part.sectors & absent;
-    uint64_t *counts = &current->warp->kernel->counters.by_index[route.reads];
+    uint64_t *counts = &current->warp->counters->by_index[route.reads];
     counts[0] += sector_count(part.sectors);
     counts[WF_C_l1d_hits - WF_C_l1d_reads] += sector_count(hits);
     counts[WF_C_l1d_misses - WF_C_l1d_reads] += sector_count(misses);
@@ -123,7 +123,7 @@ void update_at_l2(sm *self, issued_access *current, line_access part, cycle star
 }
 
 static void count_write(sm *self, const issued_access *current, line_access part) {
-    wf_counters *counters = &current->warp->kernel->counters;
+    wf_counters *counters = current->warp->counters;
     counters->l1d_writes += sector_count(part.sectors);
     counters->by_index[cache_find(&self->l1.tags, part.line) ? WF_C_l1d_write_hits : WF_C_l1d_write_misses] +=
         sector_count(part.sectors);
@@ -178,7 +178,7 @@ bool update_in_l1(sm *self, issued_access *current, line_access part, cycle star
                   &current->operands->atomic);
     atomic_write_result(&current->warp->state, current->access, part.lanes, &current->operands->atomic);
     memcpy(write->bytes, bytes, LINE_BYTES);
-    write->kernel->counters.l1d_atomics += (uint64_t)__builtin_popcount(part.lanes);
+    current->warp->counters->l1d_atomics += (uint64_t)__builtin_popcount(part.lanes);
     crossbar_send(&self->crossbar, write, start);
     unsigned turns = most_at_one_address(current->group.low, part.lanes);
     port_take(&self->load_store, start, (turns - 1) * CYCLE_TICKS);

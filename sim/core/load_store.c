@@ -15,7 +15,7 @@ static cache_route data_route(sm *self) {
 
 static void time_shared(sm *self, issued_access *current) {
     unsigned passes = bank_passes(current->access, &current->group);
-    wf_counters *counters = &current->warp->kernel->counters;
+    wf_counters *counters = current->warp->counters;
     counters->shared_accesses++;
     counters->by_index[current->access->kind == KIND_LOAD ? WF_C_shared_reads : WF_C_shared_writes]++;
     counters->shared_conflicts += passes - 1;
@@ -40,7 +40,7 @@ static void time_local(sm *self, issued_access *current) {
     const timed_warp *one = current->warp;
     uint32_t warp_number = self->crossbar.sm_index * (uint32_t)MAX_WARPS + one->state.slot;
     uint32_t first_line = warp_number * (one->kernel->launch.kernel->local_bytes / WORD_BYTES);
-    one->kernel->counters.local_accesses++;
+    one->counters->local_accesses++;
     for (lane_mask left = current->group.lanes; left;) {
         uint32_t word = current->group.low[__builtin_ctz(left)] / WORD_BYTES;
         lane_mask same = take_same_address(&current->group, &left);

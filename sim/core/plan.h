@@ -23,14 +23,20 @@ typedef struct {
     uint32_t warps, registers, shared_bytes;
 } block_footprint;
 
+/* What one SM has counted for a kernel, and not yet added to its counters. */
+typedef struct {
+    _Alignas(WF_HOST_LINE_BYTES) wf_counters counters;
+} sm_tally;
+
 typedef struct running_kernel {
     cost_timing timing[COST_COUNT];
-    wf_counters counters;
     uint64_t code_address;
     block_footprint footprint;
     uint32_t blocks_per_sm, l1_bytes;
     bool keeps_l1;
 
+    wf_counters counters;
+    sm_tally *tallies; /* by SM; only where host threads may share the kernel */
     uint64_t stream;
     uint64_t start_cycle, first_block_cycle, next_block;
     uint64_t last_write_cycle; /* when the last store is answered, which may be after its block has ended */

@@ -30,6 +30,7 @@ void take_samples(wf_device *self, cycle end) {
     self->sampled_cycle = end;
     for (uint32_t i = 0; i < self->blocks.busy_sms; i++)
         sm_count_active_cycles(self->blocks.sms[i], WF_MIN(end, self->settled));
+    dispatcher_gather_counters(&self->blocks);
     running_kernel *const lists[] = {self->blocks.ended, self->blocks.kernels};
     double kernels = 0, active = 0;
     for (size_t i = 0; i < WF_COUNT(lists); i++)
@@ -49,7 +50,7 @@ bool run_sampling(wf_device *self, cycle until, wf_error *error) {
         if (self->blocks.ended)
             return true;
         take_samples(self, due);
-        launch_report_progress(&self->blocks.kernels->launch, &self->blocks.kernels->counters);
+        report_progress_of_oldest(self);
     }
     return run_windows(self, until, error);
 }

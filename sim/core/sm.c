@@ -72,6 +72,10 @@ static size_t scoreboard_bytes(const wf_kernel *code) {
     return wf_round_up(code->register_slots * sizeof(cycle), SLOT_BYTES);
 }
 
+static wf_counters *counters_for(const sm *self, running_kernel *kernel) {
+    return kernel->tallies ? &kernel->tallies[self->crossbar.sm_index].counters : &kernel->counters;
+}
+
 static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *storage) {
     const wf_kernel *code = order->kernel->launch.kernel;
     timed_warp *one = &self->warps[order->first_warp + index];
@@ -80,6 +84,7 @@ static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *
     one->not_before = port_take(&self->warp_starter, self->now, self->warp_start_ticks) + 1;
     one->first_sequence = self->crossbar.sequence;
     one->kernel = order->kernel;
+    one->counters = counters_for(self, order->kernel);
     one->code = code->code.items;
     one->block_slot = order->slot;
     one->state.slot = order->first_warp + index;
@@ -99,7 +104,7 @@ void sm_count_active_cycles(sm *self, cycle until) {
     while (self->resident_blocks && !first->kernel)
         first++;
     if (self->resident_blocks && until > self->counted_until)
-        first->kernel->counters.active_sm_cycles += until - self->counted_until;
+        counters_for(self, first->kernel)->active_sm_cycles += until - self->counted_until;
     self->counted_until = WF_MAX(self->counted_until, until);
 }
 
@@ -123,6 +128,7 @@ static bool start_block(sm *self, const request *order) {
     uint8_t *storage = aligned_to_slot(owner->storage);
     owner->state.shared = storage + running->block_warps * warp_bytes;
     owner->state.clock = &self->now;
+    owner->state.overrun = &self->overrun;
     owner->state.sm_index = self->crossbar.sm_index;
     owner->busy_warps = running->block_warps;
     block_start(&owner->state, running, order->block_number);

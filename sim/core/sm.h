@@ -19,6 +19,7 @@ typedef struct {
     cycle *ready;     /* by slot; PENDING plus the number of answers that a load still waits for */
     cycle not_before; /* whatever its operands */
     running_kernel *kernel;
+    wf_counters *counters; /* of its kernel, as this SM may write them */
     const instruction *code;
     uint64_t fetched_start, fetched_end; /* the line of code that it holds */
     uint32_t redirect_cycles; /* after a taken branch; they add to any wait for the target's line */
@@ -53,6 +54,7 @@ typedef struct {
     const wf_params *params;
     struct sm_watch *watch; /* only for an observer */
     bool failed;
+    uint32_t steps; /* cycles in which it had work, in its last run */
 
     warp_mask wanting[UNIT_COUNT]; /* by the unit of their next instruction */
     /* A warp that is in none of these is in the wheel, at a barrier, or done. */
@@ -79,7 +81,7 @@ typedef struct {
     cycle counted_until; /* in active_sm_cycles */
     timed_warp *warps;
     timed_block *blocks;
-    wf_error error;
+    wf_error error, overrun;
 } sm;
 
 sm *sm_create(const wf_params *params, uint32_t index);

@@ -125,8 +125,8 @@ static uint64_t misses_of(const wf_counters *counted) {
 void watch_before(sm *self, const timed_warp *one, const instruction *next, lane_mask lanes) {
     warp_watch *own = &self->watch->warps[one->state.slot];
     own->event = observe_start(&one->state, next, lanes);
-    own->misses_before = misses_of(&one->kernel->counters);
-    own->conflicts_before = one->kernel->counters.shared_conflicts;
+    own->misses_before = misses_of(one->counters);
+    own->conflicts_before = one->counters->shared_conflicts;
     if (next->cost != COST_FREE)
         charge_gap(self, one, own, next);
     else if (next->dest[0] != NO_OPERAND)
@@ -148,8 +148,8 @@ static void note_lateness(sm *self, const timed_warp *one, warp_watch *own, cons
 
 void watch_after(sm *self, const timed_warp *one, const instruction *next) {
     warp_watch *own = &self->watch->warps[one->state.slot];
-    own->event.l1_misses = (unsigned)(misses_of(&one->kernel->counters) - own->misses_before);
-    own->event.bank_conflicts = (unsigned)(one->kernel->counters.shared_conflicts - own->conflicts_before);
+    own->event.l1_misses = (unsigned)(misses_of(one->counters) - own->misses_before);
+    own->event.bank_conflicts = (unsigned)(one->counters->shared_conflicts - own->conflicts_before);
     if (next->cost != COST_FREE) {
         note_lateness(self, one, own, next);
         own->free_cycle = self->now + one->kernel->timing[next->cost].warp_cycles;

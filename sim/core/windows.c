@@ -4,11 +4,17 @@
 #include "core/device.h"
 #include "exec/fault.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 /* An SM that asks for nothing still stops now and then, so that another's fault is noticed. */
 enum { LONGEST_RUN_CYCLES = 1 << 14 };
 
 /* The host waits for its own memory more than for anything else here. */
 enum { PREFETCHED_REQUESTS = 6 };
+
+/* Below these, handing SMs to other host threads costs more than it gains. */
+enum { LEAST_SMS_OF_THREAD = 2, LEAST_SHARED_BLOCKS = 8, LEAST_SHARED_STEPS = 256 };
 
 static cycle widest_window_cycles(const wf_device *self) {
     return WF_MIN(shared_side_lookahead(&self->shared), MAX_WINDOW_CYCLES);
@@ -57,11 +63,48 @@ static bool serve_window(wf_device *self, cycle start, cycle end) {
     return true;
 }
 
+static uint32_t useful_threads(const wf_device *self) {
+    return WF_MIN(self->state.options.threads, self->state.params.gpu_sm_count / LEAST_SMS_OF_THREAD);
+}
+
+bool offer_to_threads(const wf_device *self, running_kernel *kernel) {
+    if (useful_threads(self) < 2 || kernel->launch.block_count < LEAST_SHARED_BLOCKS ||
+        kernel->launch.kernel->uses_host || watches_warps(&self->state.options.observer))
+        return true;
+    size_t bytes = self->state.params.gpu_sm_count * sizeof *kernel->tallies;
+    kernel->tallies = aligned_alloc(_Alignof(sm_tally), bytes);
+    return kernel->tallies && memset(kernel->tallies, 0, bytes);
+}
+
+static void run_sm(void *device, uint32_t index) {
+    const wf_device *self = device;
+    sm_run(self->blocks.sms[index], self->window.limit, self->window.lookahead);
+}
+
+/* False if it left the SMs to the caller. */
+static bool run_on_threads(wf_device *self) {
+    bool is_shared = self->blocks.kernels && self->window.steps >= LEAST_SHARED_STEPS;
+    for (const running_kernel *kernel = self->blocks.kernels; kernel; kernel = kernel->later)
+        is_shared &= kernel->tallies != NULL;
+    if (is_shared && !self->crew)
+        self->crew = crew_create(useful_threads(self), self->state.params.gpu_sm_count, run_sm, self);
+    if (is_shared && self->crew)
+        crew_run(self->crew, self->blocks.busy_sms);
+    return is_shared && self->crew;
+}
+
 static bool run_window(wf_device *self, cycle limit, cycle lookahead, wf_error *error) {
     cycle first_answer = NEVER, settled = NEVER;
+    self->window.limit = limit;
+    self->window.lookahead = lookahead;
+    bool have_run = run_on_threads(self);
+    self->window.steps = 0;
     for (uint32_t i = 0; i < self->blocks.busy_sms; i++) {
         sm *one = self->blocks.sms[i];
-        sm_run(one, limit, lookahead);
+        if (!have_run)
+            run_sm(self, i);
+        self->window.steps += one->steps;
+        report_overrun(&self->state, &one->overrun);
         if (one->failed) {
             *error = one->error;
             return false;
@@ -74,10 +117,22 @@ static bool run_window(wf_device *self, cycle limit, cycle lookahead, wf_error *
            wf_fail_memory(error);
 }
 
+static uint64_t instructions_so_far(const wf_device *self, const running_kernel *kernel) {
+    uint64_t count = kernel->counters.warp_instructions;
+    for (uint32_t i = 0; kernel->tallies && i < self->blocks.busy_sms; i++)
+        count += kernel->tallies[i].counters.warp_instructions;
+    return count;
+}
+
+void report_progress_of_oldest(const wf_device *self) {
+    const running_kernel *oldest = self->blocks.kernels;
+    launch_report_progress(&oldest->launch, oldest->counters.blocks, instructions_so_far(self, oldest));
+}
+
 static cycle poll(const wf_device *self, bool is_deadlocked, wf_error *error) {
     wf_poll state = {self, is_deadlocked ? 0 : self->settled, 0, is_deadlocked};
     for (const running_kernel *kernel = self->blocks.kernels; kernel; kernel = kernel->later)
-        state.warp_instructions += kernel->counters.warp_instructions;
+        state.warp_instructions += instructions_so_far(self, kernel);
     for (uint32_t i = 0; is_deadlocked && i < self->blocks.busy_sms; i++)
         state.cycle = WF_MAX(state.cycle, self->blocks.sms[i]->now);
     return observe_poll(&self->state, state, error);
@@ -103,11 +158,12 @@ static bool drain(wf_device *self, cycle lookahead, wf_error *error) {
     while (self->settled != NEVER)
         if (!run_window(self, NEVER, lookahead, error))
             return false;
+    dispatcher_gather_counters(&self->blocks);
     self->blocks.busy_sms = 0;
     return true;
 }
 
-bool run_windows(wf_device *self, cycle until, wf_error *error) {
+static bool run_until(wf_device *self, cycle until, wf_error *error) {
     const dispatcher *blocks = &self->blocks;
     cycle lookahead = WF_MIN(widest_window_cycles(self), self->window_cycles);
     /* Where one kernel may end while another runs, a third may then be started, which no SM has asked for. */
@@ -120,9 +176,15 @@ bool run_windows(wf_device *self, cycle until, wf_error *error) {
                         lookahead, error))
             return false;
         if (round % 16 == 0 && blocks->kernels)
-            launch_report_progress(&blocks->kernels->launch, &blocks->kernels->counters);
+            report_progress_of_oldest(self);
     }
     if (!blocks->kernels)
         return drain(self, lookahead, error);
     return blocks->ended || self->settled != NEVER || fail_deadlocked(self, error);
+}
+
+bool run_windows(wf_device *self, cycle until, wf_error *error) {
+    bool ok = run_until(self, until, error);
+    dispatcher_gather_counters(&self->blocks);
+    return ok;
 }

@@ -43,6 +43,7 @@ cuda_error runtime_create_device(void) {
     }
     wf_device_options options = {.is_functional = runtime.settings.is_functional,
                                  .maps_to_host = true,
+                                 .threads = runtime.settings.threads,
                                  .print = report_printed,
                                  .warn = report_warning,
                                  .progress = report_progress,

@@ -42,18 +42,18 @@ static lane_mask lanes_at(const address_group *group, uint32_t low) {
 }
 
 /* A GPU checks pages, not allocations, so a program may overrun one unnoticed. Here it hears of the first. */
+static bool awaits_overrun(const block *owner) {
+    const device_state *device = owner->launch->device;
+    return device->options.warn && !device->has_warned_of_overrun && owner->overrun->status == WF_OK;
+}
+
 static void warn_of_overrun(const warp *self, const instruction *access, const address_group *group,
                             lane_mask lanes) {
-    device_state *device = self->block->launch->device;
-    wf_error warning;
-    if (device->has_warned_of_overrun || !device->options.warn)
-        return;
-    device->has_warned_of_overrun = true;
-    fail_at_address(
-        self, access, group, lanes, WF_ILLEGAL_ADDRESS,
-        "which is just outside its allocation; a GPU would let it pass too, and later ones are not reported",
-        &warning);
-    device->options.warn(device->options.context, warning.message);
+    if (awaits_overrun(self->block))
+        fail_at_address(self, access, group, lanes, WF_ILLEGAL_ADDRESS,
+                        "which is just outside its allocation; a GPU would let it pass too, and later ones "
+                        "are not reported",
+                        self->block->overrun);
 }
 
 static bool is_within_one_allocation(const global_memory *memory, uint64_t first, uint64_t last) {
@@ -68,7 +68,7 @@ static void check_overrun(const warp *self, const instruction *access, const add
     const launch *owner = self->block->launch;
     uint64_t high = (uint64_t)group->high << 32,
              last = access->kind == KIND_COPY ? 0 : access_bytes(access) - 1;
-    if (owner->device->has_warned_of_overrun || !owner->device->options.warn ||
+    if (!awaits_overrun(self->block) ||
         is_within_one_allocation(owner->memory, high | group->lowest, (high | group->highest) + last))
         return;
     FOR_EACH_BIT (lane, group->lanes)

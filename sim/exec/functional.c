@@ -23,7 +23,7 @@ typedef struct {
     WF_ARRAY(live_block *) blocks;
     size_t live_count; /* the rest of `blocks` are spare */
     uint64_t next_block;
-    wf_error *error;
+    wf_error *error, overrun;
 } runner;
 
 static bool access_line(const warp *one, const instruction *access, address_group *group,
@@ -174,6 +174,7 @@ static bool start_block(runner *self) {
     uint8_t *storage = aligned_to_slot(owner->storage);
     owner->state.shared = storage + running->block_warps * warp_bytes;
     owner->state.clock = &self->clock;
+    owner->state.overrun = &self->overrun;
     owner->state.sm_index = (uint32_t)(self->next_block % running->params->gpu_sm_count);
     owner->runnable = UINT32_MAX >> (32 - running->block_warps);
     block_start(&owner->state, running, self->next_block++);
@@ -195,7 +196,7 @@ static bool run_round(runner *self) {
         self->blocks.items[self->live_count] = owner;
         self->counters->blocks++;
     }
-    launch_report_progress(self->launch, self->counters);
+    launch_report_progress(self->launch, self->counters->blocks, self->counters->warp_instructions);
     return observe_poll(self->launch->device,
                         (wf_poll){.warp_instructions = self->counters->warp_instructions}, self->error);
 }
@@ -208,6 +209,7 @@ bool run_functionally(const launch *running, uint64_t resident_blocks, wf_counte
         if (self.next_block < running->block_count && self.live_count < resident_blocks)
             ok = start_block(&self);
         ok = ok && run_round(&self);
+        report_overrun(running->device, &self.overrun);
     }
     for (size_t i = 0; i < self.blocks.count; i++) {
         free(self.blocks.items[i]->storage);

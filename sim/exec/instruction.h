@@ -99,8 +99,8 @@ enum {
 typedef enum {
     SERVICE_TRAP,
     SERVICE_WHOLE_WARP,
-    SERVICE_PRINTF,
     SERVICE_ASSERT,
+    SERVICE_PRINTF, /* this and the rest change what all warps share */
     SERVICE_MALLOC,
     SERVICE_FREE
 } device_service;

@@ -47,6 +47,7 @@ struct wf_kernel {
     uint32_t scratch_slots; /* where the fragments of matrices are gathered */
     uint32_t constant_bytes, target;
     bool reads_constants, reads_textures;
+    bool uses_host; /* for printf or the heap, which take one warp at a time */
     struct {
         double capability;
         uint32_t line;

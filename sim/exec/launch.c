@@ -79,11 +79,18 @@ void launch_release(launch *self) {
     free(self->constants);
 }
 
-void launch_report_progress(const launch *self, const wf_counters *so_far) {
+void launch_report_progress(const launch *self, uint64_t blocks_done, uint64_t warp_instructions) {
     const wf_device_options *options = &self->device->options;
     if (options->progress)
-        options->progress(options->context, self->kernel->name, so_far->blocks, self->block_count,
-                          so_far->warp_instructions);
+        options->progress(options->context, self->kernel->name, blocks_done, self->block_count,
+                          warp_instructions);
+}
+
+void report_overrun(device_state *device, const wf_error *found) {
+    if (device->has_warned_of_overrun || found->status == WF_OK)
+        return;
+    device->has_warned_of_overrun = true;
+    device->options.warn(device->options.context, found->message);
 }
 
 void block_start(block *self, const launch *owner, uint64_t number) {

@@ -19,6 +19,9 @@ typedef struct {
     bool has_warned_of_overrun;
 } device_state;
 
+/* Tells of a device's first overrun, if `found` has one. */
+void report_overrun(device_state *device, const wf_error *found);
+
 typedef struct {
     const wf_kernel *kernel;
     device_state *device;
@@ -39,7 +42,7 @@ typedef struct {
 bool launch_init(launch *self, const wf_launch *request, device_state *device, uint64_t variables_address,
                  wf_error *error);
 void launch_release(launch *self);
-void launch_report_progress(const launch *self, const wf_counters *so_far);
+void launch_report_progress(const launch *self, uint64_t blocks_done, uint64_t warp_instructions);
 
 typedef uint32_t block_warp_mask;
 
@@ -54,6 +57,7 @@ typedef struct {
     const launch *launch;
     const uint64_t *clock;
     uint8_t *shared;
+    wf_error *overrun; /* keeps a warning until its owner passes it to report_overrun */
     uint32_t index[3];
     uint32_t sm_index;
     uint32_t live_warps;
@@ -62,7 +66,7 @@ typedef struct {
     block_barrier opened[BLOCK_BARRIERS]; /* as each was when it last opened, for bar.red */
 } block;
 
-/* Starts the block with this number, counted along x first. Set `shared`, `clock` and `sm_index` before. */
+/* Starts the block with this number, counted along x first. Set its pointers and `sm_index` before. */
 void block_start(block *self, const launch *owner, uint64_t number);
 
 /* These return the warps that a barrier now lets go. `waiting` is the arriving warp's bit, or 0. */

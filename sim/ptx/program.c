@@ -29,6 +29,7 @@ static void lay_out_code(wf_kernel *kernel, const flow_graph *graph) {
         next->code_index = kernel->machine_instructions;
         kernel->machine_instructions += cost_of(next->cost).instructions;
         kernel->units_used |= 1U << cost_of(next->cost).unit;
+        kernel->uses_host |= next->kind == KIND_SERVICE && next->detail >= SERVICE_PRINTF;
         if (next->kind == KIND_BRANCH) {
             next->target = graph->blocks[next->target].first;
             next->join = next->join == NO_BLOCK ? NO_PC : graph->blocks[next->join].first;

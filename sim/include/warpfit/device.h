@@ -1,4 +1,4 @@
-/* A simulated GPU. Devices share nothing, so any number may run in one process, a thread each. */
+/* A simulated GPU. Devices share nothing, so any number may run in one process. */
 #ifndef WARPFIT_DEVICE_H
 #define WARPFIT_DEVICE_H
 
@@ -24,6 +24,9 @@ typedef struct {
     /* Every device address is the same address in this process, which pinned and managed memory need. Only
      * one device at a time can do that. */
     bool maps_to_host;
+    /* Host threads that share the SMs of a timed kernel; 0 is 1. They change no result, and the functions
+     * below are still called on the caller's thread. */
+    uint32_t threads;
     void *context;                                                 /* for these, any of which may be NULL */
     void (*print)(void *context, const char *text, size_t length); /* a kernel's printf */
     void (*warn)(void *context, const char *message);

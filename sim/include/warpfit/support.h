@@ -13,6 +13,9 @@
 #define WF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define WF_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* What host threads write at the same time is kept this far apart. */
+#define WF_HOST_LINE_BYTES 64
+
 static inline uint64_t wf_divide_up(uint64_t value, uint64_t divisor) {
     return (value + divisor - 1) / divisor;
 }

@@ -14,6 +14,7 @@ enum { WF_LAUNCHES_SHOWN = 20 };
 typedef struct {
     uint32_t settings_bytes, record_bytes; /* which tell a stand-in from another build */
     bool is_functional;
+    uint32_t threads;
     uint64_t sample_cycles; /* 0 for no samples */
     char gpu_name[96];
     wf_params params;
