@@ -8,6 +8,7 @@ static uint64_t first_bits(uint32_t count) {
 
 bool dispatcher_init(dispatcher *self, const wf_params *params, tlbs *translators) {
     self->params = params;
+    self->memory = EMPTY_ARENA;
     self->tlbs = translators;
     self->block_ticks = ticks_of(params->launch_dispatch_cycles);
     self->sms = calloc(params->gpu_sm_count, sizeof(sm *));
@@ -34,10 +35,11 @@ static void free_kernels(running_kernel *list) {
 
 void dispatcher_release(dispatcher *self) {
     for (uint32_t i = 0; self->sms && i < self->params->gpu_sm_count; i++)
-        sm_free(self->sms[i]);
+        sm_release(self->sms[i]);
     free_kernels(self->kernels);
     free_kernels(self->ended);
     write_log_release(&self->writes);
+    arena_release(&self->memory);
     free(self->sms);
     free(self->rooms);
 }
@@ -77,9 +79,9 @@ static int find_place(const sm_room *room, const running_kernel *kernel) {
 
 static bool send_block(dispatcher *self, uint32_t index, running_kernel *kernel, uint32_t first_warp,
                        cycle time) {
-    if (!self->sms[index] &&
-        !((self->sms[index] = sm_create(self->params, index)) && tlbs_add_sm(self->tlbs, index) &&
-          watch_init(self->sms[index], self->observer, &self->writes, self->busy_since)))
+    if (!self->sms[index] && !((self->sms[index] = sm_create(self->params, index, &self->memory)) &&
+                               tlbs_add_sm(self->tlbs, index) &&
+                               watch_init(self->sms[index], self->observer, &self->writes, self->busy_since)))
         return false;
     sm_room *room = &self->rooms[index];
     request *order = sm_new_request(self->sms[index], REQUEST_BLOCK_START, kernel);

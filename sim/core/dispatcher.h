@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const wf_params *params;
     tlbs *tlbs;
+    arena memory;
     sm **sms; /* each is made when it first gets a block */
     sm_room *rooms;
     ticks block_ticks;

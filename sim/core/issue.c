@@ -20,19 +20,22 @@ static bool awaits_memory(const timed_warp *one, const instruction *next) {
     return false;
 }
 
+static cycle rare_operands_ready(const timed_warp *one, const instruction *next) {
+    cycle ready = orders_memory(next) && awaits_memory(one, next) ? PENDING : 0;
+    for (unsigned i = 3; i < MAX_SOURCES; i++)
+        ready = WF_MAX(ready, ready_time(one, next->source[i]));
+    for (unsigned i = 1; i < MAX_DESTS; i++)
+        ready = WF_MAX(ready, one->ready[next->dest[i]] & PENDING);
+    return ready;
+}
+
 /* An instruction executes when it issues, so only a load that is still out can hold up a destination. */
 static inline cycle operands_ready(const timed_warp *one, const instruction *next) {
-    cycle ready = one->ready[next->dest[0]] & PENDING;
-    for (unsigned i = 0; i < 4; i++)
-        ready = WF_MAX(ready, ready_time(one, next->operands[i]));
-    if (next->source[3] | next->dest[1]) {
-        for (unsigned i = 3; i < MAX_SOURCES; i++)
-            ready = WF_MAX(ready, ready_time(one, next->source[i]));
-        for (unsigned i = 1; i < MAX_DESTS; i++)
-            ready = WF_MAX(ready, one->ready[next->dest[i]] & PENDING);
-    }
-    bool orders_memory = next->kind >= KIND_FENCE && next->kind <= KIND_AWAIT_COPIES;
-    return orders_memory && awaits_memory(one, next) ? PENDING : ready;
+    cycle ready = next->flags & FLAG_AWAITS_MORE ? rare_operands_ready(one, next) : 0;
+    ready = WF_MAX(ready, one->ready[next->dest[0]] & PENDING);
+    for (unsigned i = 0; i < WF_COUNT(next->awaited); i++)
+        ready = WF_MAX(ready, one->ready[next->awaited[i]]);
+    return ready;
 }
 
 static inline void count_instruction(const timed_warp *one, const instruction *next) {
@@ -81,7 +84,7 @@ static void run_for_free(sm *self, timed_warp *one, const instruction *next, cyc
         watch_after(self, one, next);
 }
 
-static inline void schedule(sm *self, timed_warp *one) {
+__attribute__((always_inline)) static inline void schedule(sm *self, timed_warp *one) {
     const instruction *next = NULL;
     cycle ready = 0;
     for (;; run_for_free(self, one, next, ready)) {
@@ -100,8 +103,8 @@ static inline void schedule(sm *self, timed_warp *one) {
     } else if (ready >= PENDING) {
         self->awaiting_answer |= bit;
     } else {
-        self->wanting[one->unit] &= ~bit;
-        self->wanting[one->unit = timing->unit] |= bit;
+        self->wanting[self->unit_of[one->state.slot]] &= ~bit;
+        self->wanting[self->unit_of[one->state.slot] = timing->unit] |= bit;
         ready = WF_MAX(ready, one->not_before);
         wheel_add(&self->wheel, bit, self->now, WF_MAX(ready, self->now));
     }
@@ -221,10 +224,11 @@ static inline cycle unit_free_at(const sm *self, const scheduler *owner, executi
 /* All the warps that want a busy unit are put off together. */
 static inline void run_scheduler(sm *self, scheduler *owner, warp_mask candidates) {
     while (candidates && owner->free_at <= self->now) {
-        timed_warp *one = &self->warps[choose(self, owner, candidates)];
-        warp_mask rivals = candidates & self->wanting[one->unit];
-        cycle free_at = unit_free_at(self, owner, one->unit);
-        if (one->unit == UNIT_GLOBAL && self->crossbar.backlog.first) {
+        uint32_t slot = choose(self, owner, candidates);
+        execution_unit unit = self->unit_of[slot];
+        warp_mask rivals = candidates & self->wanting[unit];
+        cycle free_at = unit_free_at(self, owner, unit);
+        if (unit == UNIT_GLOBAL && self->crossbar.backlog.first) {
             self->awaiting_credit |= rivals;
             if (IS_WATCHED(self))
                 watch_blocked(self, rivals);
@@ -233,8 +237,8 @@ static inline void run_scheduler(sm *self, scheduler *owner, warp_mask candidate
             wheel_add(&self->wheel, rivals, self->now, free_at);
             candidates &= ~rivals;
         } else {
-            candidates &= ~warp_bit(one);
-            issue(self, owner, one);
+            candidates &= ~((warp_mask)1 << slot);
+            issue(self, owner, &self->warps[slot]);
         }
     }
     if (candidates)

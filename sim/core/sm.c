@@ -1,48 +1,41 @@
 #include "core/watch.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-sm *sm_create(const wf_params *params, uint32_t index) {
-    sm *self = calloc(1, sizeof *self);
+sm *sm_create(const wf_params *params, uint32_t index, arena *memory) {
+    sm *self = arena_take(memory, sizeof *self);
     if (!self)
         return NULL;
     self->params = params;
+    self->memory = self->waiters.source = self->operands.source = memory;
     self->line_ticks = ticks_of(LINE_BYTES / params->l1d_bytes_per_cycle);
     self->access_ticks = (ticks)params->l1d_access_cycles * CYCLE_TICKS;
     self->warp_start_ticks = ticks_of(params->launch_warp_cycles);
     wheel_init(&self->wheel);
-    crossbar_init(&self->crossbar, params, index);
+    crossbar_init(&self->crossbar, params, index, memory);
     for (unsigned slot = 0; slot < MAX_WARPS; slot++) {
         self->scheduler_of[slot] = (uint8_t)(slot % params->sm_schedulers);
         self->schedulers[self->scheduler_of[slot]].warps |= (warp_mask)1 << slot;
     }
-    self->warps = malloc(MAX_WARPS * sizeof *self->warps);
-    self->blocks = calloc(params->sm_max_blocks, sizeof *self->blocks);
+    self->warps = arena_take(memory, MAX_WARPS * sizeof *self->warps);
+    self->blocks = arena_take(memory, params->sm_max_blocks * sizeof *self->blocks);
     if (self->warps && self->blocks && fetch_init(self))
         return self;
-    sm_free(self);
+    sm_release(self);
     return NULL;
 }
 
-void sm_free(sm *self) {
+void sm_release(sm *self) {
     if (!self)
         return;
     for (unsigned i = 0; i < self->icache_count; i++)
         icache_release(&self->icaches[i]);
-    for (uint32_t i = 0; self->blocks && i < self->params->sm_max_blocks; i++)
-        free(self->blocks[i].storage);
     l1_release(&self->l1);
     l1_release(&self->texture_cache);
     l1_release(&self->constant_cache);
     cache_release(&self->inner_constant_cache);
     crossbar_release(&self->crossbar);
-    pool_release(&self->waiters);
-    pool_release(&self->operands);
     watch_release(self);
-    free(self->warps);
-    free(self->blocks);
-    free(self);
 }
 
 /* A block of another kernel than the last empties the caches, so that it reads nothing stale. Only an idle SM
@@ -56,16 +49,18 @@ static bool prepare_caches(sm *self, const running_kernel *kernel) {
     self->last_kernel = kernel->launch.serial;
     bool is_reshaped = self->resident_blocks == 0 && kernel->l1_bytes != self->l1_bytes;
     self->l1_bytes = is_reshaped ? kernel->l1_bytes : self->l1_bytes;
-    if ((is_reshaped || !kernel->keeps_l1) && !l1_reset(&self->l1, self->l1_bytes, params->l1d_ways))
+    if ((is_reshaped || !kernel->keeps_l1) &&
+        !l1_reset(&self->l1, self->l1_bytes, params->l1d_ways, self->memory))
         return false;
     if (code->reads_textures && params->texture_size_bytes &&
-        !l1_reset(&self->texture_cache, WF_MAX(params->texture_size_bytes, LINE_BYTES), LARGE_WAYS))
+        !l1_reset(&self->texture_cache, WF_MAX(params->texture_size_bytes, LINE_BYTES), LARGE_WAYS,
+                  self->memory))
         return false;
     if (!code->reads_constants)
         return true;
     cache_release(&self->inner_constant_cache);
     return cache_init(&self->inner_constant_cache, params->constant_size_bytes / LINE_BYTES, SMALL_WAYS) &&
-           l1_reset(&self->constant_cache, params->constant_outer_size_bytes, LARGE_WAYS);
+           l1_reset(&self->constant_cache, params->constant_outer_size_bytes, LARGE_WAYS, self->memory);
 }
 
 static size_t scoreboard_bytes(const wf_kernel *code) {
@@ -115,8 +110,9 @@ static bool start_block(sm *self, const request *order) {
     size_t warp_bytes = scoreboard_bytes(running->kernel) + warp_storage_bytes(running->kernel);
     size_t bytes = running->block_warps * warp_bytes + running->shared_window_bytes + SLOT_BYTES;
     if (owner->storage_bytes < bytes) {
-        free(owner->storage);
-        owner->storage = calloc(owner->storage_bytes = bytes, 1);
+        /* What it outgrew is not given back, so it at least doubles. */
+        owner->storage_bytes = WF_MAX(bytes, 2 * owner->storage_bytes);
+        owner->storage = arena_take(self->memory, owner->storage_bytes);
     }
     if (!owner->storage || !prepare_caches(self, order->kernel))
         return false;

@@ -27,7 +27,6 @@ typedef struct {
     uint64_t first_sequence;             /* an earlier request of this slot was another warp's */
     bool has_retired;
     uint32_t block_slot;
-    execution_unit unit; /* that its next instruction needs */
     bool is_refetching;
     uint32_t copy_group; /* that is not yet committed */
     uint16_t open_copies[COPY_GROUPS];
@@ -56,7 +55,8 @@ typedef struct {
     bool failed;
     uint32_t steps; /* cycles in which it had work, in its last run */
 
-    warp_mask wanting[UNIT_COUNT]; /* by the unit of their next instruction */
+    execution_unit unit_of[MAX_WARPS]; /* that each warp's next instruction needs */
+    warp_mask wanting[UNIT_COUNT];     /* the same, by unit */
     /* A warp that is in none of these is in the wheel, at a barrier, or done. */
     warp_mask awaiting_answer, awaiting_code, awaiting_credit;
     wheel wheel;
@@ -79,13 +79,14 @@ typedef struct {
     warp_mask started; /* slots that have ever held a warp */
     uint32_t resident_blocks;
     cycle counted_until; /* in active_sm_cycles */
+    arena *memory;
     timed_warp *warps;
     timed_block *blocks;
     wf_error error, overrun;
 } sm;
 
-sm *sm_create(const wf_params *params, uint32_t index);
-void sm_free(sm *self);
+sm *sm_create(const wf_params *params, uint32_t index, arena *memory);
+void sm_release(sm *self);
 
 static inline cycle sm_next_event(const sm *self) {
     cycle issue = wheel_next(&self->wheel, self->now), answer = crossbar_next_arrival(&self->crossbar);

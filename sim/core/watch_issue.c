@@ -10,6 +10,7 @@ bool watch_init(sm *self, const wf_observer *observer, write_log *writes, cycle 
     if (!(self->watch = calloc(1, sizeof *self->watch)))
         return false;
     self->watch->observer = observer;
+    self->watch->lives.source = self->memory;
     self->watch->writes = writes;
     watch_close_stretch(self, busy_since, busy_since);
     return true;
@@ -20,7 +21,6 @@ void watch_release(sm *self) {
         return;
     for (size_t slot = 0; slot < MAX_WARPS; slot++)
         free(self->watch->warps[slot].registers.items);
-    pool_release(&self->watch->lives);
     free(self->watch);
 }
 

@@ -80,7 +80,7 @@ static void check_overrun(const warp *self, const instruction *access, const add
 bool access_group(const warp *self, const instruction *access, lane_mask lanes, address_group *group,
                   ptx_space *space, wf_error *error) {
     const launch *owner = self->block->launch;
-    owner->kernel->library->group_addresses(group, access, warp_source(self, access->source[0]), lanes);
+    self->library->group_addresses(group, access, warp_source(self, access->source[0]), lanes);
     *space = space_of(access, group->high);
     uint32_t bytes = access_bytes(access);
     if (group->any_bits & (bytes - 1))
@@ -113,8 +113,7 @@ bool access_take_line(const warp *self, const instruction *access, address_group
         part->lanes = group->lanes;
         part->sectors = 1U << (first - line_start) / SECTOR_BYTES;
     } else {
-        part->lanes =
-            owner->kernel->library->lanes_in_line(group->low, group->lanes, line_start, &part->sectors);
+        part->lanes = self->library->lanes_in_line(group->low, group->lanes, line_start, &part->sectors);
     }
     group->lanes &= ~part->lanes;
 
@@ -143,15 +142,13 @@ static inline uint32_t small_value_at(const uint8_t *place, unsigned bytes) {
     return value;
 }
 
-static void load_element(void *dest, const instruction *load, const uint8_t *memory, const uint32_t *low,
-                         uint32_t offset_mask, lane_mask lanes) {
+__attribute__((noinline)) static void load_element(void *dest, const instruction *load, const uint8_t *memory,
+                                                   const uint32_t *low, uint32_t offset_mask,
+                                                   lane_mask lanes) {
     unsigned bytes = type_bytes(load->type);
     uint32_t *narrow = dest;
     uint64_t *wide = dest;
-    if (bytes == 4 && load->width == WIDTH_32 && lanes == ALL_LANES) {
-        for (unsigned lane = 0; lane < WARP_LANES; lane++)
-            memcpy(&narrow[lane], memory + (low[lane] & offset_mask), 4);
-    } else if (bytes == 4 && load->width == WIDTH_32) {
+    if (bytes == 4 && load->width == WIDTH_32) {
         FOR_EACH_BIT (lane, lanes)
             memcpy(&narrow[lane], memory + (low[lane] & offset_mask), 4);
     } else if (bytes == 8) {
@@ -171,8 +168,14 @@ static void load_element(void *dest, const instruction *load, const uint8_t *mem
 
 void access_load(const warp *self, const instruction *load, const uint8_t *memory, const uint32_t *low,
                  uint32_t offset_mask, lane_mask lanes) {
-    for (unsigned element = 0; element < load->elements; element++, memory += type_bytes(load->type))
-        load_element(warp_register(self, load->dest[element]), load, memory, low, offset_mask, lanes);
+    unsigned bytes = type_bytes(load->type);
+    for (unsigned element = 0; element < load->elements; element++, memory += bytes) {
+        void *dest = warp_register(self, load->dest[element]);
+        if (bytes == 4 && load->width == WIDTH_32 && lanes == ALL_LANES)
+            self->library->load_words(dest, memory, low, offset_mask);
+        else
+            load_element(dest, load, memory, low, offset_mask, lanes);
+    }
 }
 
 void access_store(const warp *self, const instruction *store, uint8_t *memory, const uint32_t *low,
@@ -180,7 +183,9 @@ void access_store(const warp *self, const instruction *store, uint8_t *memory, c
     unsigned bytes = type_bytes(store->type);
     for (unsigned element = 0; element < store->elements; element++, memory += bytes) {
         const uint8_t *values = warp_source(self, store->source[1 + element]);
-        if (bytes == 4) {
+        if (bytes == 4 && lanes == ALL_LANES) {
+            self->library->store_words((const uint32_t *)values, memory, low, offset_mask);
+        } else if (bytes == 4) {
             FOR_EACH_BIT (lane, lanes)
                 memcpy(memory + (low[lane] & offset_mask), values + 4 * lane, 4);
         } else if (bytes == 8) {

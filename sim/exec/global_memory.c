@@ -7,6 +7,9 @@
 
 enum { ALIGNMENT_BYTES = 512 };
 
+/* Huge pages are far quicker to get and to read, but one written byte makes a whole one resident. */
+enum { DENSE_LIMIT_BYTES = 256 << 20 };
+
 static size_t page_index(uint64_t address) {
     return (address - GLOBAL_BASE) >> PAGE_BITS;
 }
@@ -69,8 +72,11 @@ bool global_memory_allocate(global_memory *self, uint64_t bytes, const wf_comput
         return wf_fail_memory(error);
     }
     self->allocated_bytes += held_bytes;
-    for (size_t i = 0; i < held_bytes / PAGE_BYTES; i++)
+    for (size_t i = 0; i < held_bytes / PAGE_BYTES; i++) {
         self->pages.items[first + i].is_filled = true;
+        if (!computed && self->allocated_bytes <= DENSE_LIMIT_BYTES)
+            madvise(self->pages.items[first + i].bytes, PAGE_BYTES, MADV_HUGEPAGE);
+    }
     return true;
 }
 

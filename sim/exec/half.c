@@ -4,25 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-static int bias_of(half_format format) {
-    return (1 << (14 - format)) - 1;
-}
-
-static double power_of_two(int exponent) {
-    uint64_t bits = (uint64_t)(exponent + 1023) << 52;
-    double value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-double half_value(half_format format, uint16_t bits) {
-    int bias = bias_of(format), exponent = (bits & 0x7fff) >> format, fraction = bits & ((1 << format) - 1);
-    double size = exponent == 2 * bias + 1 ? (fraction ? NAN : INFINITY)
-                  : exponent == 0          ? fraction * power_of_two(1 - bias - (int)format)
-                                  : (fraction + (1 << format)) * power_of_two(exponent - bias - (int)format);
-    return bits & 0x8000 ? -size : size;
-}
-
 static bool overflows_to_infinity(double value) {
     int mode = fegetround();
     return isinf(value) || mode == FE_TONEAREST || mode == (value > 0 ? FE_UPWARD : FE_DOWNWARD);
@@ -31,7 +12,7 @@ static bool overflows_to_infinity(double value) {
 uint16_t half_from(half_format format, double value) {
     if (isnan(value))
         return 0x7fff;
-    int bias = bias_of(format), exponent = value == 0 ? 1 - bias : ilogb(value);
+    int bias = half_bias(format), exponent = value == 0 ? 1 - bias : ilogb(value);
     unsigned sign = signbit(value) ? 0x8000 : 0, infinity = (unsigned)(2 * bias + 1) << format;
     if (exponent > bias)
         return (uint16_t)(sign | (infinity - !overflows_to_infinity(value)));

@@ -4,6 +4,8 @@
 
 #include "exec/instruction.h"
 
+#include <math.h>
+
 /* The bits of the fraction; the exponent has the rest. */
 typedef enum { HALF_F16 = 10, HALF_BF16 = 7 } half_format;
 
@@ -11,7 +13,26 @@ static inline half_format half_format_of(ptx_type type) {
     return type == TYPE_bf16 || type == TYPE_bf16x2 ? HALF_BF16 : HALF_F16;
 }
 
-double half_value(half_format format, uint16_t bits);
+static inline int half_bias(half_format format) {
+    return (1 << (14 - format)) - 1;
+}
+
+static inline double power_of_two(int exponent) {
+    const union {
+        uint64_t bits;
+        double value;
+    } power = {(uint64_t)(exponent + 1023) << 52};
+    return power.value;
+}
+
+static inline double half_value(half_format format, uint16_t bits) {
+    int bias = half_bias(format), exponent = (bits & 0x7fff) >> format, fraction = bits & ((1 << format) - 1);
+    int units = fraction + (exponent ? 1 << format : 0);
+    double size = exponent == 2 * bias + 1
+                      ? (fraction ? NAN : INFINITY)
+                      : units * power_of_two((exponent ? exponent : 1) - bias - (int)format);
+    return bits & 0x8000 ? -size : size;
+}
 
 /* Rounds in the host's present mode. */
 uint16_t half_from(half_format format, double value);

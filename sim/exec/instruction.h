@@ -94,6 +94,7 @@ enum {
     FLAG_RETURN = 1 << 10, /* a branch out of one */
     FLAG_RELU = 1 << 11,
     FLAG_KEEPS_NAN = 1 << 12,
+    FLAG_AWAITS_MORE = 1 << 13, /* than `awaited` and its first destination */
 };
 
 typedef enum {
@@ -195,6 +196,8 @@ struct instruction {
     /* For the counters: the wf_counter of its operations, and what one thread adds to each. */
     uint8_t counted_as, operations, register_reads, register_writes;
     uint32_t line;
+    /* For the scoreboard: the guard and the first sources, or NO_OPERAND where they are constants. */
+    uint16_t awaited[4];
     union {
         struct {
             lane_handler plain_handler; /* what `handler` wraps, where there are floating-point modes */
@@ -212,5 +215,9 @@ struct instruction {
         matrix_shape product;
     };
 };
+
+static inline bool orders_memory(const instruction *next) {
+    return next->kind >= KIND_FENCE && next->kind <= KIND_AWAIT_COPIES;
+}
 
 #endif

@@ -37,6 +37,16 @@ static void fill_constants(launch *self, uint64_t variables_address) {
     }
 }
 
+static void number_threads(launch *self) {
+    for (uint32_t z = 0, thread = 0; z < self->block[2]; z++)
+        for (uint32_t y = 0; y < self->block[1]; y++)
+            for (uint32_t x = 0; x < self->block[0]; x++, thread++) {
+                self->thread_index[0][thread] = (uint16_t)x;
+                self->thread_index[1][thread] = (uint16_t)y;
+                self->thread_index[2][thread] = (uint16_t)z;
+            }
+}
+
 bool launch_init(launch *self, const wf_launch *request, device_state *device, uint64_t variables_address,
                  wf_error *error) {
     const wf_kernel *kernel = request->kernel;
@@ -65,11 +75,7 @@ bool launch_init(launch *self, const wf_launch *request, device_state *device, u
         kernel_parameter parameter = kernel->parameters.items[i];
         memcpy(self->parameters + parameter.offset, request->arguments[i], parameter.bytes);
     }
-    for (uint32_t thread = 0; thread < self->block_threads; thread++) {
-        self->thread_index[0][thread] = (uint16_t)(thread % self->block[0]);
-        self->thread_index[1][thread] = (uint16_t)(thread / self->block[0] % self->block[1]);
-        self->thread_index[2][thread] = (uint16_t)(thread / self->block[0] / self->block[1]);
-    }
+    number_threads(self);
     fill_constants(self, variables_address);
     return true;
 }

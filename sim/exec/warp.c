@@ -37,6 +37,7 @@ void warp_start(warp *self, block *owner, uint32_t index, uint8_t *storage) {
     self->scratch = storage + (size_t)parent->kernel->register_slots * SLOT_BYTES;
     self->local = self->scratch + (size_t)parent->kernel->scratch_slots * SLOT_BYTES;
     self->offering = self->exchanged = 0;
+    self->library = parent->kernel->library;
     self->block = owner;
     self->index = index;
     self->live = ALL_LANES >> (WARP_LANES - threads);

@@ -28,6 +28,7 @@ struct warp {
     lane_mask live;
     uint32_t active_count;
     bool polled; /* it has read something that another thread may change, since it last looped */
+    const lane_library *library;
     block *block;
     uint8_t *scratch, *local;
     uint32_t index; /* in its block */
@@ -79,24 +80,33 @@ static inline lane_mask warp_guarded_lanes(const warp *self, const instruction *
     return self->active & (next->flags & FLAG_NEGATED_GUARD ? ~holds : holds);
 }
 
-static inline void warp_compute(const warp *self, const instruction *next, lane_mask lanes) {
+/* Each width has a call of its own, which the host then predicts. */
+static inline void keep_lanes(const warp *self, register_width width, void *dest, const void *results,
+                              lane_mask lanes) {
+    if (width == WIDTH_PREDICATE)
+        *(lane_mask *)dest ^= (*(lane_mask *)dest ^ *(const lane_mask *)results) & lanes;
+    else if (width == WIDTH_32)
+        self->library->keep_32(dest, results, lanes);
+    else
+        self->library->keep_64(dest, results, lanes);
+}
+
+__attribute__((always_inline)) static inline void warp_compute(const warp *self, const instruction *next,
+                                                               lane_mask lanes) {
+    _Alignas(32) uint64_t all_lanes[WARP_LANES];
     void *dest = warp_register(self, next->dest[0]);
-    lane_operands operands = {dest,
+    lane_operands operands = {lanes == self->live ? dest : all_lanes,
                               warp_source(self, next->source[0]),
                               warp_source(self, next->source[1]),
                               warp_source(self, next->source[2]),
                               lanes,
                               next,
                               self};
-    if (lanes == self->live) {
-        next->handler(&operands);
-    } else if (lanes) {
-        _Alignas(32) uint64_t all_lanes[WARP_LANES];
-        operands.d = all_lanes;
-        next->handler(&operands);
-        self->block->launch->kernel->library->select[next->width](
-            &(lane_operands){.d = dest, .a = all_lanes, .b = dest, .c = &lanes});
-    }
+    if (!lanes)
+        return;
+    next->handler(&operands);
+    if (lanes != self->live)
+        keep_lanes(self, next->width, dest, all_lanes, lanes);
 }
 
 /* Each function below finishes the instruction at `pc`, and leaves the next lanes to run in `active`. */

@@ -1,31 +1,21 @@
 #include "memory/cache.h"
 
+#include "memory/arena.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <wchar.h>
-
-enum { HUGE_PAGE_BYTES = 2 << 20 };
-
-/* A large cache is read at random, and on small pages the host spends most of that time on its own TLB. */
-static void *allocate(size_t bytes) {
-    if (bytes < HUGE_PAGE_BYTES / 2)
-        return malloc(bytes);
-    bytes = wf_round_up(bytes, HUGE_PAGE_BYTES);
-    void *memory = aligned_alloc(HUGE_PAGE_BYTES, bytes);
-    if (memory)
-        madvise(memory, bytes, MADV_HUGEPAGE);
-    return memory;
-}
 
 bool cache_init(cache *self, uint64_t lines, uint32_t ways) {
     size_t sets = WF_MAX(lines / ways, 1), count = sets * ways;
     *self = (cache){.sets = interleave_over((uint32_t)sets), .ways = ways};
-    self->lines = allocate(count * (sizeof *self->lines + sizeof *self->tags) + sets * sizeof *self->newest);
+    self->lines = allocate_for_random_access(count * (sizeof *self->lines + sizeof *self->tags) +
+                                             sets * sizeof *self->newest);
     if (!self->lines)
         return false;
     self->tags = (line_number *)(self->lines + count);
     self->newest = (uint16_t *)(self->tags + count);
+    memset(self->newest, 0, sets * sizeof *self->newest);
     cache_invalidate(self);
     return true;
 }
@@ -35,9 +25,9 @@ void cache_release(cache *self) {
     *self = (cache){0};
 }
 
+/* The rings stay, since empty lines are alike in any order. */
 void cache_invalidate(cache *self) {
     memset(self->tags, 0, cache_capacity(self) * sizeof *self->tags);
-    memset(self->newest, 0, self->sets.count * sizeof *self->newest);
 }
 
 /* The C library's vector search for a 32-bit value keeps hundreds of ways fast. */
@@ -81,7 +71,7 @@ cache_line *cache_access(cache *self, line_number line, eviction *evicted) {
     const line_number *tag = find_tag(self, set, line);
     uint16_t way = tag ? (uint16_t)(tag - tags) : ring[newest].newer;
     if (evicted)
-        *evicted = (eviction){tags[way] - 1, tag ? 0 : ring[way].dirty};
+        *evicted = (eviction){tags[way] - 1, tag || !tags[way] ? 0 : ring[way].dirty};
     if (tag) {
         move_after(ring, way, newest);
     } else {
@@ -95,6 +85,6 @@ cache_line *cache_access(cache *self, line_number line, eviction *evicted) {
 uint32_t cache_count_valid(const cache *self) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < cache_capacity(self); i++)
-        count += self->newest[i / self->ways] && self->tags[i] && self->lines[i].valid;
+        count += self->tags[i] && self->lines[i].valid;
     return count;
 }

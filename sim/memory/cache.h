@@ -17,7 +17,7 @@ typedef struct {
     uint32_t ways;
     line_number *tags; /* counted from 1 */
     cache_line *lines;
-    uint16_t *newest; /* a set's way counted from 1, or 0 while the set is empty */
+    uint16_t *newest; /* a set's way counted from 1, or 0 until the set is first used */
 } cache;
 
 typedef struct {

@@ -1,10 +1,13 @@
 #include "memory/crossbar.h"
 
+#include "memory/l1.h"
+
 #include <stdlib.h>
 
-void crossbar_init(crossbar_end *self, const wf_params *params, uint32_t sm_index) {
+void crossbar_init(crossbar_end *self, const wf_params *params, uint32_t sm_index, arena *memory) {
     *self = (crossbar_end){
         .sm_index = (uint16_t)sm_index,
+        .requests = {memory},
         .credits = params->crossbar_credits,
         .miss_registers = params->l1d_miss_registers,
         .sector_ticks = ticks_in_clock(SECTOR_BYTES / params->crossbar_bytes_per_cycle,
@@ -14,7 +17,6 @@ void crossbar_init(crossbar_end *self, const wf_params *params, uint32_t sm_inde
 
 void crossbar_release(crossbar_end *self) {
     free(self->arrivals.items);
-    pool_release(&self->requests);
 }
 
 request *crossbar_new_request(crossbar_end *self, request_kind kind) {
@@ -26,6 +28,7 @@ request *crossbar_new_request(crossbar_end *self, request_kind kind) {
         item->sectors = 0;
         item->waiters = NULL;
         item->cache = NULL;
+        item->destination = NULL;
         item->life = NULL;
     }
     return item;
@@ -105,6 +108,8 @@ __attribute__((always_inline)) static inline void prefetch_request(const request
         __builtin_prefetch((const char *)item + offset);
     for (size_t offset = 0; offset < sizeof(waiter); offset += 64)
         __builtin_prefetch((const char *)item->waiters + offset);
+    for (size_t offset = 0; offset < sizeof(l1_contents); offset += 64)
+        __builtin_prefetch((const char *)item->destination + offset);
 }
 
 request *crossbar_receive(crossbar_end *self) {

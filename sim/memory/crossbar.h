@@ -22,7 +22,7 @@ typedef struct {
     pool requests;
 } crossbar_end;
 
-void crossbar_init(crossbar_end *self, const wf_params *params, uint32_t sm_index);
+void crossbar_init(crossbar_end *self, const wf_params *params, uint32_t sm_index, arena *memory);
 void crossbar_release(crossbar_end *self);
 
 /* NULL when memory runs out. */

@@ -11,13 +11,20 @@
 
 typedef struct {
     uint32_t count, turn;
+    uint64_t count_inverse, prime_inverse;
 } interleave;
 
 interleave interleave_over(uint32_t count);
 
+/* Exact for every 32-bit number and divisor, where `inverse` is UINT64_MAX / divisor. */
+static inline uint32_t divide_by_inverse(uint32_t number, uint64_t inverse) {
+    return (uint32_t)((unsigned __int128)inverse * ((uint64_t)number + 1) >> 64);
+}
+
 static inline uint32_t interleave_place(interleave self, uint32_t number) {
-    uint32_t stripe = number / self.count;
-    return (number + (stripe + stripe / (self.count - self.turn)) * self.turn) % self.count;
+    uint32_t stripe = divide_by_inverse(number, self.count_inverse);
+    uint32_t turned = number + (stripe + divide_by_inverse(stripe, self.prime_inverse)) * self.turn;
+    return turned - divide_by_inverse(turned, self.count_inverse) * self.count;
 }
 
 /* For what is to look random, and yet be the same in every run. */

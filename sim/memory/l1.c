@@ -1,9 +1,8 @@
 #include "memory/l1.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways) {
+bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways, arena *memory) {
     uint32_t lines = capacity_bytes / LINE_BYTES;
     ways = WF_MIN(ways, lines);
     if (self->contents && self->tags.ways == ways && self->tags.sets.count == lines / ways) {
@@ -11,27 +10,31 @@ bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways) {
         return true;
     }
     l1_release(self);
-    return cache_init(&self->tags, lines, ways) && (self->contents = malloc(lines * sizeof *self->contents));
+    if (lines > self->room_lines) {
+        self->contents = arena_take(memory, lines * sizeof *self->contents);
+        self->room_lines = lines;
+    }
+    return self->contents && cache_init(&self->tags, lines, ways);
 }
 
 void l1_release(l1_cache *self) {
     cache_release(&self->tags);
-    free(self->contents);
-    self->contents = NULL;
 }
 
 void l1_expect(l1_cache *self, cache_line *line, request *read) {
     read->cache = self;
+    read->destination = l1_contents_of(self, line);
     line->pending |= read->sectors;
     FOR_EACH_BIT (sector, read->sectors)
         l1_contents_of(self, line)->fills[sector] = read;
 }
 
 void l1_fill(l1_cache *self, const request *answer) {
-    cache_line *line = cache_find(&self->tags, answer->line);
-    if (!line)
+    l1_contents *contents = answer->destination;
+    size_t place = ((uintptr_t)contents - (uintptr_t)self->contents) / sizeof *contents;
+    if (place >= cache_capacity(&self->tags) || self->tags.tags[place] != answer->line + 1)
         return;
-    l1_contents *contents = l1_contents_of(self, line);
+    cache_line *line = &self->tags.lines[place];
     FOR_EACH_BIT (sector, line->pending & answer->sectors) {
         if (contents->fills[sector] != answer)
             continue;

@@ -3,10 +3,11 @@
 #ifndef SIM_MEMORY_L1_H
 #define SIM_MEMORY_L1_H
 
+#include "memory/arena.h"
 #include "memory/cache.h"
 #include "memory/request.h"
 
-typedef struct {
+typedef struct l1_contents {
     uint8_t bytes[LINE_BYTES];
     request *fills[LINE_SECTORS]; /* that bring the pending sectors */
 } l1_contents;
@@ -15,10 +16,11 @@ typedef struct {
 typedef struct l1_cache {
     cache tags;
     l1_contents *contents;
+    uint32_t room_lines; /* in `contents` */
 } l1_cache;
 
 /* Empties it, and gives it this shape. */
-bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways);
+bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways, arena *memory);
 void l1_release(l1_cache *self);
 
 /* Gives every valid sector the bytes that memory has now. */

@@ -1,17 +1,15 @@
-/* Items of one size that are taken and given back without calling the allocator, and freed together. */
+/* Items of one size that are taken and given back without calling the allocator. */
 #ifndef SIM_MEMORY_POOL_H
 #define SIM_MEMORY_POOL_H
 
-#include "warpfit/support.h"
+#include "memory/arena.h"
 
-/* Zero it to start. */
 typedef struct {
+    arena *source;
     void *spare; /* each spare item starts with a pointer to the next */
-    WF_ARRAY(void *) chunks;
 } pool;
 
 bool pool_grow(pool *self, size_t item_bytes);
-void pool_release(pool *self);
 
 /* NULL when memory runs out. */
 static inline void *pool_take(pool *self, size_t item_bytes) {

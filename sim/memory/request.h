@@ -43,8 +43,9 @@ typedef struct request {
     line_number line;
     uint32_t slot; /* of a write's warp, a fetch's scheduler, or a block */
     struct running_kernel *kernel;
-    struct l1_cache *cache;    /* that expects a read */
-    struct request_life *life; /* only for an observer */
+    struct l1_cache *cache;          /* that expects a read */
+    struct l1_contents *destination; /* where that had the line then */
+    struct request_life *life;       /* only for an observer */
     waiter *waiters, *last_waiter;
     union {
         uint32_t written_bytes[LINE_SECTORS]; /* a bit for each */

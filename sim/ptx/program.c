@@ -21,11 +21,20 @@ static const lane_library *choose_library(wf_lanes lanes) {
     return &library_portable;
 }
 
+static void list_awaited(instruction *next) {
+    for (unsigned i = 0; i < WF_COUNT(next->awaited); i++)
+        next->awaited[i] =
+            (uint16_t)(operand_is_register(next->operands[i]) ? next->operands[i] : NO_OPERAND);
+    if (next->source[3] || next->dest[1] || orders_memory(next))
+        next->flags |= FLAG_AWAITS_MORE;
+}
+
 static void lay_out_code(wf_kernel *kernel, const flow_graph *graph) {
     kernel->code.count = graph->blocks[graph->block_count - 1].end;
     for (size_t pc = 0; pc < kernel->code.count; pc++) {
         instruction *next = &kernel->code.items[pc];
         settle_work(next);
+        list_awaited(next);
         next->code_index = kernel->machine_instructions;
         kernel->machine_instructions += cost_of(next->cost).instructions;
         kernel->units_used |= 1U << cost_of(next->cost).unit;

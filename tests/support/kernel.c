@@ -68,8 +68,11 @@ const kernel_result *try_kernel(kernel_test test) {
                  "own, tid, 4, mem;\n%s\nret;\n}\n",
                  test.prelude ? test.prelude : "", test.attributes ? test.attributes : "", test.body) > 0);
     wf_program *program = wf_program_parse(ptx, "test.ptx", test.lanes, &result.error);
-    wf_device_options options = {
-        .is_functional = test.is_functional, .context = &result, .print = keep_printed, .warn = keep_warning};
+    wf_device_options options = {.is_functional = test.is_functional,
+                                 .threads = test.host_threads,
+                                 .context = &result,
+                                 .print = keep_printed,
+                                 .warn = keep_warning};
     if (test.is_observed)
         options.observer = (wf_observer){&result, true, .instruction = count_instruction, .idle = count_idle,
                                          .stale_read = count_stale_read};

@@ -16,7 +16,7 @@ typedef struct {
     const char *attributes;   /* such as .reqntid */
     const char *gpu, *sets;   /* v100; for gpu_with */
     uint32_t threads, blocks; /* 32, 1 */
-    uint32_t shared_bytes, launches /* 1 */, window_cycles;
+    uint32_t shared_bytes, launches /* 1 */, window_cycles, host_threads;
     bool opt_in, is_functional, is_observed;
     wf_lanes lanes;
     const wf_texture *texture; /* at that many bytes into the memory; its handle is 1 */

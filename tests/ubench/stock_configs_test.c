@@ -15,8 +15,8 @@ TEST(all_six_run_a_kernel) {
         wf_config config = stock(names[i]);
         wf_error error = {0};
         wf_device *device = wf_device_create(&config.params, &error);
-        check_that(device && matrix_product(device, 64, WF_LANES_FASTEST, NULL, &error), __FILE__, __LINE__,
-                   "%s: %s", names[i], error.message);
+        check_that(device && matrix_product(device, 64, WF_LANES_FASTEST, &(wf_counters){0}, &error),
+                   __FILE__, __LINE__, "%s: %s", names[i], error.message);
         wf_device_free(device);
     }
 }

@@ -32,9 +32,12 @@ void VARIANT(group_addresses)(address_group *group, const instruction *access, c
     } else {
         lanes &= wide ? wide_addresses(group->low, bases, offset, group->high)
                       : narrow_addresses(group->low, bases, (u32)offset);
+        for (unsigned lane = 0; lanes != ALL_LANES && lane < WARP_LANES; lane++) {
+            u32 own = group->low[lane];
+            group->low[lane] = lanes & lane_bit[lane] ? own : (u32)first;
+        }
         for (unsigned lane = 0; lane < WARP_LANES; lane++) {
-            u32 own = group->low[lane], low = lanes & lane_bit[lane] ? own : (u32)first;
-            group->low[lane] = low;
+            u32 low = group->low[lane];
             lowest = low < lowest ? low : lowest;
             highest = low > highest ? low : highest;
             any_bits |= low;

@@ -34,11 +34,14 @@ typedef f64 f64_lane;
 #define LANE(type, values) ((type)((const type##_lane *)(values))[lane])
 #define EACH_LANE _Pragma("omp simd") for (unsigned lane = 0; lane < WARP_LANES; lane++)
 
-static const lane_mask lane_bit[WARP_LANES] = {
-    1U << 0,  1U << 1,  1U << 2,  1U << 3,  1U << 4,  1U << 5,  1U << 6,  1U << 7,
-    1U << 8,  1U << 9,  1U << 10, 1U << 11, 1U << 12, 1U << 13, 1U << 14, 1U << 15,
-    1U << 16, 1U << 17, 1U << 18, 1U << 19, 1U << 20, 1U << 21, 1U << 22, 1U << 23,
-    1U << 24, 1U << 25, 1U << 26, 1U << 27, 1U << 28, 1U << 29, 1U << 30, 1U << 31};
+#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+#define LANE_BITS                                                                                            \
+    {                                                                                                        \
+        FOUR_BITS(0), FOUR_BITS(4), FOUR_BITS(8), FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),               \
+            FOUR_BITS(24), FOUR_BITS(28)                                                                     \
+    }
+static const lane_mask lane_bit[WARP_LANES] = LANE_BITS;
+static const u64 wide_lane_bit[WARP_LANES] = LANE_BITS;
 
 #define UNARY(name, d_type, a_type, expression)                                                              \
     static void name(const lane_operands *operands) {                                                        \
@@ -127,9 +130,10 @@ extern const operation VARIANT(integer_operations)[], VARIANT(bit_operations)[],
     VARIANT(warp_operations)[], VARIANT(special_operations)[], VARIANT(half_operations)[],
     VARIANT(quarter_operations)[], VARIANT(matrix_operations)[];
 void VARIANT(with_float_modes)(const lane_operands *in);
-void VARIANT(select_predicate)(const lane_operands *in);
-void VARIANT(select_32)(const lane_operands *operands);
-void VARIANT(select_64)(const lane_operands *operands);
+void VARIANT(keep_32)(void *dest, const void *results, lane_mask lanes);
+void VARIANT(keep_64)(void *dest, const void *results, lane_mask lanes);
+void VARIANT(load_words)(u32 *dest, const uint8_t *memory, const u32 *low, u32 offset_mask);
+void VARIANT(store_words)(const u32 *values, uint8_t *memory, const u32 *low, u32 offset_mask);
 void VARIANT(group_addresses)(address_group *group, const instruction *access, const void *bases,
                               lane_mask lanes);
 lane_mask VARIANT(lanes_in_line)(const u32 *low, lane_mask lanes, u32 line_start, unsigned *sectors);

@@ -10,7 +10,10 @@ static const operation *const families[] = {
 const lane_library VARIANT(library) = {
     .families = families,
     .with_float_modes = VARIANT(with_float_modes),
-    .select = {VARIANT(select_predicate), VARIANT(select_32), VARIANT(select_64)},
+    .keep_32 = VARIANT(keep_32),
+    .keep_64 = VARIANT(keep_64),
+    .load_words = VARIANT(load_words),
+    .store_words = VARIANT(store_words),
     .group_addresses = VARIANT(group_addresses),
     .lanes_in_line = VARIANT(lanes_in_line),
 };

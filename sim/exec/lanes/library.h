@@ -27,8 +27,12 @@ typedef struct {
 typedef struct lane_library {
     const operation *const *families; /* NULL ends this, and a NULL pattern ends each family */
     lane_handler with_float_modes;
-    /* d = c ? a : b, by register width. */
-    lane_handler select[WIDTH_COUNT];
+    /* These copy only `lanes`. */
+    void (*keep_32)(void *dest, const void *results, lane_mask lanes);
+    void (*keep_64)(void *dest, const void *results, lane_mask lanes);
+    /* For all lanes, with each one's word at memory[low[lane] & offset_mask]. */
+    void (*load_words)(uint32_t *dest, const uint8_t *memory, const uint32_t *low, uint32_t offset_mask);
+    void (*store_words)(const uint32_t *values, uint8_t *memory, const uint32_t *low, uint32_t offset_mask);
     /* Collects the group of the lowest of `lanes`. */
     void (*group_addresses)(address_group *group, const instruction *access, const void *bases,
                             lane_mask lanes);

@@ -5,20 +5,24 @@
 #include "exec/lanes/lanewise.h"
 #include "exec/warp.h"
 
-enum { MOST_ELEMENTS = 1024 };
+enum { MOST_ELEMENTS = 1024, COLUMNS_AT_ONCE = 8 };
 
 static uint8_t *scratch_slot(const lane_operands *in, unsigned slot) {
     return in->warp->scratch + (size_t)slot * SLOT_BYTES;
 }
 
+static void copy_register(uint8_t *to, const uint8_t *from, ptx_type type) {
+    memcpy(to, from, SLOT_BYTES);
+    if (type_width(type) == WIDTH_64)
+        memcpy(to + SLOT_BYTES, from + SLOT_BYTES, SLOT_BYTES);
+}
+
 static void stage(const lane_operands *in) {
-    memcpy(scratch_slot(in, in->instruction->detail), in->a,
-           (size_t)type_bytes(in->instruction->type) * WARP_LANES);
+    copy_register(scratch_slot(in, in->instruction->detail), in->a, in->instruction->type);
 }
 
 static void unstage(const lane_operands *in) {
-    memcpy(in->d, scratch_slot(in, in->instruction->detail),
-           (size_t)type_bytes(in->instruction->type) * WARP_LANES);
+    copy_register(in->d, scratch_slot(in, in->instruction->detail), in->instruction->type);
 }
 
 /* For ldmatrix, lane r has staged row r as four words. `detail` is the matrix. */
@@ -64,29 +68,48 @@ static f64 value_of(matrix_element kind, unsigned bits, u64 raw) {
     }
 }
 
+/* Every layout only shuffles the bits of lane and element, so a place is the sum of one for each. */
+typedef struct {
+    fragment layout;
+    unsigned of_lane[WARP_LANES], of_element[MOST_ELEMENTS / WARP_LANES];
+} matrix_places;
+
+static void find_places(matrix_places *places, const matrix_shape *shape, unsigned matrix) {
+    const fragment *layout = &places->layout;
+    *places = (matrix_places){.layout = fragment_of(shape, matrix)};
+    for (unsigned bit = 1; bit < WARP_LANES; bit *= 2) {
+        matrix_place lane = place_in_matrix(shape, matrix, layout, bit, 0),
+                     element = place_in_matrix(shape, matrix, layout, 0, bit);
+        for (unsigned rest = 0; rest < bit; rest++) {
+            places->of_lane[bit + rest] = places->of_lane[rest] + lane.row * layout->columns + lane.column;
+            places->of_element[bit + rest] =
+                places->of_element[rest] + element.row * layout->columns + element.column;
+        }
+    }
+}
+
 static void read_matrix(const lane_operands *in, unsigned matrix, f64 *values) {
-    const matrix_shape *shape = &in->instruction->product;
-    fragment layout = fragment_of(shape, matrix);
-    for (unsigned element = 0; element < layout.elements; element++) {
-        unsigned first_bit = element * layout.element_bits;
-        const void *slot = scratch_slot(in, matrix * FRAGMENT_SLOTS + first_bit / 32);
+    matrix_places places;
+    find_places(&places, &in->instruction->product, matrix);
+    matrix_element kind = in->instruction->product.elements[matrix];
+    unsigned bits = places.layout.element_bits;
+    for (unsigned element = 0; element < places.layout.elements; element++) {
+        const void *slot = scratch_slot(in, matrix * FRAGMENT_SLOTS + element * bits / 32);
         for (unsigned lane = 0; lane < WARP_LANES; lane++) {
-            matrix_place at = place_in_matrix(shape, matrix, &layout, lane, element);
-            u64 raw = layout.element_bits == 64 ? LANE(u64, slot) : LANE(u32, slot) >> first_bit % 32;
-            values[at.row * layout.columns + at.column] =
-                value_of(shape->elements[matrix], layout.element_bits, raw);
+            u64 raw = bits == 64 ? LANE(u64, slot) : LANE(u32, slot) >> element * bits % 32;
+            values[places.of_element[element] + places.of_lane[lane]] = value_of(kind, bits, raw);
         }
     }
 }
 
 static void write_result(const lane_operands *in, const f64 *values) {
     const matrix_shape *shape = &in->instruction->product;
-    fragment layout = fragment_of(shape, MATRIX_D);
-    for (unsigned element = 0; element < layout.elements; element++) {
-        void *slot = scratch_slot(in, MATRIX_D * FRAGMENT_SLOTS + element * layout.element_bits / 32);
+    matrix_places places;
+    find_places(&places, shape, MATRIX_D);
+    for (unsigned element = 0; element < places.layout.elements; element++) {
+        void *slot = scratch_slot(in, MATRIX_D * FRAGMENT_SLOTS + element * places.layout.element_bits / 32);
         for (unsigned lane = 0; lane < WARP_LANES; lane++) {
-            matrix_place at = place_in_matrix(shape, MATRIX_D, &layout, lane, element);
-            f64 value = values[at.row * layout.columns + at.column];
+            f64 value = values[places.of_element[element] + places.of_lane[lane]];
             if (shape->elements[MATRIX_D] == ELEMENT_F16)
                 ((u16 *)slot)[2 * lane + element % 2] = half_from(HALF_F16, value);
             else if (shape->elements[MATRIX_D] == ELEMENT_F32)
@@ -101,6 +124,16 @@ static void write_result(const lane_operands *in, const f64 *values) {
     }
 }
 
+/* Adds a row of A times some columns of B, which are `n` apart. */
+static inline void add_products(f64 *restrict sums, const f64 *restrict a, const f64 *restrict b, size_t n,
+                                size_t depth, bool fuses) {
+    for (size_t k = 0; k < depth; k++, b += n) {
+#pragma omp simd
+        for (size_t column = 0; column < COLUMNS_AT_ONCE; column++)
+            sums[column] = fuses ? fma(a[k], b[column], sums[column]) : sums[column] + a[k] * b[column];
+    }
+}
+
 /* PTX leaves the order and rounding of the sum open. Here it is kept in a double and rounded once. */
 static void multiply(const lane_operands *in) {
     const matrix_shape *shape = &in->instruction->product;
@@ -111,11 +144,12 @@ static void multiply(const lane_operands *in) {
     size_t n = shape->n, depth = shape->k, rows = shape->m * (is_four_products(shape) ? 4U : 1U);
     bool fuses = shape->elements[MATRIX_A] == ELEMENT_F64; /* other products are exact */
     for (size_t row = 0; row < rows; row++) {
-        for (size_t k = 0; k < depth; k++) {
-            const f64 factor = a[row * depth + k], *of_b = &b[(row / shape->m * depth + k) * n];
-            for (size_t column = 0; column < n; column++)
-                c[row * n + column] = fuses ? fma(factor, of_b[column], c[row * n + column])
-                                            : c[row * n + column] + factor * of_b[column];
+        const f64 *of_a = &a[row * depth], *of_b = &b[row / shape->m * depth * n];
+        for (size_t column = 0; column < n; column += COLUMNS_AT_ONCE) {
+            if (fuses)
+                add_products(&c[row * n + column], of_a, of_b + column, n, depth, true);
+            else
+                add_products(&c[row * n + column], of_a, of_b + column, n, depth, false);
         }
     }
     write_result(in, c);

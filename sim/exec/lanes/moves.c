@@ -8,27 +8,35 @@ static void move_predicate(const lane_operands *in) {
     *(lane_mask *)in->d = *(const lane_mask *)in->a;
 }
 
-void VARIANT(select_predicate)(const lane_operands *in) {
-    lane_mask chosen = *(const lane_mask *)in->c;
-    *(lane_mask *)in->d = (*(const lane_mask *)in->a & chosen) | (*(const lane_mask *)in->b & ~chosen);
-}
-
-void VARIANT(select_32)(const lane_operands *operands) {
-    const lane_operands in = *operands;
-    lane_mask chosen = *(const lane_mask *)in.c;
+static inline void choose_32(u32 *dest, const u32 *if_set, const u32 *if_clear, lane_mask chosen) {
     EACH_LANE {
-        u32 a = LANE(u32, in.a), b = LANE(u32, in.b);
-        ((u32 *)in.d)[lane] = chosen & lane_bit[lane] ? a : b;
+        u32 a = if_set[lane], b = if_clear[lane];
+        dest[lane] = chosen & lane_bit[lane] ? a : b;
     }
 }
 
-void VARIANT(select_64)(const lane_operands *operands) {
-    const lane_operands in = *operands;
-    lane_mask chosen = *(const lane_mask *)in.c;
+/* A vector of bits as wide as the values saves widening each comparison. */
+static inline void choose_64(u64 *dest, const u64 *if_set, const u64 *if_clear, u64 chosen) {
     EACH_LANE {
-        u64 a = LANE(u64, in.a), b = LANE(u64, in.b);
-        ((u64 *)in.d)[lane] = chosen & lane_bit[lane] ? a : b;
+        u64 a = if_set[lane], b = if_clear[lane];
+        dest[lane] = chosen & wide_lane_bit[lane] ? a : b;
     }
+}
+
+void VARIANT(keep_32)(void *dest, const void *results, lane_mask lanes) {
+    choose_32(dest, results, dest, lanes);
+}
+
+void VARIANT(keep_64)(void *dest, const void *results, lane_mask lanes) {
+    choose_64(dest, results, dest, lanes);
+}
+
+static void select_32(const lane_operands *in) {
+    choose_32(in->d, in->a, in->b, *(const lane_mask *)in->c);
+}
+
+static void select_64(const lane_operands *in) {
+    choose_64(in->d, in->a, in->b, *(const lane_mask *)in->c);
 }
 
 BINARY(pack_16, u32, u16, u32, a | b << 16)
@@ -41,8 +49,8 @@ UNARY(high_16, u32, u32, a >> 16)
 #define DOUBLE_WORDS "b64|u64|s64|f64"
 
 const operation VARIANT(move_operations)[] = {
-    {"selp." WORDS, VARIANT(select_32), "TTTp", COST_INT},
-    {"selp." DOUBLE_WORDS, VARIANT(select_64), "TTTp", COST_INT64},
+    {"selp." WORDS, select_32, "TTTp", COST_INT},
+    {"selp." DOUBLE_WORDS, select_64, "TTTp", COST_INT64},
     {"_copy.b32", move_32, "TT", COST_FREE},
     {"_copy.b64", move_64, "TT", COST_FREE},
     {"_copy.pred", move_predicate, "TT", COST_FREE},

@@ -16,9 +16,26 @@ static u64 nanoseconds(const warp *self) {
     return (u64)((f64)*self->block->clock * 1000 / self->block->launch->params->gpu_core_clock_mhz);
 }
 
-SPECIAL_REGISTER(tid_x, u32, self->block->launch->thread_index[0][self->index * WARP_LANES + lane])
-SPECIAL_REGISTER(tid_y, u32, self->block->launch->thread_index[1][self->index * WARP_LANES + lane])
-SPECIAL_REGISTER(tid_z, u32, self->block->launch->thread_index[2][self->index * WARP_LANES + lane])
+static void thread_index(const lane_operands *in, unsigned axis) {
+    const u16 *own = &in->warp->block->launch->thread_index[axis][(size_t)in->warp->index * WARP_LANES];
+    u32 *values = in->d;
+    EACH_LANE {
+        values[lane] = own[lane];
+    }
+}
+
+static void tid_x(const lane_operands *in) {
+    thread_index(in, 0);
+}
+
+static void tid_y(const lane_operands *in) {
+    thread_index(in, 1);
+}
+
+static void tid_z(const lane_operands *in) {
+    thread_index(in, 2);
+}
+
 SPECIAL_REGISTER(ctaid_x, u32, self->block->index[0])
 SPECIAL_REGISTER(ctaid_y, u32, self->block->index[1])
 SPECIAL_REGISTER(ctaid_z, u32, self->block->index[2])

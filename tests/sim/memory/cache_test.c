@@ -90,3 +90,12 @@ TEST(a_stream_loads_any_number_of_channels_evenly) {
             CHECK_EQUAL(loads[channel], 200);
     }
 }
+
+TEST(division_by_an_inverse_is_exact) {
+    for (uint32_t divisor = 1; divisor < 1U << 31; divisor += 1 + divisor / 7)
+        for (uint32_t multiple = UINT32_MAX / divisor * divisor; multiple;
+             multiple = multiple / 3 / divisor * divisor) {
+            CHECK_EQUAL(divide_by_inverse(multiple, UINT64_MAX / divisor), multiple / divisor);
+            CHECK_EQUAL(divide_by_inverse(multiple - 1, UINT64_MAX / divisor), multiple / divisor - 1);
+        }
+}
