@@ -4,6 +4,8 @@ file(GLOB gpus CONFIGURE_DEPENDS config/gpus/*.ini)
 
 # A register's bytes are read as whatever type an instruction names.
 add_compile_options(-fno-strict-aliasing -fopenmp-simd)
+# Some handlers have no vector form, and are plain loops.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 include_directories(include .)
 
 add_library(warpfit_sim STATIC ${sources})

@@ -48,3 +48,5 @@ set_tests_properties(${preloading} PROPERTIES LABELS preloads COST 20)
 get_property(fits DIRECTORY PROPERTY TESTS)
 list(FILTER fits INCLUDE REGEX "^fits/")
 set_tests_properties(${fits} PROPERTIES LABELS slow COST 100)
+
+add_subdirectory(fuzz)

@@ -7,7 +7,7 @@
 void crossbar_init(crossbar_end *self, const wf_params *params, uint32_t sm_index, arena *memory) {
     *self = (crossbar_end){
         .sm_index = (uint16_t)sm_index,
-        .requests = {memory},
+        .requests = {.source = memory},
         .credits = params->crossbar_credits,
         .miss_registers = params->l1d_miss_registers,
         .sector_ticks = ticks_in_clock(SECTOR_BYTES / params->crossbar_bytes_per_cycle,
@@ -106,9 +106,9 @@ static request *pop_arrival(crossbar_end *self) {
 __attribute__((always_inline)) static inline void prefetch_request(const request *item) {
     for (size_t offset = 64; offset < sizeof *item; offset += 64)
         __builtin_prefetch((const char *)item + offset);
-    for (size_t offset = 0; offset < sizeof(waiter); offset += 64)
+    for (size_t offset = 0; item->waiters && offset < sizeof(waiter); offset += 64)
         __builtin_prefetch((const char *)item->waiters + offset);
-    for (size_t offset = 0; offset < sizeof(l1_contents); offset += 64)
+    for (size_t offset = 0; item->destination && offset < sizeof(l1_contents); offset += 64)
         __builtin_prefetch((const char *)item->destination + offset);
 }
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 static bool check_text(const char *path, FILE *file, const char *text, size_t length, size_t limit_bytes,
                        wf_error *error) {
@@ -42,9 +43,11 @@ char *wf_read_text(const char *path, size_t limit_bytes, wf_error *error) {
         wf_error_set(error, WF_BAD_INPUT, "%s: %s", path, strerror(errno));
         return NULL;
     }
-    /* The pages past the text are never touched, so they cost nothing. */
-    char *text = malloc(limit_bytes + 1);
-    size_t length = text ? fread(text, 1, limit_bytes + 1, file) : 0;
+    struct stat status; /* a pipe has no size */
+    size_t bytes =
+        fstat(fileno(file), &status) == 0 && status.st_size > 0 ? (size_t)status.st_size : limit_bytes;
+    char *text = malloc(WF_MIN(bytes, limit_bytes) + 2);
+    size_t length = text ? fread(text, 1, WF_MIN(bytes, limit_bytes) + 1, file) : 0;
     bool ok = text ? check_text(path, file, text, length, limit_bytes, error) : wf_fail_memory(error);
     fclose(file);
     if (!ok) {

@@ -80,7 +80,7 @@ wf_config gpu_with(const char *name, const char *assignments) {
     bool is_cited = access(cited, F_OK) == 0;
     REQUIRE_OK(wf_config_load(&config, is_cited ? cited : name, &error), error);
     config.params.dram_latency_spread *= !is_cited;
-    char copy[1024], *rest = copy;
+    char copy[8192], *rest = copy;
     snprintf(copy, sizeof copy, "%s", assignments);
     for (const char *assignment; (assignment = strtok_r(rest, " ", &rest));)
         REQUIRE_OK(wf_config_set(&config, assignment, "test", &error), error);
