@@ -2,10 +2,18 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static volatile sig_atomic_t held_signal;
+
+static void hold_signal(int number) {
+    held_signal = number;
+}
 
 static path_text joined(const path_text *folder, const char *name) {
     path_text path;
@@ -16,6 +24,11 @@ static path_text joined(const path_text *folder, const char *name) {
 
 path_text outputs_scratch_path(const outputs *self, const char *name) {
     return joined(&self->scratch, name);
+}
+
+const char *temporary_folder(void) {
+    const char *named = getenv("TMPDIR");
+    return named && *named == '/' ? named : P_tmpdir;
 }
 
 static bool fail_on(const char *path, wf_status status, wf_error *error) {
@@ -38,6 +51,8 @@ bool outputs_open(outputs *self, const char *folder, wf_error *error) {
     path_text scratch = joined(&self->folder, ".warpfit-XXXXXX");
     if (!mkdtemp(scratch.text))
         return fail_on(folder, WF_BAD_INPUT, error);
+    /* It is made again for the first file, so that a run that is killed before then leaves nothing. */
+    rmdir(scratch.text);
     self->scratch = scratch;
     return true;
 }
@@ -60,20 +75,31 @@ bool outputs_plan(outputs *self, const char *name, char *const *inputs, size_t i
     return wf_fail_memory(error);
 }
 
-bool outputs_write(const outputs *self, const char *name, output_writer write, const void *subject,
-                   wf_error *error) {
+static bool write_file(const outputs *self, const char *name, output_writer write, const void *subject,
+                       wf_error *of_writer, wf_error *error) {
     path_text path = outputs_scratch_path(self, name);
-    FILE *out = fopen(path.text, "w");
+    mkdir(self->scratch.text, 0700); /* a failure shows below */
+    FILE *out = fopen(path.text, "we");
     if (!out)
         return fail_on(joined(&self->folder, name).text, WF_SYSTEM, error);
-    bool ok = write(out, subject, error), written = !ferror(out);
+    bool ok = write(out, subject, of_writer), written = !ferror(out);
     written &= fclose(out) == 0;
     if (!ok)
         unlink(path.text);
-    return ok && (written || fail_on(joined(&self->folder, name).text, WF_SYSTEM, error));
+    return ok ? written || fail_on(joined(&self->folder, name).text, WF_SYSTEM, error) : of_writer != error;
 }
 
-bool outputs_commit(outputs *self, wf_error *error) {
+bool outputs_write(const outputs *self, const char *name, output_writer write, const void *subject,
+                   wf_error *error) {
+    return write_file(self, name, write, subject, error, error);
+}
+
+bool outputs_draw(const outputs *self, const char *name, output_writer draw, const void *subject,
+                  wf_error *not_drawn, wf_error *error) {
+    return write_file(self, name, draw, subject, not_drawn, error);
+}
+
+static bool rename_all(const outputs *self, wf_error *error) {
     for (size_t i = 0; i < self->names.count; i++) {
         path_text place = joined(&self->folder, self->names.items[i]);
         if (rename(outputs_scratch_path(self, self->names.items[i]).text, place.text) == 0)
@@ -82,8 +108,22 @@ bool outputs_commit(outputs *self, wf_error *error) {
             return fail_on(place.text, WF_SYSTEM, error);
         unlink(place.text);
     }
-    self->made_folder = false;
     return true;
+}
+
+/* Ctrl-C waits, or it could leave half of the files new. */
+bool outputs_commit(outputs *self, wf_error *error) {
+    struct sigaction before[WF_COUNT(ending_signals)];
+    held_signal = 0;
+    for (size_t i = 0; i < WF_COUNT(ending_signals); i++)
+        sigaction(ending_signals[i], &(struct sigaction){.sa_handler = hold_signal}, &before[i]);
+    bool ok = rename_all(self, error);
+    self->made_folder &= !ok;
+    for (size_t i = 0; i < WF_COUNT(ending_signals); i++)
+        sigaction(ending_signals[i], &before[i], NULL);
+    if (held_signal)
+        raise(held_signal);
+    return ok;
 }
 
 void outputs_close(outputs *self) {
@@ -144,12 +184,12 @@ bool output_folder(const char *folder, const planned_output *files, size_t count
     outputs self;
     bool ok = outputs_open(&self, folder, error);
     for (const planned_output *next = files; ok && next < files + count; next++) {
-        if (!next->is_wanted || !(ok = outputs_plan(&self, next->name, inputs, input_count, error)) ||
-            outputs_write(&self, next->name, next->write, next->subject, error))
-            continue;
-        ok = strstr(next->name, ".svg") && access(outputs_scratch_path(&self, next->name).text, F_OK) != 0;
-        if (ok)
-            fprintf(stderr, "warpfit: there is no %s: %s\n", next->name, error->message);
+        wf_error not_drawn = {0};
+        ok = !next->is_wanted || (outputs_plan(&self, next->name, inputs, input_count, error) &&
+                                  write_file(&self, next->name, next->write, next->subject,
+                                             strstr(next->name, ".svg") ? &not_drawn : error, error));
+        if (not_drawn.status != WF_OK)
+            fprintf(stderr, "warpfit: there is no %s: %s\n", next->name, not_drawn.message);
     }
     ok = ok && outputs_commit(&self, error);
     outputs_close(&self);

@@ -24,12 +24,19 @@ bool outputs_open(outputs *self, const char *folder, wf_error *error);
 /* Announces a file. An older one of that name is removed on commit even if this one was never written. */
 bool outputs_plan(outputs *self, const char *name, char *const *inputs, size_t input_count, wf_error *error);
 
+/* $TMPDIR where that is a whole path, else /tmp. */
+const char *temporary_folder(void);
+
 path_text outputs_scratch_path(const outputs *self, const char *name);
 
 /* Writes a planned file. `write` returns false only with an error of its own. */
 typedef bool (*output_writer)(FILE *out, const void *subject, wf_error *error);
 bool outputs_write(const outputs *self, const char *name, output_writer write, const void *subject,
                    wf_error *error);
+
+/* The same, but a plot that cannot be drawn is only left out, with the cause in `not_drawn`. */
+bool outputs_draw(const outputs *self, const char *name, output_writer draw, const void *subject,
+                  wf_error *not_drawn, wf_error *error);
 
 bool outputs_commit(outputs *self, wf_error *error);
 void outputs_close(outputs *self);

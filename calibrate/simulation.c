@@ -1,9 +1,9 @@
 #include "calibrate/simulation.h"
 
-#include "calibrate/program_run.h"
+#include "calibrate/program_rows.h"
+#include "calibrate/work/workers.h"
 
 #include <math.h>
-#include <omp.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ typedef struct {
 } memo;
 
 struct simulation {
-    int threads;
+    const ranks *team;
     progress *shown;
     program_cache *programs;
     const program_list *commands;
@@ -26,13 +26,13 @@ struct simulation {
     size_t simulated;
 };
 
-simulation *simulation_create(unsigned threads, const program_list *programs, progress *shown) {
+simulation *simulation_create(const ranks *team, const program_list *programs, progress *shown) {
     simulation *self = calloc(1, sizeof *self);
     if (!self || !(self->programs = program_cache_create())) {
         free(self);
         return NULL;
     }
-    self->threads = threads ? (int)threads : omp_get_num_procs();
+    self->team = team;
     self->shown = shown;
     self->commands = programs;
     return self;
@@ -60,17 +60,6 @@ static bool share_a_run(const simulation *self, const job *a, const job *b) {
            same_command(program_of(self, a), program_of(self, b));
 }
 
-/* One run answers every job about its kernels. */
-static bool run_program(const simulation *self, job *first, const job *end, wf_error *error) {
-    sheet launches;
-    bool ok = program_run(program_of(self, first), first->params, &launches, error);
-    for (job *next = first; ok && next < end; next++)
-        ok = !share_a_run(self, first, next) ||
-             program_cycles(program_of(self, next), &launches, &next->result, error);
-    sheet_release(&launches);
-    return ok;
-}
-
 /* The jobs that have no result, and that no earlier one will answer. */
 static size_t list_open_jobs(const simulation *self, job *jobs, size_t count, job **open) {
     size_t listed = 0;
@@ -84,44 +73,73 @@ static size_t list_open_jobs(const simulation *self, job *jobs, size_t count, jo
     return listed;
 }
 
-/* Runs the jobs whose result is NAN. Of several failures it reports the same one at any thread count. */
-static bool run_open_jobs(simulation *self, job *jobs, size_t job_count, program_cache *programs,
-                          wf_error *error) {
-    job **open = calloc(job_count + 1, sizeof(job *));
-    if (!open)
-        return wf_fail_memory(error);
-    size_t count = list_open_jobs(self, jobs, job_count, open), failed_turn = count;
-#pragma omp parallel for schedule(dynamic) num_threads(self->threads)
-    for (size_t turn = 0; turn < count; turn++) {
-        job *next = open[count - 1 - turn]; /* the large points come last, and should start first */
-        size_t failed_so_far = 0;
-#pragma omp atomic read
-        failed_so_far = failed_turn;
-        if (failed_so_far < turn)
-            continue;
-        wf_error own_error;
-        bool ok = program_of(self, next) ? run_program(self, next, jobs + job_count, &own_error)
-                                         : benchmark_simulate(next->benchmark, next->point, next->params,
-                                                              programs, &next->result, &own_error);
-#pragma omp critical(simulation)
-        {
-            if (!ok && turn < failed_turn) {
-#pragma omp atomic write
-                failed_turn = turn;
-                *error = own_error;
-            }
-            self->simulated++;
-            progress_tick(self->shown);
-        }
+typedef struct {
+    simulation *owner;
+    job **open, *end; /* the second is past all jobs */
+    size_t count;
+    bool is_search;
+} batch;
+
+/* The large points come last, and should start first. */
+static job *job_at(const batch *self, size_t turn) {
+    return self->open[self->count - 1 - turn];
+}
+
+static bool describe(void *context, size_t turn, task *next, wf_error *error) {
+    const batch *self = context;
+    const job *wanted = job_at(self, turn);
+    const program_row *row = program_of(self->owner, wanted);
+    packed_command command;
+    if (row && !command_of_row(&command, row, error))
+        return false;
+    if (row)
+        task_of_command(next, &command, wanted->params);
+    else
+        task_of_point(next, wanted->benchmark, wanted->point, wanted->params);
+    next->keeps_kernels = self->is_search;
+    return true;
+}
+
+/* One run answers every job about its kernels. */
+static bool take_launches(const batch *self, job *first, const char *text, wf_error *error) {
+    sheet launches;
+    bool ok = launches_parse(&launches, text, error);
+    for (job *next = first; ok && next < self->end; next++)
+        ok = !share_a_run(self->owner, first, next) ||
+             program_cycles(program_of(self->owner, next), &launches, &next->result, error);
+    sheet_release(&launches);
+    return ok;
+}
+
+static bool take(void *context, size_t turn, answer *reply, wf_error *error) {
+    const batch *self = context;
+    job *done = job_at(self, turn);
+    const program_row *row = program_of(self->owner, done);
+    self->owner->simulated++;
+    progress_tick(self->owner->shown);
+    if (reply->error.status != WF_OK) {
+        *error = reply->error;
+        return row && wf_fail_at(error, "%s:%u: ", row->path, row->line);
     }
-    free(open);
-    return failed_turn == count;
+    done->result = reply->result;
+    return !row || take_launches(self, done, reply->launches, error);
+}
+
+/* Runs the jobs whose result is NAN. */
+static bool run_open_jobs(simulation *self, job *jobs, size_t job_count, bool is_search, wf_error *error) {
+    batch open = {self, calloc(job_count + 1, sizeof(job *)), jobs + job_count, 0, is_search};
+    if (!open.open)
+        return wf_fail_memory(error);
+    open.count = list_open_jobs(self, jobs, job_count, open.open);
+    bool ok = workers_run(self->team, &(task_list){open.count, &open, describe, take, self->programs}, error);
+    free(open.open);
+    return ok;
 }
 
 bool simulation_run(simulation *self, job *jobs, size_t count, wf_error *error) {
     for (size_t i = 0; i < count; i++)
         jobs[i].result = NAN;
-    return run_open_jobs(self, jobs, count, NULL, error);
+    return run_open_jobs(self, jobs, count, false, error);
 }
 
 static memo memo_of(const job *done) {
@@ -141,7 +159,7 @@ bool simulation_search(simulation *self, job *jobs, size_t count, wf_error *erro
         memo **found = tfind(&wanted, &self->memos, compare_memos);
         jobs[i].result = found ? (*found)->result : NAN;
     }
-    if (!run_open_jobs(self, jobs, count, self->programs, error))
+    if (!run_open_jobs(self, jobs, count, true, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         memo *made = malloc(sizeof *made);

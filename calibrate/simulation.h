@@ -1,10 +1,11 @@
 /* Runs benchmark points on the simulator, in parallel, and remembers the results. They do not depend on the
- * number of threads. */
+ * number of threads or ranks. */
 #ifndef CALIBRATE_SIMULATION_H
 #define CALIBRATE_SIMULATION_H
 
 #include "calibrate/progress.h"
 #include "calibrate/tables/programs.h"
+#include "calibrate/work/ranks.h"
 
 typedef struct {
     const benchmark *benchmark;
@@ -15,9 +16,9 @@ typedef struct {
 
 typedef struct simulation simulation;
 
-/* `threads` is 0 for all cores. `programs` is for jobs of kernels_benchmark; it and `shown` may be NULL. NULL
+/* `programs` is for jobs of kernels_benchmark; it and `shown` may be NULL. NULL
  * when memory runs out. */
-simulation *simulation_create(unsigned threads, const program_list *programs, progress *shown);
+simulation *simulation_create(const ranks *team, const program_list *programs, progress *shown);
 void simulation_free(simulation *self);
 
 /* For a search, which comes back to the same points: remembers results and decoded kernels. */

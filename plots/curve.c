@@ -30,24 +30,6 @@ static extent write_points(const curve_plot *plot, FILE *script) {
     return seen;
 }
 
-/* On a log axis, powers of two, or finer steps where the range is under a few doublings. */
-static void write_tics(const curve_plot *plot, FILE *script, extent seen) {
-    double doublings = seen.has_log_x ? log2(seen.x_max / seen.x_min) : 0;
-    double step = fmax(exp2(floor(log2((seen.x_max - seen.x_min) / 5))), 1),
-           factor = exp2(ceil(doublings / 11));
-    double x = doublings < 3 ? ceil(seen.x_min / step) * step + 0.0
-                             : pow(factor, ceil(log(seen.x_min / 1024) / log(factor))) * 1024;
-    fputs("set xtics (", script);
-    for (const char *comma = ""; x <= seen.x_max; comma = ", ") {
-        wf_short_text label = wf_format_bytes(x);
-        if (!plot->x_is_bytes)
-            snprintf(label.text, sizeof label.text, "%.0f", x);
-        fprintf(script, "%s\"%s\" %.12g", comma, label.text, x);
-        x = doublings < 3 ? x + step : x * factor;
-    }
-    fputs(")\n", script);
-}
-
 static void write_marks(const curve_plot *plot, FILE *script, extent seen) {
     for (size_t i = 0; i < plot->mark_count; i++) {
         const plot_mark *mark = &plot->marks[i];
@@ -83,7 +65,7 @@ static void write_data(const void *subject, FILE *script) {
             fmax(seen.y_max, 1) * (has_log_y ? 1.5 : 1.12), seen.has_log_x, has_log_y);
     fprintf(script, "error_max = %g; point_size = %g\n", 5 * floor(seen.error_max / 5 + 1),
             plot->point_count > 60 ? 0.35 : 0.7);
-    write_tics(plot, script, seen);
+    write_x_tics(script, seen.x_min, seen.x_max, seen.has_log_x, plot->x_is_bytes);
     write_marks(plot, script, seen);
 }
 

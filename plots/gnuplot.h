@@ -8,6 +8,9 @@
 void write_string(FILE *script, const char *text);
 void define_text(FILE *script, const char *name, const char *text);
 
+/* For whole numbers. */
+void write_x_tics(FILE *script, double least, double most, bool is_log, bool is_bytes);
+
 /* Runs style.gp, what `write_data` prints, and then the named script of this folder. */
 bool gnuplot_draw(const char *script_name, void (*write_data)(const void *plot, FILE *script),
                   const void *plot, FILE *svg, wf_error *error);

@@ -66,9 +66,24 @@ typedef struct {
     size_t point_count;
 } clock_plot;
 
+typedef struct {
+    char line[112]; /* the label of the line that it is on */
+    double x, y;
+} line_point;
+
+/* Lines that are told apart by their labels. Of very many it draws a few, evenly chosen. */
+typedef struct {
+    const char *title, *x_label, *y_label;
+    const char *x_choices; /* such as "no|yes", where x is an index; or NULL */
+    bool x_is_bytes;
+    const line_point *points;
+    size_t point_count;
+} lines_plot;
+
 /* These fail if gnuplot is missing or does. */
 bool plot_curve(const curve_plot *plot, FILE *svg, wf_error *error);
 bool plot_correlation(const correlation_plot *plot, FILE *svg, wf_error *error);
+bool plot_lines(const lines_plot *plot, FILE *svg, wf_error *error);
 bool plot_stack(const stack_plot *plot, FILE *svg, wf_error *error);
 bool plot_against_clock(const clock_plot *plot, FILE *svg, wf_error *error);
 

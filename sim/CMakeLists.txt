@@ -10,7 +10,7 @@ include_directories(include .)
 
 add_library(warpfit_sim STATIC ${sources})
 embed_files(warpfit_sim builtin_gpus ${gpus})
-target_include_directories(warpfit_sim INTERFACE include)
+target_include_directories(warpfit_sim INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(warpfit_sim PUBLIC m Threads::Threads PRIVATE PkgConfig::INIH)
 
 function(add_lane_library variant)

@@ -5,10 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    char letter;
-    const char *name, *value, *help;
-} options[] = {
+static const option_info options[] = {
     {'o', "output", "PATH", "where to write (also -o)"},
     {'c', "config", "GPU", "a built-in GPU, a gpu.ini or a gpgpusim.config"},
     {'b', "base", "GPU", "start from this; by default the built-in GPU of device.csv's generation"},
@@ -50,19 +47,18 @@ static const struct {
     {'T', "settle", "SECONDS", "watts are averaged over stretches this long until two agree; 1 by default"},
     {'d', "device", "N", "which GPU, as the driver numbers them; 0 by default"},
     {'r', "seed", "N", "chooses the held-out points; 1 by default"},
-    {'j', "jobs", "N", "threads; all cores by default"},
+    {'j', "jobs", "N", "host threads; all cores by default, and at most 8 for run"},
 };
 
 bool fail_usage(const command *chosen, const char *cause, wf_error *error) {
     return wf_fail(error, WF_BAD_INPUT, "%s\nusage: warpfit %s %s", cause, chosen->name, chosen->usage);
 }
 
-void print_command_help(const command *chosen, FILE *out) {
-    fprintf(out, "usage: warpfit %s %s\n\n%s\n\n", chosen->name, chosen->usage, chosen->help);
-    for (size_t i = 0; i < WF_COUNT(options); i++)
-        if (strchr(chosen->options, options[i].letter))
-            fprintf(out, "  --%s %-*s %s\n", options[i].name, 22 - (int)strlen(options[i].name),
-                    options[i].value, options[i].help);
+const option_info *next_option(const command *chosen, const option_info *last) {
+    for (const option_info *next = last ? last + 1 : options; next < options + WF_COUNT(options); next++)
+        if (strchr(chosen->options, next->letter))
+            return next;
+    return NULL;
 }
 
 bool parse_whole(const char *option, const char *text, double least, double most, double *value,
@@ -116,11 +112,10 @@ static bool take_option(arguments *self, int letter, char *value, wf_error *erro
 bool arguments_parse(arguments *self, const command *chosen, int argc, char **argv, wf_error *error) {
     *self = (arguments){.seed = 1, .max_error_percent = NAN};
     struct option taken[WF_COUNT(options) + 2] = {{"help", no_argument, NULL, 'h'}};
-    for (size_t i = 0, count = 1; i < WF_COUNT(options); i++)
-        if (strchr(chosen->options, options[i].letter))
-            taken[count++] =
-                (struct option){options[i].name, *options[i].value ? required_argument : no_argument, NULL,
-                                options[i].letter};
+    size_t count = 1;
+    FOR_EACH_OPTION (own, chosen)
+        taken[count++] =
+            (struct option){own->name, *own->value ? required_argument : no_argument, NULL, own->letter};
 
     const char *short_options = *chosen->options == '+' ? "+:ho:j:" : "-:ho:j:";
     for (int letter; (letter = getopt_long(argc, argv, short_options, taken, NULL)) != -1;) {
@@ -134,6 +129,7 @@ bool arguments_parse(arguments *self, const command *chosen, int argc, char **ar
         else if (!take_option(self, letter, optarg, error))
             return false;
     }
+    self->own_words = self->words.count;
     while (optind < argc)
         if (!WF_PUSH(self->words, argv[optind++]))
             return wf_fail_memory(error);

@@ -8,49 +8,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-static bool apply_withs(const benchmark *chosen, bench_point *point, const arguments *given,
-                        wf_error *error) {
-    for (size_t i = 0; i < given->withs.count; i++)
-        if (!point_set(chosen, point, given->withs.items[i], error))
-            return wf_fail_at(error, "--with: ");
-    return true;
-}
-
-static bool rows_of_sweep(table *rows, const wf_params *params, const arguments *given, wf_error *error) {
-    const benchmark *chosen = rows->benchmark;
-    const sweep *wanted = chosen->sweeps, *end = wanted + chosen->sweep_count;
-    while (given->sweep && wanted < end && strcasecmp(wanted->name, given->sweep) != 0)
-        wanted++;
-    if (wanted == end)
-        return wf_fail(error, WF_BAD_INPUT, "%s has no sweep \"%s\"; `warpfit bench list` shows its sweeps",
-                       chosen->name, given->sweep);
-    bench_point settings = benchmark_defaults(chosen);
-    gpu_scale gpu = scale_of_config(params);
-    return point_set_all(chosen, &settings, wanted->settings, error) &&
-           apply_withs(chosen, &settings, given, error) &&
-           table_add_sweep(rows, wanted, &settings, &gpu, error);
-}
-
-static bool choose_rows(table *rows, const benchmark *chosen, const wf_params *params, const arguments *given,
-                        wf_error *error) {
-    *rows = (table){.benchmark = chosen};
-    if (!(given->at ? table_read_points(rows, given->at, chosen, error)
-                    : rows_of_sweep(rows, params, given, error)))
-        return false;
-    if (rows->benchmark != chosen)
-        return wf_fail(error, WF_BAD_INPUT, "%s is a table of %s, not of %s", given->at,
-                       rows->benchmark->name, chosen->name);
-    for (size_t i = 0; i < rows->rows.count; i++) {
-        bench_point *point = &rows->rows.items[i].point;
-        if (!apply_withs(chosen, point, given, error) || (chosen->check && !chosen->check(point, error)))
-            return false;
-    }
-    return true;
-}
-
 static bool simulate(table *rows, const wf_config *config, unsigned threads, wf_error *error) {
     progress shown = progress_start(stderr, (double)rows->rows.count);
-    simulation *runner = simulation_create(threads, NULL, &shown);
+    ranks alone = ranks_alone(threads);
+    simulation *runner = simulation_create(&alone, NULL, &shown);
     job *jobs = calloc(rows->rows.count + 1, sizeof *jobs);
     bool ok = (runner && jobs) || wf_fail_memory(error);
     progress_stage(&shown, (double)rows->rows.count, "%zu points of %s", rows->rows.count,
@@ -87,7 +48,7 @@ static bool observe_rows(table *rows, const wf_params *params, recording *wanted
 static bool run_rows(table *rows, const wf_config *config, const arguments *given, wf_error *error) {
     const word_list inputs = {(char *[]){given->at, given->config}, 2, 2};
     recording wanted = {0};
-    snprintf(rows->source, sizeof rows->source, "simulated by WarpFit on %s (not measured)", config->name);
+    table_mark_simulated(rows, config->name);
     if (!is_observing(given))
         return simulate(rows, config, given->jobs, error) &&
                output_file(given->output, inputs.items, inputs.count, write_table, rows, error);
@@ -138,15 +99,13 @@ static bool run(const arguments *given, wf_error *error) {
         return output_file(given->output, NULL, 0, write_list, NULL, error);
     if (given->words.count != 1 || !given->config)
         return fail_usage(&bench_command, "give one benchmark and --config", error);
-    if (given->at && given->sweep)
-        return fail_usage(&bench_command, "give --at or --sweep, not both", error);
     if (strcasecmp(given->words.items[0], "power") == 0)
         return run_power_loads(given, error);
     const benchmark *chosen = benchmark_find(given->words.items[0], error);
     wf_config config;
-    table rows = {0};
+    table rows = {.benchmark = chosen};
     bool ok = chosen && load_gpu(&config, given->config, error) && apply_sets(&config, given, error) &&
-              choose_rows(&rows, chosen, &config.params, given, error) &&
+              add_chosen_points(&rows, &config.params, given, error) &&
               run_rows(&rows, &config, given, error);
     free(rows.rows.items);
     return ok;
@@ -159,5 +118,7 @@ const command bench_command = {
     "`warpfit bench list` describes the benchmarks, their settings and their sweeps.\n"
     "The name power gives the counts of the power benchmarks.",
     "ocsapwj" OBSERVING_OPTIONS,
-    run,
+    .run = run,
+    .first_words = "list power",
+    .takes_benchmarks = true,
 };

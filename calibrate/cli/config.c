@@ -106,5 +106,6 @@ const command config_command = {
     "the PTX that is covered. show prints a gpu.ini, which says where each value came from, and export a\n"
     "gpgpusim.config. diff prints the values that differ; --set changes its second GPU.",
     "os",
-    run,
+    .run = run,
+    .first_words = "list show diff export keys counters opcodes",
 };

@@ -83,5 +83,6 @@ const command fit_command = {
     "report.html,\n"
     "and a CSV and an SVG for each curve.",
     "obsfFrj",
-    run,
+    .run = run,
+    .shares_simulations = true,
 };

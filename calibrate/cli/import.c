@@ -84,5 +84,6 @@ const command import_command = {
     "Converts other tools' output about one card to measurement tables.\n"
     "FORMAT is gpu-benches, cudabmk, accel-sim, mt4g or accelwattch.",
     "oJ",
-    run,
+    .run = run,
+    .first_words = "gpu-benches cudabmk accel-sim mt4g accelwattch",
 };

@@ -1,18 +1,41 @@
 #include "calibrate/cli/cli.h"
+#include "calibrate/work/digest.h"
 
+#include <errno.h>
 #include <gsl/gsl_errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static const command *const commands[] = {&measure_command, &fit_command, &validate_command, &bench_command,
-                                          &config_command,  &run_command, &power_command,    &import_command};
+bool find_own_folder(path_text *folder, wf_error *error) {
+    if (!realpath("/proc/self/exe", folder->text))
+        return wf_fail(error, WF_SYSTEM, "/proc/self/exe: %s", strerror(errno));
+    *strrchr(folder->text, '/') = '\0';
+    return true;
+}
 
-static void print_help(FILE *out) {
-    fputs("WarpFit fits a GPU simulator to measurements of a real card.\n\n", out);
-    for (size_t i = 0; i < WF_COUNT(commands); i++)
-        fprintf(out, "  warpfit %s %s\n", commands[i]->name, commands[i]->usage);
-    fputs("\n`warpfit COMMAND --help` says more. GPU is a built-in name, a gpu.ini or a gpgpusim.config.\n",
-          out);
+/* Ranks work together only on one command, in one folder, with one version of the program. */
+static uint64_t digest_of_command(int argc, char **argv) {
+    path_text folder = {""};
+    uint64_t digest = digest_text(sizeof(task), WARPFIT_VERSION);
+    digest = digest_text(digest, getcwd(folder.text, sizeof folder.text) ? folder.text : "");
+    for (int i = 0; i < argc; i++)
+        digest = digest_text(digest, argv[i]);
+    return digest;
+}
+
+static bool run_with_ranks(const command *chosen, arguments given, uint64_t digest, wf_error *error) {
+    ranks team = {0};
+    path_text folder;
+    given.team = &team;
+    bool ok = find_own_folder(&folder, error) && ranks_join(&team, folder.text, digest, given.jobs, error);
+    if (ok && team.is_helper)
+        ranks_help(&team);
+    else if (ok)
+        ok = chosen->run(&given, error);
+    ranks_leave(&team);
+    return ok;
 }
 
 static bool carry_out(const command *chosen, int argc, char **argv, wf_error *error) {
@@ -20,6 +43,8 @@ static bool carry_out(const command *chosen, int argc, char **argv, wf_error *er
     bool ok = arguments_parse(&given, chosen, argc, argv, error);
     if (ok && given.wants_help)
         print_command_help(chosen, stdout);
+    else if (ok && chosen->shares_simulations)
+        ok = run_with_ranks(chosen, given, digest_of_command(argc, argv), error);
     else if (ok)
         ok = chosen->run(&given, error);
     arguments_release(&given);
@@ -28,13 +53,17 @@ static bool carry_out(const command *chosen, int argc, char **argv, wf_error *er
 
 static bool dispatch(int argc, char **argv, wf_error *error) {
     wf_suggestion suggestion = {.typed = argv[0]};
-    for (size_t i = 0; i < WF_COUNT(commands); i++) {
-        if (strcmp(argv[0], commands[i]->name) == 0)
-            return carry_out(commands[i], argc, argv, error);
-        wf_suggestion_offer(&suggestion, commands[i]->name);
+    for (const command *const *next = all_commands; *next; next++) {
+        if (strcmp(argv[0], (*next)->name) == 0)
+            return carry_out(*next, argc, argv, error);
+        wf_suggestion_offer(&suggestion, (*next)->name);
     }
     if (wf_choice_index("--help|-h|help", argv[0]) >= 0)
         print_help(stdout);
+    else if (strcmp(argv[0], "--man-page") == 0)
+        print_man_page(stdout);
+    else if (strcmp(argv[0], "--bash-completion") == 0)
+        print_bash_completion(stdout);
     else if (strcmp(argv[0], "--version") == 0)
         puts("warpfit " WARPFIT_VERSION);
     else
@@ -43,12 +72,18 @@ static bool dispatch(int argc, char **argv, wf_error *error) {
     return true;
 }
 
+/* The write then fails, as on a full disk. Unlike SIG_IGN, a handler is not passed on to a user's program. */
+static void survive_file_limit(int number) {
+    (void)number;
+}
+
 int main(int argc, char **argv) {
     if (argc < 2) {
         print_help(stderr);
         return EXIT_BAD_INPUT;
     }
     gsl_set_error_handler_off();
+    signal(SIGXFSZ, survive_file_limit);
     wf_error error = {0};
     if (dispatch(argc - 1, argv + 1, &error))
         return EXIT_SUCCESS;

@@ -122,5 +122,7 @@ const command measure_command = {
     "It needs only the driver, and changes no setting of the card. Tables that are in DIR are kept.\n"
     "The name power measures watts for `warpfit power fit`; it is left out unless it is named.",
     "odT",
-    run,
+    .run = run,
+    .first_words = "power",
+    .takes_benchmarks = true,
 };

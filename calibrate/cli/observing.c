@@ -21,9 +21,14 @@ static bool has_outputs(const arguments *given) {
            given->timeline || given->profile;
 }
 
+static long debug_level(void) {
+    const char *text = getenv("PTX_SIM_DEBUG");
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
 bool is_observing(const arguments *given) {
-    return has_outputs(given) || given->dump || given->dump_at || given->max_cycles ||
-           given->max_instructions || given->registers || given->onlys.count;
+    return debug_level() >= DEBUG_INSTRUCTIONS || has_outputs(given) || given->dump || given->dump_at ||
+           given->max_cycles || given->max_instructions || given->registers || given->onlys.count;
 }
 
 static bool read_count(const char *option, const char *text, uint64_t *count, wf_error *error) {
@@ -61,9 +66,8 @@ static bool read_filter(recording *self, const char *text, wf_error *error) {
 }
 
 static bool read_environment(recording *self, const char **trace, wf_error *error) {
-    const char *level_text = getenv("PTX_SIM_DEBUG"), *uid = getenv("PTX_SIM_DEBUG_THREAD_UID"),
-               *pc = getenv("PTX_SIM_DEBUG_PC");
-    long level = level_text ? strtol(level_text, NULL, 10) : 0;
+    const char *uid = getenv("PTX_SIM_DEBUG_THREAD_UID"), *pc = getenv("PTX_SIM_DEBUG_PC");
+    long level = debug_level();
     if (level < DEBUG_INSTRUCTIONS)
         return true;
     *trace = *trace ? *trace : "warpfit-trace.csv";

@@ -162,5 +162,6 @@ const command power_command = {
     "estimate prints the watts of each row, by component. validate compares them with the table's.\n"
     "With -o each writes its tables and plots there. A folder stands for its power.csv and device.csv.",
     "obcsem",
-    run,
+    .run = run,
+    .first_words = "fit estimate validate",
 };

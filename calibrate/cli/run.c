@@ -66,8 +66,7 @@ static bool check_outputs(const arguments *given, const power_options *power, ch
 /* It is named through /proc, so that it also reaches a program that a script starts, and nothing is left.
  * Samples can outgrow memory, so they go to a disk. */
 static bool open_run_file(const wf_run_settings *settings, int *file, wf_error *error) {
-    const char *folder = getenv("TMPDIR");
-    *file = settings->sample_cycles ? open(folder ? folder : P_tmpdir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)
+    *file = settings->sample_cycles ? open(temporary_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)
                                     : memfd_create("warpfit-run", MFD_CLOEXEC);
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), *file);
@@ -161,11 +160,15 @@ static bool run(const arguments *typed, wf_error *error) {
               share_recording(given, &inputs, run_file, &shared, error) &&
               run_child(program.text, &given->words, &shared->recorded, &exit_status, error);
     results.wall_seconds = omp_get_wtime() - start_seconds;
-    ok = ok && run_results_read(&results, run_file, error) && write_results(given, &inputs, &results, error);
-    if (ok)
+    ok = ok && run_results_read(&results, run_file, error);
+    if (ok) {
+        /* One output that fails does not cost the others. */
+        wf_error later;
         print_totals(&results);
-    ok = ok && report_power(&power, &results, &inputs, error) &&
-         observing_finish(&shared->recorded, given, settings.gpu_name, &inputs, error);
+        ok = report_power(&power, &results, &inputs, error);
+        ok &= write_results(given, &inputs, &results, ok ? error : &later);
+        ok &= observing_finish(&shared->recorded, given, settings.gpu_name, &inputs, ok ? error : &later);
+    }
     if (ok && results.launches.count == 0 && !linked.major)
         fputs("warpfit: if it should have, check that the program was built with nvcc --cudart=shared\n",
               stderr);
@@ -185,5 +188,5 @@ const command run_command = {
     "Runs a program built with nvcc --cudart=shared on the simulated GPU, and exits with its status.\n"
     "Without --config it takes the gpgpusim.config of the working directory.",
     "+csjntgPRCZYHBSAe" OBSERVING_OPTIONS,
-    run,
+    .run = run,
 };

@@ -35,12 +35,14 @@ typedef struct {
     wf_launch_record record;
     const char *ptx_name, *readable_name;
     size_t first_sample;
+    double watts;
 } launch_result;
 
 typedef struct {
     const wf_run_settings *settings;
     double wall_seconds;
-    char *file; /* which holds the names and the samples */
+    bool has_watts; /* for each launch */
+    char *file;     /* which holds the names and the samples */
     size_t file_bytes;
     WF_ARRAY(sample_link) samples;
     WF_ARRAY(launch_result) launches; /* in the order in which they ended */

@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -139,10 +138,10 @@ static bool inspect(linkage *self, wf_bytes file, const char *program, wf_error 
 
 bool linkage_read(linkage *self, const char *program, wf_error *error) {
     *self = (linkage){0};
-    path_text own = {""};
-    if (readlink("/proc/self/exe", own.text, sizeof own.text - 1) < 0)
-        return wf_fail(error, WF_SYSTEM, "/proc/self/exe: %s", strerror(errno));
-    snprintf(self->folder.text, sizeof self->folder.text, "%.4000s/cudart", dirname(own.text));
+    path_text own;
+    if (!find_own_folder(&own, error))
+        return false;
+    snprintf(self->folder.text, sizeof self->folder.text, "%.4000s/cudart", own.text);
     wf_bytes file = map_file(program);
     bool ok = inspect(self, file, program, error);
     unmap_file(file);

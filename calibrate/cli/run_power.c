@@ -120,8 +120,11 @@ void meter_summarise(const power_meter *self, summary_visitor visit, void *state
     visit(state, NULL, &sums.all);
 }
 
-static void print_summary(void *unused, const power_reading *last, const power_summary *summary) {
-    (void)unused;
+static void take_summary(void *state, const power_reading *last, const power_summary *summary) {
+    run_results *results = state;
+    results->has_watts |= last != NULL;
+    if (last)
+        results->launches.items[last->number - 1].watts = summary->joules[TOTAL] / summary->seconds;
     if (last && last->number > WF_LAUNCHES_SHOWN)
         return;
     fprintf(stderr, "warpfit: power %s%.100s: %.1f W (%.1f to %.1f), %.4g J%s\n", last ? "of " : "in all",
@@ -130,7 +133,7 @@ static void print_summary(void *unused, const power_reading *last, const power_s
             summary->is_extrapolated ? "; extrapolated beyond the fitted clocks" : "");
 }
 
-bool report_power(const power_options *options, const run_results *results, const word_list *inputs,
+bool report_power(const power_options *options, run_results *results, const word_list *inputs,
                   wf_error *error) {
     if (!options->is_on || results->launches.count == 0)
         return true;
@@ -144,6 +147,6 @@ bool report_power(const power_options *options, const run_results *results, cons
                            launch->ptx_name);
         meter.unnamed_cycles += *row->kernel ? 0 : (double)launch->record.counters.cycles;
     }
-    meter_summarise(&meter, print_summary, NULL);
+    meter_summarise(&meter, take_summary, results);
     return !options->folder || write_power_files(&meter, inputs, error);
 }

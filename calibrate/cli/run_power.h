@@ -59,8 +59,8 @@ typedef struct {
 typedef void (*summary_visitor)(void *state, const power_reading *last, const power_summary *summary);
 void meter_summarise(const power_meter *self, summary_visitor visit, void *state);
 
-/* Prints the summaries, and writes the folder. */
-bool report_power(const power_options *options, const run_results *results, const word_list *inputs,
+/* Prints the summaries, gives the launches their watts, and writes the folder. */
+bool report_power(const power_options *options, run_results *results, const word_list *inputs,
                   wf_error *error);
 
 /* run_power_files.c */

@@ -173,8 +173,9 @@ bool write_statistics(FILE *out, const void *results, wf_error *error) {
     fputs("kernel", out);
     for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++)
         fprintf(out, ",%s", wf_counter_table[counter].name);
-    fputs(",stream,start_cycle,threads_per_block,registers_per_thread,shmem_per_block_bytes,readable_name\n",
+    fputs(",stream,start_cycle,threads_per_block,registers_per_thread,shmem_per_block_bytes,readable_name",
           out);
+    fputs(self->has_watts ? ",watts\n" : "\n", out);
     for (size_t i = 0; i < self->launches.count; i++) {
         const wf_launch_record *record = &self->launches.items[i].record;
         sheet_write_text(out, self->launches.items[i].ptx_name);
@@ -184,7 +185,7 @@ bool write_statistics(FILE *out, const void *results, wf_error *error) {
                 record->block.x * record->block.y * record->block.z, record->registers_per_thread,
                 record->shared_bytes);
         sheet_write_text(out, self->launches.items[i].readable_name);
-        fputc('\n', out);
+        fprintf(out, self->has_watts ? ",%.6g\n" : "\n", self->launches.items[i].watts);
     }
     return true;
 }

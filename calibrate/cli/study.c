@@ -19,7 +19,7 @@ bool study_open(study *self, const arguments *given, bool is_fit, wf_error *erro
         (given->output && !plan_outputs(self, given, is_fit, error)))
         return false;
     self->shown = progress_start(stderr, 2 * sample_count(&self->data));
-    self->runner = simulation_create(given->jobs, &self->data.programs, &self->shown);
+    self->runner = simulation_create(given->team, &self->data.programs, &self->shown);
     return self->runner || wf_fail_memory(error);
 }
 

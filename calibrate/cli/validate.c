@@ -44,5 +44,6 @@ const command validate_command = {
     "DIR_OR_CSV... --config GPU [-o OUT] [--max-error PERCENT]",
     "Simulates the points of measurement tables on a config and reports the errors, without fitting.",
     "ocsmj",
-    run,
+    .run = run,
+    .shares_simulations = true,
 };

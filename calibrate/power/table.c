@@ -117,9 +117,8 @@ static bool read_header(reading *self) {
     table->has = has;
     table->path = self->cells.path;
     table->header_line = self->cells.header.line;
-    for (size_t i = 0; i < self->cells.notes.count; i++)
-        if (strcmp(self->cells.notes.items[i].key, "source") == 0)
-            snprintf(table->source, sizeof table->source, "%s", self->cells.notes.items[i].value);
+    if (*sheet_note_of(&self->cells, "source"))
+        snprintf(table->source, sizeof table->source, "%s", sheet_note_of(&self->cells, "source"));
     return true;
 }
 

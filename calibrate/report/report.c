@@ -128,10 +128,10 @@ bool report_write(report *self, wf_error *error) {
     for (size_t i = 0; i < self->data->curves.count; i++) {
         curve_report part = {self, &self->data->curves.items[i]};
         if (!outputs_write(self->files, curve_file_name(part.curve, "csv").text, write_curve_csv, &part,
-                           error))
+                           error) ||
+            !outputs_draw(self->files, curve_file_name(part.curve, "svg").text, write_curve_svg, &part,
+                          &self->plot_failure, error))
             return false;
-        outputs_write(self->files, curve_file_name(part.curve, "svg").text, write_curve_svg, &part,
-                      &self->plot_failure);
     }
     return outputs_write(self->files, "errors.csv", write_errors_csv, self, error) &&
            (!self->found ||

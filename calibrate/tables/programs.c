@@ -64,9 +64,7 @@ bool programs_from_sheet(program_list *self, table *rows, const sheet *cells, wf
         return wf_fail(error, WF_BAD_INPUT,
                        "%s:%u: a table of kernels needs the columns command, kernel and cycles", cells->path,
                        cells->header.line);
-    for (size_t i = 0; i < cells->notes.count; i++)
-        if (strcmp(cells->notes.items[i].key, "source") == 0)
-            snprintf(rows->source, sizeof rows->source, "%s", cells->notes.items[i].value);
+    snprintf(rows->source, sizeof rows->source, "%s", sheet_note_of(cells, "source"));
     for (const sheet_row *row = cells->rows.items; row < cells->rows.items + cells->rows.count; row++)
         if (!read_row(self, rows, cells, row, error))
             return wf_fail_at(error, "%s:%u: ", cells->path, row->line);

@@ -200,11 +200,10 @@ static bool parse(sheet *self, const char *text, char separator, bool (*is_known
     return !state.failed || wf_fail_at(error, "%s:%u: ", self->path, state.line);
 }
 
-bool sheet_read(sheet *self, const char *path, bool (*is_known_column)(const char *name), wf_error *error) {
+bool sheet_parse(sheet *self, const char *text, const char *path, bool (*is_known_column)(const char *name),
+                 wf_error *error) {
     *self = (sheet){.path = path};
-    char *text = wf_read_text(path, SHEET_LIMIT_BYTES, error);
-    bool ok = text && (text[strspn(text, " \t\r\n")] ||
-                       wf_fail(error, WF_BAD_INPUT, "%s:1: the file is empty", path));
+    bool ok = text[strspn(text, " \t\r\n")] || wf_fail(error, WF_BAD_INPUT, "%s:1: the file is empty", path);
     for (const char *separator = ",;\t|"; ok && *separator && !self->header.line; separator++) {
         sheet attempt = {.path = path};
         ok = parse(&attempt, text, *separator, is_known_column, error);
@@ -213,8 +212,22 @@ bool sheet_read(sheet *self, const char *path, bool (*is_known_column)(const cha
         else
             sheet_release(&attempt);
     }
+    return ok;
+}
+
+bool sheet_read(sheet *self, const char *path, bool (*is_known_column)(const char *name), wf_error *error) {
+    *self = (sheet){.path = path};
+    char *text = wf_read_text(path, SHEET_LIMIT_BYTES, error);
+    bool ok = text && sheet_parse(self, text, path, is_known_column, error);
     free(text);
     return ok;
+}
+
+const char *sheet_note_of(const sheet *self, const char *key) {
+    for (size_t i = self->notes.count; i-- > 0;)
+        if (strcmp(self->notes.items[i].key, key) == 0)
+            return self->notes.items[i].value;
+    return "";
 }
 
 void sheet_release(sheet *self) {

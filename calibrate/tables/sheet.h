@@ -31,6 +31,9 @@ typedef struct {
 /* The header is the first row with a normalised cell that `is_known_column` takes. Release `self` either way.
  */
 bool sheet_read(sheet *self, const char *path, bool (*is_known_column)(const char *name), wf_error *error);
+/* The same for a text. `path` is for messages. */
+bool sheet_parse(sheet *self, const char *text, const char *path, bool (*is_known_column)(const char *name),
+                 wf_error *error);
 void sheet_release(sheet *self);
 
 /* "Footprint (KiB)" becomes "footprint_kib", in place. */
@@ -38,6 +41,9 @@ char *normalise_name(char *name);
 
 /* The first column of a name, or NO_COLUMN. */
 size_t sheet_column(const sheet *self, const char *name);
+
+/* The value of the last "# key: value" line of a key, or "". */
+const char *sheet_note_of(const sheet *self, const char *key);
 
 /* A cell, which is empty past the end of its row. */
 const char *sheet_cell(const sheet_row *row, size_t column);

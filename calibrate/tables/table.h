@@ -35,8 +35,13 @@ bool table_read_points(table *self, const char *path, const benchmark *expected,
 bool table_add_sweep(table *self, const sweep *wanted, const bench_point *settings, const gpu_scale *gpu,
                      wf_error *error);
 
+/* Whether any two rows differ in a field. */
+bool field_varies(const table *self, size_t index);
+
 /* Settings that all rows share become leading lines, and the others columns. */
 void table_write(const table *self, FILE *out);
+
+void table_mark_simulated(table *self, const char *gpu_name);
 
 /* False if a table's source says that it was computed or simulated. */
 bool is_measured_source(const char *source);

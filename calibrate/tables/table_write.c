@@ -11,11 +11,15 @@ wf_short_text field_format(const field *which, double value) {
     return result;
 }
 
-static bool is_column(const table *self, size_t index) {
+bool field_varies(const table *self, size_t index) {
     for (size_t i = 1; i < self->rows.count; i++)
         if (self->rows.items[i].point.values[index] != self->rows.items[0].point.values[index])
             return true;
-    return self->benchmark->fields[index].role == FIELD_POINT;
+    return false;
+}
+
+void table_mark_simulated(table *self, const char *gpu_name) {
+    snprintf(self->source, sizeof self->source, "simulated by WarpFit on %s (not measured)", gpu_name);
 }
 
 bool is_measured_source(const char *source) {
@@ -39,7 +43,7 @@ void table_write(const table *self, FILE *out) {
     if (self->repeats)
         fprintf(out, "# repeats: %u\n# core_clock_mhz: %.0f\n", self->repeats, self->clock_mhz);
     for (size_t i = 0; i < owner->field_count; i++) {
-        in_columns[i] = is_column(self, i);
+        in_columns[i] = owner->fields[i].role == FIELD_POINT || field_varies(self, i);
         if (!in_columns[i] && self->rows.count > 0)
             fprintf(out, "# %s: %s\n", owner->fields[i].name,
                     field_format(&owner->fields[i], self->rows.items[0].point.values[i]).text);

@@ -1,0 +1,18 @@
+/* FNV-1a, to tell values apart. Each call goes on from an earlier digest, or from any number. */
+#ifndef CALIBRATE_WORK_DIGEST_H
+#define CALIBRATE_WORK_DIGEST_H
+
+#include <stdint.h>
+#include <string.h>
+
+static inline uint64_t digest_bytes(uint64_t digest, const void *bytes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        digest = (digest ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
+    return digest;
+}
+
+static inline uint64_t digest_text(uint64_t digest, const char *text) {
+    return digest_bytes(digest, text, strlen(text) + 1);
+}
+
+#endif
