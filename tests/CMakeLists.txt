@@ -29,19 +29,20 @@ foreach(source IN LISTS test_sources)
   target_link_libraries(${program} PRIVATE test_support)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${program})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endforeach()
 
 target_link_libraries(test_cuda_fat_binary PRIVATE warpfit_binary PkgConfig::ZSTD PkgConfig::LZ4)
 add_dependencies(test_cuda_run launch_ptx)
+add_dependencies(test_calibrate_limits launch_ptx)
 
 add_library(mock_nvml SHARED cuda/mock_nvml.c)
 set_target_properties(mock_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY mock)
 add_dependencies(test_cuda_measure mock_nvml)
 
-# These load the stand-in for libcudart into other programs, where a sanitizer's runtime is not.
+# These load our libraries into programs that have no sanitizer's runtime, or leave one no room.
 get_property(preloading DIRECTORY PROPERTY TESTS)
-list(FILTER preloading INCLUDE REGEX "^cuda/(nvcc_|run$|measure$)")
+list(FILTER preloading INCLUDE REGEX "^cuda/(nvcc_|run$|measure$)|^calibrate/(sweep|ranks|install|limits)$")
 set_tests_properties(${preloading} PROPERTIES LABELS preloads COST 20)
 
 # Whole fits, which the sanitizer build leaves out.

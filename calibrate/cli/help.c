@@ -27,7 +27,7 @@ void print_command_help(const command *chosen, FILE *out) {
 static void print_roff(FILE *out, const char *before, const char *text) {
     fputs(before, out);
     for (; *text; text++)
-        fprintf(out, *text == '-' ? "\\-" : *text == '`' ? "\"" : *text == '\n' ? "\n.br\n" : "%c", *text);
+        fprintf(out, *text == '-' ? "\\-" : *text == '`' ? "\"" : "%c", *text);
 }
 
 void print_man_page(FILE *out) {

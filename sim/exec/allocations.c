@@ -9,11 +9,22 @@ const allocation *allocations_find(const allocation_list *self, uint64_t address
     return self->count > 0 && address - first->address < first->bytes ? first : NULL;
 }
 
-size_t allocations_find_gap(const allocation_list *self, uint64_t base, uint64_t bytes, uint64_t alignment,
+static uint64_t start_of_gap(const allocation_list *self, size_t place, uint64_t base, uint64_t alignment) {
+    return place ? wf_round_up(self->items[place - 1].address + self->items[place - 1].bytes, alignment)
+                 : base;
+}
+
+size_t allocations_find_gap(allocation_list *self, uint64_t base, uint64_t bytes, uint64_t alignment,
                             uint64_t *address) {
-    size_t place = 0;
-    for (*address = base; place<self->count && * address + bytes> self->items[place].address; place++)
-        *address = wf_round_up(self->items[place].address + self->items[place].bytes, alignment);
+    size_t place = bytes >= self->searched_bytes ? self->searched_place : 0;
+    while (place < self->count &&
+           start_of_gap(self, place, base, alignment) + bytes > self->items[place].address)
+        place++;
+    if (bytes <= self->searched_bytes || self->searched_place == 0) {
+        self->searched_place = place;
+        self->searched_bytes = bytes;
+    }
+    *address = start_of_gap(self, place, base, alignment);
     return place;
 }
 
@@ -27,5 +38,6 @@ bool allocations_insert(allocation_list *self, size_t place, allocation added) {
 
 void allocations_remove(allocation_list *self, const allocation *held) {
     size_t place = (size_t)(held - self->items);
+    self->searched_place = WF_MIN(self->searched_place, place);
     memmove(&self->items[place], held + 1, (--self->count - place) * sizeof *held);
 }

@@ -243,6 +243,21 @@ static void name_registers_and_labels(lowering *self, routine *own) {
         new_label(self);
 }
 
+/* Finding where branches join takes a time that grows with the square of the depth of loops. */
+static void resolve_labels(lowering *self) {
+    enum { LOOP_LIMIT = 16384 };
+    size_t loops = 0;
+    for (size_t pc = 0; pc < self->kernel->code.count && !self->failed; pc++) {
+        instruction *next = &self->kernel->code.items[pc];
+        if (next->kind != KIND_BRANCH)
+            continue;
+        next->target = self->labels.items[next->target];
+        loops += next->target <= pc && !(next->flags & (FLAG_CALL | FLAG_RETURN));
+    }
+    if (loops > LOOP_LIMIT)
+        lowering_fail(self, "it has more than the limit of %d backward branches", LOOP_LIMIT);
+}
+
 bool lower_function(const syntax *module, const function *source, opcode_table *opcodes, wf_kernel *kernel,
                     register_widths *widths, wf_error *error) {
     lowering self = {.module = module,
@@ -263,9 +278,7 @@ bool lower_function(const syntax *module, const function *source, opcode_table *
         lower_routine(&self, &self.routines.items[i]);
     for (size_t i = 1; i < self.routines.count; i++)
         emit_return_choice(&self, &self.routines.items[i]);
-    for (size_t i = 0; i < kernel->code.count && !self.failed; i++)
-        if (kernel->code.items[i].kind == KIND_BRANCH)
-            kernel->code.items[i].target = self.labels.items[kernel->code.items[i].target];
+    resolve_labels(&self);
 
     for (size_t i = 0; i < self.routines.count; i++) {
         free(self.routines.items[i].return_sites.items);

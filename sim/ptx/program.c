@@ -10,6 +10,8 @@ enum {
     OWN_REGISTERS = 2,     /* that ptxas keeps for the stack and addresses */
     MAX_THREAD_REGISTERS = 255,
     SLOT_LIMIT = 1 << 14,
+    INSTRUCTION_LIMIT = 1 << 23, /* a function counts once for each kernel that calls it */
+    TEXT_LIMIT_BYTES = 256 << 20,
 };
 
 static const lane_library *choose_library(wf_lanes lanes) {
@@ -121,10 +123,16 @@ static bool add_variable(wf_program *self, const variable *given) {
 static bool decode(wf_program *self, const syntax *module, wf_lanes lanes, wf_error *error) {
     opcode_table opcodes = {.library = choose_library(lanes)};
     bool ok = true;
-    for (size_t i = 0; ok && i < module->functions.count; i++) {
+    for (size_t i = 0, instructions = 0; ok && i < module->functions.count; i++) {
         const function *source = &module->functions.items[i];
-        if (source->is_kernel && source->is_defined)
-            ok = add_kernel(self, module, source, &opcodes) || wf_fail_memory(error);
+        if (!source->is_kernel || !source->is_defined)
+            continue;
+        ok =
+            (add_kernel(self, module, source, &opcodes) || wf_fail_memory(error)) &&
+            ((instructions += self->kernels.items[self->kernels.count - 1].code.count) <= INSTRUCTION_LIMIT ||
+             wf_fail(error, WF_BAD_INPUT,
+                     "%s:%u: the kernels so far have more than the limit of %d instructions", self->file_name,
+                     source->line, INSTRUCTION_LIMIT));
     }
     opcodes_release(&opcodes);
     self->variable_bytes = module->variable_bytes;
@@ -136,6 +144,11 @@ static bool decode(wf_program *self, const syntax *module, wf_lanes lanes, wf_er
 }
 
 wf_program *wf_program_parse(const char *text, const char *file_name, wf_lanes lanes, wf_error *error) {
+    if (strnlen(text, TEXT_LIMIT_BYTES + 1) > TEXT_LIMIT_BYTES) {
+        wf_error_set(error, WF_BAD_INPUT, "%s: larger than the limit of %s", file_name,
+                     wf_format_bytes(TEXT_LIMIT_BYTES).text);
+        return NULL;
+    }
     wf_program *self = calloc(1, sizeof *self);
     syntax module = {0};
     bool ok = (self && (self->file_name = strdup(file_name)) && ptx_lines_keep(&self->lines, text)) ||

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { ROUTINE_LIMIT = 4096 };
+
 bool is_call(const statement *next) {
     return span_is(next->mnemonic, "call") || span_is(next->mnemonic, "call.uni");
 }
@@ -103,8 +105,11 @@ static bool find_recursion(lowering *self) {
 
 void find_routines(lowering *self, const function *kernel) {
     bool ok = WF_PUSH(self->routines, (routine){.source = kernel});
-    for (size_t caller = 0; ok && caller < self->routines.count; caller++)
+    for (size_t caller = 0; ok && caller < self->routines.count && self->routines.count <= ROUTINE_LIMIT;
+         caller++)
         ok = add_callees(self, caller);
-    if (!ok || !find_recursion(self))
+    if (self->routines.count > ROUTINE_LIMIT)
+        lowering_fail(self, "it reaches more than the limit of %d functions", ROUTINE_LIMIT);
+    else if (!ok || !find_recursion(self))
         lowering_fail(self, "out of memory");
 }

@@ -47,3 +47,11 @@ TEST(watts_are_read_until_they_settle_and_throttled_rows_are_flagged) {
     CHECK(csv_number(rows, "sine,1,2", "sines") == 2 * 32 * 16);
     CHECK_CONTAINS(MUST_RUN("warpfit power fit watts -o fitted").err, "1 throttled rows were left out");
 }
+
+TEST(a_kill_or_a_failed_write_leaves_earlier_tables_whole_and_no_part_of_another) {
+    MUST_RUN(HIDDEN "-- warpfit measure -o cut sync && cp -r cut before");
+    CHECK(shell(HIDDEN "-- timeout -s KILL 0.1 warpfit measure -o cut").status != 0);
+    CHECK_CONTAINS(shell(HIDDEN "-- sh -c 'ulimit -f 1; warpfit measure -o cut shmem 2>&1' | cat").out,
+                   "File too large");
+    MUST_RUN("diff -r cut before");
+}

@@ -106,3 +106,20 @@ TEST(accelwattchs_options_select_the_same) {
     CHECK(csv_number(report, "2,uses_constants,joules", "shared_write") == 0);
     CHECK(file_exists("warpfit-power/power-trace.csv.gz") && !file_exists("warpfit-power/steady.csv"));
 }
+
+TEST(the_statistics_have_the_watts_of_the_report) {
+    const char *report = report_of("--stats stats.csv", "phases");
+    CHECK_WITHIN_PERCENT(csv_number(file_text("stats.csv"), "_Z", "watts"),
+                         csv_number(report, "all,,mean_watts", "total"), 1e-2);
+}
+
+TEST(a_sweep_has_the_rows_of_each_configs_own_run) {
+    build_program(OWN_PROGRAMS, "phases");
+    MUST_RUN(
+        "warpfit sweep --config v100 --power --set gpu.sm_count=2,4 -o swept.csv -- ./phases phases &&"
+        "warpfit run --config v100 --power --set gpu.sm_count=4 --jobs 2 --stats four.csv ./phases phases &&"
+        "tail -n +2 four.csv > rows && grep '^4,' swept.csv | cut -d, -f2- | cmp - rows");
+    CHECK(csv_number(file_text("swept.csv"), "2,", "cycles") >
+          csv_number(file_text("swept.csv"), "4,", "cycles"));
+    CHECK(csv_number(file_text("swept.csv"), "2,", "watts") > 0);
+}
