@@ -27,6 +27,9 @@ file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
 add_library(cuda_driver SHARED ${driver_sources})
 target_link_libraries(cuda_driver PRIVATE cudart_common)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map)
-target_link_options(cuda_driver PRIVATE LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--no-undefined)
+target_link_options(cuda_driver PRIVATE LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete)
+if(NOT WARPFIT_SANITIZE) # whose runtime clang leaves to the program
+  target_link_options(cuda_driver PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(cuda_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LINK_DEPENDS ${exports}
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cudart)

@@ -110,7 +110,7 @@ TEST(accelwattchs_options_select_the_same) {
 TEST(the_statistics_have_the_watts_of_the_report) {
     const char *report = report_of("--stats stats.csv", "phases");
     CHECK_WITHIN_PERCENT(csv_number(file_text("stats.csv"), "_Z", "watts"),
-                         csv_number(report, "all,,mean_watts", "total"), 1e-2);
+                         csv_number(report, "all,,average_watts", "total"), 1e-2);
 }
 
 TEST(a_sweep_has_the_rows_of_each_configs_own_run) {

@@ -73,8 +73,8 @@ static const char *const anywhere[] = {
 };
 
 static const char *const when_together[] = {
-    "st.shared.u32 [r15], #; bar.sync 0; mov.u32 r13, %ntid.x; rem.u32 r13, #, r13; shl.b32 r13, r13, 2;"
-    "ld.shared.u32 #, [r13]; bar.sync 0;",
+    ("st.shared.u32 [r15], #; bar.sync 0; mov.u32 r13, %ntid.x; rem.u32 r13, #, r13; shl.b32 r13, r13, 2;"
+     "ld.shared.u32 #, [r13]; bar.sync 0;"),
     "shfl.sync.bfly.b32 #, #, 5, 31, -1;",
     "setp.lt.u32 p0, #, #; vote.sync.ballot.b32 #, p0, -1;",
 };
