@@ -83,7 +83,7 @@ static inline lane_mask warp_guarded_lanes(const warp *self, const instruction *
 /* Each width has a call of its own, which the host then predicts. */
 static inline void keep_lanes(const warp *self, register_width width, void *dest, const void *results,
                               lane_mask lanes) {
-    if (width == WIDTH_PREDICATE)
+    if (width == WIDTH_PREDICATE) // NOLINTNEXTLINE(clang-analyzer-core.*): the handler wrote it
         *(lane_mask *)dest ^= (*(lane_mask *)dest ^ *(const lane_mask *)results) & lanes;
     else if (width == WIDTH_32)
         self->library->keep_32(dest, results, lanes);
