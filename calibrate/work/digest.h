@@ -6,8 +6,8 @@
 #include <string.h>
 
 static inline uint64_t digest_bytes(uint64_t digest, const void *bytes, size_t count) {
-    for (size_t i = 0; i < count;
-         i++) // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see the bytes of a wider value
+    for (size_t i = 0; i < count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see the bytes of a wider value
         digest = (digest ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
     return digest;
 }
