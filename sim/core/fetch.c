@@ -1,5 +1,9 @@
 #include "core/sm.h"
 
+/* Where lines evict each other before they are used, every new try asks for more of them. Past this many, a
+ * warp tries again only when its own has come. */
+enum { CROWDED_FETCHES = 1024 };
+
 static cycle ask_shared_side(void *owner, uint64_t address, uint32_t bytes, cycle now) {
     sm *self = owner;
     request *asked = sm_new_request(self, REQUEST_INSTRUCTIONS, self->fetching->kernel);
@@ -7,6 +11,7 @@ static cycle ask_shared_side(void *owner, uint64_t address, uint32_t bytes, cycl
         asked->code_address = address;
         asked->code_bytes = bytes;
         asked->slot = self->scheduler_of[self->fetching->state.slot];
+        self->open_fetches++;
         crossbar_send(&self->crossbar, asked, now);
     }
     return PENDING;
@@ -31,6 +36,21 @@ bool fetch_init(sm *self) {
     return true;
 }
 
+static icache *last_level(const sm *self, uint32_t scheduler_index) {
+    const fetch_path *path = &self->schedulers[scheduler_index].fetch;
+    return path->levels[path->count - 1];
+}
+
+static bool is_line_arriving(const sm *self, const timed_warp *one) {
+    uint32_t own = self->scheduler_of[one->state.slot];
+    const fetch_path *path = &self->schedulers[own].fetch;
+    uint64_t address = one->fetched_end;
+    for (unsigned level = 1; level < path->count; level++)
+        address -= address % path->levels[level]->line_bytes;
+    return self->arriving_code && self->arriving_code->code_address == address &&
+           last_level(self, self->arriving_code->slot) == last_level(self, own);
+}
+
 bool fetch_lines(sm *self, timed_warp *one, uint64_t address, uint32_t bytes) {
     if (self->params->fetch_perfect) {
         one->fetched_end = UINT64_MAX;
@@ -45,6 +65,9 @@ bool fetch_lines(sm *self, timed_warp *one, uint64_t address, uint32_t bytes) {
 
     for (; one->fetched_end < address + bytes; one->fetched_end += line_bytes) {
         cycle ready = icache_fetch(path, one->fetched_end, self->now, one->is_refetching);
+        /* It gets the line that it waited for even if another has just evicted that. */
+        if (ready >= PENDING && one->is_refetching && is_line_arriving(self, one))
+            ready = self->now + path->levels[path->count - 1]->latency;
         one->is_refetching = ready >= PENDING;
         if (one->is_refetching)
             return false;
@@ -55,10 +78,15 @@ bool fetch_lines(sm *self, timed_warp *one, uint64_t address, uint32_t bytes) {
 }
 
 void fetch_receive(sm *self, const request *answer) {
-    const fetch_path *path = &self->schedulers[answer->slot].fetch;
-    icache_fill(path->levels[path->count - 1], answer->code_address, self->now);
-    warp_mask waiting = self->awaiting_code;
-    self->awaiting_code = 0;
-    FOR_EACH_BIT (slot, waiting)
-        schedule_warp(self, &self->warps[slot]);
+    icache_fill(last_level(self, answer->slot), answer->code_address, self->now);
+    self->open_fetches--;
+    self->arriving_code = answer;
+    FOR_EACH_BIT (slot, self->awaiting_code) {
+        timed_warp *one = &self->warps[slot];
+        if (self->open_fetches >= CROWDED_FETCHES && !is_line_arriving(self, one))
+            continue;
+        self->awaiting_code &= ~warp_bit(one);
+        schedule_warp(self, one);
+    }
+    self->arriving_code = NULL;
 }

@@ -75,6 +75,8 @@ typedef struct {
     icache icaches[WF_ICACHE_LEVELS * MAX_SCHEDULERS];
     unsigned icache_count;
     const timed_warp *fetching;
+    const request *arriving_code; /* while the warps that wait for code try again */
+    uint32_t open_fetches;
 
     warp_mask started; /* slots that have ever held a warp */
     uint32_t resident_blocks;
