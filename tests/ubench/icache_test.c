@@ -48,3 +48,14 @@ TEST(the_short_cut_gives_what_the_full_run_does) {
             CHECK_WITHIN_PERCENT(simulated(&icache_benchmark, &gpu, sizes[i], settings[s]),
                                  simulated_in_full(&icache_benchmark, &gpu, sizes[i], settings[s]), 0.5);
 }
+
+/* The second level holds 32 lines, and fetches 64 ahead. */
+TEST(a_kernel_ends_though_its_prefetches_evict_the_lines_that_it_waits_for) {
+    wf_config
+        sound = gpu_with("v100", "l2.clock_mhz=46"),
+        thrashing = gpu_with(
+            "v100",
+            "l2.clock_mhz=46 icache0.prefetch_lines=12 icache1.size_bytes=19036 icache1.prefetch_lines=64");
+    CHECK(simulated(&icache_benchmark, &thrashing, 32768, "threads=1024") >
+          2 * simulated(&icache_benchmark, &sound, 32768, "threads=1024"));
+}

@@ -118,13 +118,3 @@ TEST(a_kernel_ends_only_when_its_last_store_is_answered) {
     CHECK_WITHIN_PERCENT((double)result->counters.cycles, 200 * 200, 2);
     CHECK_EQUAL(result->memory[200 * 32 - 1], 200 * 32 - 1);
 }
-
-TEST(a_kernel_ends_though_its_prefetches_evict_the_lines_that_it_waits_for) {
-    const kernel_result *result = run_in_both_modes((kernel_test){
-        .sets =
-            "icache0.prefetch_lines=12 icache1.size_bytes=19036 icache1.prefetch_lines=64 l2.clock_mhz=46",
-        .threads = 1024,
-        .body = repeated("AGAIN:", "add.u32 r0, r0, 3;", 2000,
-                         "setp.lt.u32 p0, r0, 18000; @p0 bra AGAIN; st.global.u32 [own], r0;")});
-    CHECK_EQUAL(result->memory[1023], 18000);
-}
