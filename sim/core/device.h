@@ -21,7 +21,7 @@ struct wf_device {
     wf_error fault;
     struct {
         cycle limit, lookahead;
-        uint64_t steps; /* that the SMs took in the last one */
+        uint64_t steps; /* that the SMs took in the last one, or have taken in this one */
     } window;
     crew *crew; /* made when a window first pays for it */
     request_queue by_time[MAX_WINDOW_CYCLES];

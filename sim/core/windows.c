@@ -83,7 +83,9 @@ static void run_sm(void *device, uint32_t index) {
 
 /* False if it left the SMs to the caller. */
 static bool run_on_threads(wf_device *self) {
-    bool is_shared = self->blocks.kernels && self->window.steps >= LEAST_SHARED_STEPS;
+    if (self->window.steps < LEAST_SHARED_STEPS)
+        return false;
+    bool is_shared = self->blocks.kernels;
     for (const running_kernel *kernel = self->blocks.kernels; kernel; kernel = kernel->later)
         is_shared &= kernel->tallies != NULL;
     if (is_shared && !self->crew)
@@ -101,6 +103,8 @@ static bool run_window(wf_device *self, cycle limit, cycle lookahead, wf_error *
     self->window.steps = 0;
     for (uint32_t i = 0; i < self->blocks.busy_sms; i++) {
         sm *one = self->blocks.sms[i];
+        /* A window may turn out busier than the last. An SM that has run has nothing left to do in it. */
+        have_run = have_run || run_on_threads(self);
         if (!have_run)
             run_sm(self, i);
         self->window.steps += one->steps;
