@@ -10,9 +10,9 @@
 
 typedef struct {
     pthread_mutex_t lock;
-    WF_ARRAY(void *) pieces;
+    WF_ARRAY(void *) pieces, mappings; /* of calloc, and of a huge page each */
     size_t taken_bytes, left_bytes;
-    char *next;
+    char *page;
 } arena;
 
 #define EMPTY_ARENA ((arena){.lock = PTHREAD_MUTEX_INITIALIZER})
