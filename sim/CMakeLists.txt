@@ -13,6 +13,9 @@ embed_files(warpfit_sim builtin_gpus ${gpus})
 target_include_directories(warpfit_sim INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(warpfit_sim PUBLIC m Threads::Threads PRIVATE PkgConfig::INIH)
 
+# Otherwise clang converts an unsigned 0 by a subtraction, which gives -0 when rounding down.
+set_source_files_properties(exec/lanes/conversions.c PROPERTIES COMPILE_OPTIONS $<$<C_COMPILER_ID:Clang>:-frounding-math>)
+
 function(add_lane_library variant)
   add_library(lanes_${variant} OBJECT ${lane_sources})
   target_compile_options(lanes_${variant} PRIVATE -fno-trapping-math ${ARGN})
