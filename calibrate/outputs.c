@@ -57,15 +57,22 @@ bool outputs_open(outputs *self, const char *folder, wf_error *error) {
     return true;
 }
 
+bool is_same_file(const char *first, const char *second) {
+    struct stat one, other;
+    return first && second &&
+           (strcmp(first, second) == 0 ||
+            (stat(first, &one) == 0 && stat(second, &other) == 0 && S_ISREG(one.st_mode) &&
+             one.st_dev == other.st_dev && one.st_ino == other.st_ino));
+}
+
 bool outputs_plan(outputs *self, const char *name, char *const *inputs, size_t input_count, wf_error *error) {
     path_text place = joined(&self->folder, name);
-    struct stat there, input;
+    struct stat there;
     bool exists = stat(place.text, &there) == 0;
     if (exists && !S_ISREG(there.st_mode))
         return wf_fail(error, WF_BAD_INPUT, "%s is in the way, and is not a plain file", place.text);
     for (size_t i = 0; exists && i < input_count; i++)
-        if (inputs[i] && stat(inputs[i], &input) == 0 && input.st_dev == there.st_dev &&
-            input.st_ino == there.st_ino)
+        if (is_same_file(place.text, inputs[i]))
             return wf_fail(error, WF_BAD_INPUT,
                            "%s is an input, and would be overwritten; choose another output", inputs[i]);
     char *copy = strdup(name);
@@ -144,7 +151,7 @@ static bool write_stream(FILE *out, const char *name, output_writer write, const
            ((fflush(out) == 0 && !ferror(out)) || fail_on(name, WF_SYSTEM, error));
 }
 
-static bool is_standard_output(const char *path) {
+bool is_standard_output(const char *path) {
     return !path || strcmp(path, "-") == 0;
 }
 

@@ -21,6 +21,9 @@ typedef struct {
 /* Makes the folder, and its parents, if need be. Call outputs_close whether or not this succeeds. */
 bool outputs_open(outputs *self, const char *folder, wf_error *error);
 
+/* By name, or as one plain file under two names. Either may be NULL. */
+bool is_same_file(const char *first, const char *second);
+
 /* Announces a file. An older one of that name is removed on commit even if this one was never written. */
 bool outputs_plan(outputs *self, const char *name, char *const *inputs, size_t input_count, wf_error *error);
 
@@ -40,6 +43,9 @@ bool outputs_draw(const outputs *self, const char *name, output_writer draw, con
 
 bool outputs_commit(outputs *self, wf_error *error);
 void outputs_close(outputs *self);
+
+/* NULL or "-". */
+bool is_standard_output(const char *path);
 
 /* Finds out before a long run whether output_file could write there. */
 bool output_check(const char *path, char *const *inputs, size_t input_count, wf_error *error);

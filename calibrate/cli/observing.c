@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* GPGPU-Sim's levels of PTX_SIM_DEBUG. */
@@ -78,14 +77,6 @@ static bool read_environment(recording *self, const char **trace, wf_error *erro
     return (!uid || !*uid ||
             read_range("PTX_SIM_DEBUG_THREAD_UID", uid, &self->filters[FILTER_UID], error)) &&
            (!pc || !*pc || read_range("PTX_SIM_DEBUG_PC", pc, &self->filters[FILTER_PC], error));
-}
-
-static bool is_same_file(const char *first, const char *second) {
-    struct stat one, other;
-    return first && second &&
-           (strcmp(first, second) == 0 ||
-            (stat(first, &one) == 0 && stat(second, &other) == 0 && S_ISREG(one.st_mode) &&
-             one.st_dev == other.st_dev && one.st_ino == other.st_ino));
 }
 
 /* The program may change its working directory, so paths are made absolute. */

@@ -19,6 +19,16 @@ enum { DEFAULT_THREAD_LIMIT = 8 };
 
 static char default_config[] = "gpgpusim.config";
 
+bool add_functional_mode(bool *is_functional, wf_error *error) {
+    const char *mode = getenv("PTX_SIM_MODE_FUNC");
+    double number = 0;
+    if (mode && *mode && !wf_parse_number(mode, &number))
+        return wf_fail(error, WF_BAD_INPUT, "PTX_SIM_MODE_FUNC is \"%s\"; use 1 for functional mode, or 0",
+                       mode);
+    *is_functional |= number != 0;
+    return true;
+}
+
 /* The environment may add functional mode to `given`. */
 static bool load_settings(arguments *given, wf_run_settings *settings, power_options *power,
                           wf_error *error) {
@@ -29,12 +39,8 @@ static bool load_settings(arguments *given, wf_run_settings *settings, power_opt
     if (!load_gpu(&config, given->config ? given->config : default_config, error) ||
         !apply_sets(&config, given, error))
         return false;
-    const char *mode = getenv("PTX_SIM_MODE_FUNC");
-    double mode_number = 0;
-    if (mode && *mode && !wf_parse_number(mode, &mode_number))
-        return wf_fail(error, WF_BAD_INPUT, "PTX_SIM_MODE_FUNC is \"%s\"; use 1 for functional mode, or 0",
-                       mode);
-    given->is_functional |= mode_number != 0;
+    if (!add_functional_mode(&given->is_functional, error))
+        return false;
     if (!power_options_read(power, &config, given, error))
         return false;
     *settings = (wf_run_settings){

@@ -28,14 +28,28 @@ static bool read_grid(grid *configs, wf_config *config, const arguments *given, 
     return grid_check(configs, error) || wf_fail_at(error, "in one config of the grid, ");
 }
 
+/* A table's points are the same for every config, so it is read once. */
+static bool add_points_of(sweep_study *self, size_t config, const arguments *given, wf_error *error) {
+    table *points = &self->points;
+    if (!given->at || config == 0) {
+        wf_params params = grid_params(&self->configs, config);
+        return add_chosen_points(points, &params, given, error);
+    }
+    for (size_t i = 0, count = points->rows.count / config; i < count; i++) {
+        table_row row = points->rows.items[i];
+        if (!WF_PUSH(points->rows, row))
+            return wf_fail_memory(error);
+    }
+    return true;
+}
+
 static bool plan_benchmark(sweep_study *self, const arguments *given, wf_error *error) {
     if (given->wants_power)
         return fail_usage(&sweep_command, "--power is for a program", error);
     if (!(self->points.benchmark = benchmark_find(given->words.items[0], error)))
         return wf_fail_at(error, "%s", strchr(given->words.items[0], '/') ? "put -- before a program; " : "");
     for (size_t config = 0; config < grid_size(&self->configs); config++) {
-        wf_params params = grid_params(&self->configs, config);
-        if (!add_chosen_points(&self->points, &params, given, error))
+        if (!add_points_of(self, config, given, error))
             return false;
         if (self->points.rows.count / (config + 1) * grid_size(&self->configs) > SWEEP_RUN_LIMIT)
             return wf_fail(
@@ -64,10 +78,11 @@ static bool plan_program(sweep_study *self, const arguments *given, wf_error *er
     }
     for (size_t config = 0; ok && config < grid_size(&self->configs); config++)
         ok = WF_PUSH(self->runs, (sweep_run){.config = config}) || wf_fail_memory(error);
-    const char *mode = getenv("PTX_SIM_MODE_FUNC");
-    return ok && (!mode || strtod(mode, NULL) == 0 ||
-                  wf_fail(error, WF_BAD_INPUT,
-                          "PTX_SIM_MODE_FUNC is set, and without timing every config gives the same"));
+    bool is_functional = false;
+    return ok && add_functional_mode(&is_functional, error) &&
+           (!is_functional ||
+            wf_fail(error, WF_BAD_INPUT,
+                    "PTX_SIM_MODE_FUNC is set, and without timing every config gives the same"));
 }
 
 /* NAME.csv gets NAME.svg beside it, and any other output is a folder for sweep.csv and sweep.svg. */
@@ -108,7 +123,7 @@ static bool write_files(destination *self, const sweep_study *study, wf_error *e
 }
 
 static bool carry_out(sweep_study *study, destination *place, const arguments *given, wf_error *error) {
-    bool has_files = given->output && strcmp(given->output, "-") != 0;
+    bool has_files = !is_standard_output(given->output);
     if ((has_files && !open_destination(place, given, error)) ||
         !sweep_carry_out(study, given->team, &place->kept, stderr, error))
         return false;

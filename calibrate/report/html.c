@@ -192,7 +192,7 @@ static void write_curve(FILE *out, const report *self, const curve *source) {
 static wf_short_text amount(const wf_param_info *info, double value) {
     wf_short_text plain;
     snprintf(plain.text, sizeof plain.text, "%.4g", value);
-    return strcmp(info->unit, "bytes") == 0 ? wf_format_bytes(value) : plain;
+    return wf_param_is_size(info) ? wf_format_bytes(value) : plain;
 }
 
 static void write_range(FILE *out, const wf_param_info *info, const finding *result) {
@@ -219,7 +219,7 @@ static void write_parameters(FILE *out, const report *self) {
         const wf_param_info *info = &wf_param_table[param];
         if (result->status == FINDING_NONE)
             continue;
-        bool is_size = strcmp(info->unit, "bytes") == 0, is_settled = result->status <= FINDING_FIXED;
+        bool is_size = wf_param_is_size(info), is_settled = result->status <= FINDING_FIXED;
         fprintf(out, "<tr><td><code>%s</code><td><b>%s</b>", info->key,
                 is_size ? amount(info, wf_param_get(&self->tuned->params, param)).text
                         : wf_param_format(&self->tuned->params, param).text);

@@ -93,7 +93,7 @@ size_t grid_size(const grid *self) {
     return size;
 }
 
-size_t grid_place(const grid *self, size_t config, size_t axis) {
+static size_t place_on_axis(const grid *self, size_t config, size_t axis) {
     for (size_t later = axis + 1; later < self->axes.count; later++)
         config /= self->axes.items[later].values.count;
     return config % self->axes.items[axis].values.count;
@@ -103,7 +103,7 @@ wf_params grid_params(const grid *self, size_t config) {
     wf_params params = self->base;
     for (size_t i = 0; i < self->axes.count; i++)
         wf_param_put(&params, self->axes.items[i].param,
-                     self->axes.items[i].values.items[grid_place(self, config, i)]);
+                     self->axes.items[i].values.items[place_on_axis(self, config, i)]);
     return params;
 }
 
@@ -114,10 +114,10 @@ grid_text grid_describe(const grid *self, size_t config, const grid_axis *left_o
         const wf_param_info *info = &wf_param_table[axis->param];
         size_t used = strlen(described.text);
         if (axis != left_out && axis->values.count > 1)
-            snprintf(
-                described.text + used, sizeof described.text - used, "%s%s=%s", used ? ", " : "", info->key,
-                strcmp(info->unit, "bytes") == 0 ? wf_format_bytes(wf_param_get(&params, axis->param)).text
-                                                 : wf_param_format(&params, axis->param).text);
+            snprintf(described.text + used, sizeof described.text - used, "%s%s=%s", used ? ", " : "",
+                     info->key,
+                     wf_param_is_size(info) ? wf_format_bytes(wf_param_get(&params, axis->param)).text
+                                            : wf_param_format(&params, axis->param).text);
     }
     return described;
 }

@@ -25,8 +25,6 @@ void grid_release(grid *self);
 
 size_t grid_size(const grid *self);
 
-/* The place of a config's value along an axis. */
-size_t grid_place(const grid *self, size_t config, size_t axis);
 wf_params grid_params(const grid *self, size_t config);
 
 typedef struct {

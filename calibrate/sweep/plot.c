@@ -68,7 +68,7 @@ static void label_axes(const drawing *self, lines_plot *plot) {
     if (self->x_axis) {
         const wf_param_info *info = &wf_param_table[self->x_axis->param];
         plot->x_label = info->key;
-        plot->x_is_bytes = strcmp(info->unit, "bytes") == 0;
+        plot->x_is_bytes = wf_param_is_size(info);
         plot->x_choices = info->type == WF_TYPE_CHOICE ? info->unit : NULL;
     } else if (owner) {
         plot->x_label = owner->fields[0].name;

@@ -64,8 +64,12 @@ void wf_param_put(wf_params *self, wf_param param, double value) {
         *(uint32_t *)field(self, param) = (uint32_t)lround(value);
 }
 
+bool wf_param_is_size(const wf_param_info *info) {
+    return strcmp(info->unit, "bytes") == 0;
+}
+
 static bool parse_number(const wf_param_info *info, const char *text, double *value, wf_error *error) {
-    bool is_size = strcmp(info->unit, "bytes") == 0;
+    bool is_size = wf_param_is_size(info);
     if (!(is_size ? wf_parse_bytes(text, value) : wf_parse_number(text, value)))
         return wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a number%s", info->key, text,
                        is_size ? " of bytes, KiB or MiB" : "");

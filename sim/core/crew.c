@@ -1,10 +1,10 @@
 #include "core/crew.h"
 
+#include "support/thread.h"
 #include "warpfit/support.h"
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,18 +79,13 @@ static void *help(void *owner) {
     return NULL;
 }
 
-/* Signals belong to the program's own threads. */
 static void start_helpers(crew *self) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     while (self->helpers.count + 1 < self->size && WF_PUSH(self->helpers, 0)) {
-        if (pthread_create(&self->helpers.items[self->helpers.count - 1], NULL, help, self) != 0) {
+        if (!start_quiet_thread(&self->helpers.items[self->helpers.count - 1], help, self)) {
             self->helpers.count--;
             break;
         }
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 crew *crew_create(uint32_t threads, uint32_t most_tasks, void (*run_task)(void *context, uint32_t task),

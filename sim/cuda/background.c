@@ -1,6 +1,6 @@
 #include "cuda/queue.h"
+#include "support/thread.h"
 
-#include <signal.h>
 #include <time.h>
 
 /* Long beside the gaps in a run of calls, which should all be queued before any starts. */
@@ -23,13 +23,8 @@ void background_start(void) {
     static bool has_started;
     if (has_started)
         return;
-    /* Signals belong to the program's own threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    has_started = pthread_create(&thread, NULL, run_when_unattended, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    has_started = start_quiet_thread(&thread, run_when_unattended, NULL);
     if (has_started)
         pthread_detach(thread);
 }

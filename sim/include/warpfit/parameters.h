@@ -58,6 +58,9 @@ typedef struct {
 
 extern const wf_param_info wf_param_table[WF_PARAM_COUNT];
 
+/* Whether it is in bytes, and so may be written in KiB or MiB. */
+bool wf_param_is_size(const wf_param_info *info);
+
 /* The power model's parameters come last. */
 #define WF_FIRST_POWER_PARAM WF_P_power_knee_mhz
 
