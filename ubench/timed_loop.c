@@ -1,10 +1,12 @@
 #include "ubench/timed_loop.h"
 
 /* Turns after which a loop has settled, and the further ones that give its steady time. */
-enum { SETTLING_TURNS = 1, STEADY_TURNS = 2, MOST_THREADS = 1024 };
+enum { SETTLING_TURNS = 1, STEADY_TURNS = 2, MOST_THREADS = 1024, WARP_THREADS = 32 };
 
 typedef struct {
-    uint64_t cycles;
+    struct {
+        uint64_t before, after;
+    } clocks[MOST_THREADS / WARP_THREADS];
     uint32_t results[MOST_THREADS];
 } readings;
 
@@ -26,7 +28,8 @@ static void write_kernel(FILE *out, void *subject) {
         out,
         ".visible .entry loop(.param .u32 turns, .param .u32 nothing, .param .u32 unit, .param .u64 buffer, "
         ".param .u64 readings)\n.maxntid 1024 {\n"
-        ".reg .b32 thread, zero, one, left, result;\n.reg .u64 memory, out, own, before, after;\n.reg .pred "
+        ".reg .b32 thread, warp, zero, one, left, result;\n.reg .u64 memory, out, own, before, after;\n.reg "
+        ".pred "
         "p, again;\n"
         "ld.param.u32 left, [turns];\nld.param.u32 zero, [nothing];\nld.param.u32 one, [unit];\n"
         "ld.param.u64 memory, [buffer];\nld.param.u64 out, [readings];\n"
@@ -38,14 +41,23 @@ static void write_kernel(FILE *out, void *subject) {
         wanted->awaits_load ? "add.u32 left, left, result;\n" : "");
     for (unsigned i = 0; i < kernel->unroll; i++)
         fprintf(out, "%s%s", i == kernel->unroll / 2 ? "setp.ne.u32 again, left, 0;\n" : "", kernel->step);
-    fprintf(
-        out,
-        "@again bra AGAIN;\n"
-        "%s"
-        "st.global.u32 [own+%zu], result;\n"
-        "bar.sync 0;\nmov.u64 after, %%clock64;\n"
-        "sub.u64 after, after, before;\nsetp.eq.u32 p, thread, 0;\n@p st.global.u64 [out], after;\nret;\n}\n",
-        kernel->finish, offsetof(readings, results));
+    fprintf(out,
+            "@again bra AGAIN;\n"
+            "%s"
+            "st.global.u32 [own+%zu], result;\n"
+            "bar.sync 0;\nmov.u64 after, %%clock64;\n"
+            "shr.u32 warp, thread, 5;\nmad.wide.u32 own, warp, 16, out;\n"
+            "st.global.v2.u64 [own], {before, after};\nret;\n}\n",
+            kernel->finish, offsetof(readings, results));
+}
+
+static uint64_t span_cycles(const readings *got, uint32_t threads) {
+    uint64_t first = UINT64_MAX, last = 0;
+    for (uint32_t warp = 0; warp * WARP_THREADS < threads; warp++) {
+        first = WF_MIN(first, got->clocks[warp].before);
+        last = WF_MAX(last, got->clocks[warp].after);
+    }
+    return last - first;
 }
 
 static bool launch(const loop_run *self, uint32_t turns, double *cycles) {
@@ -58,7 +70,7 @@ static bool launch(const loop_run *self, uint32_t turns, double *cycles) {
         !target_run(self->where, &wanted, NULL, self->error) ||
         !self->where->read(self->where, self->readings, &got, sizeof got, self->error))
         return false;
-    *cycles = (double)got.cycles;
+    *cycles = (double)span_cycles(&got, threads);
     uint32_t expected = self->wanted->kernel->expected(turns * self->wanted->kernel->unroll);
     for (uint32_t thread = 0; thread < threads; thread++)
         if (got.results[thread] != expected)

@@ -1,4 +1,5 @@
-/* One block repeats a piece of PTX between two barriers, each followed by a read of the clock. */
+/* One block repeats a piece of PTX between two barriers. It is timed from the first warp's start to the
+ * last warp's end, since from sm_80 on a barrier need not hold back the read of the clock that follows it. */
 #ifndef UBENCH_TIMED_LOOP_H
 #define UBENCH_TIMED_LOOP_H
 
