@@ -5,6 +5,7 @@ enum {
     LANES = 32,
     CHAINS = 4,
     STEPS = 16,
+    CONSTANTS = 16,
     WORD_BYTES = 4,
     SMALL_BYTES = 8192,
     SETTLING_TURNS = 2,
@@ -14,7 +15,10 @@ enum {
 typedef enum { IN_SM, IN_L2, IN_DRAM } footprint;
 
 /* A step works on chain '#', of the registers i, f, d or c. Its operands differ between threads and chains,
- * so that bits toggle, and `at` is an offset that walks over the footprint. */
+ * and no chain settles on one value, so that bits toggle. `at` is an offset that walks over the footprint.
+ *
+ * A float is squared and added to a constant near -1.9, after which it jumps about between -2 and 2 for ever.
+ * The result of a special function has its low bytes reversed under an exponent that gives 2 to 8. */
 struct power_kernel {
     const char *name, *step;
     footprint reach;
@@ -24,27 +28,30 @@ struct power_kernel {
 #define MOVE "add.u32 at, at, stride;\nand.b32 at, at, mask;\n"
 #define ADDRESS MOVE "cvt.u64.u32 address, at;\nadd.u64 address, address, memory;\n"
 #define KEEP "xor.b32 i#, i#, word;\n"
-#define SPECIAL(operation) operation ".approx.ftz.f32 f#, f#;\nfma.rn.f32 f#, f#, 0f3E800000, fb;\n"
+#define SPECIAL(operation) operation ".approx.ftz.f32 f#, f#;\nprmt.b32 f#, f#, 0x40, 0x4012;\n"
 #define SUMS "{c0, c1, c2, c3, c4, c5, c6, c7}"
 #define HALVES "{pair, h0, h1, h2, h3, pair, h0, h1}"
+
+/* A half has so few values that most constants lead it to a short cycle. These give over 100 steps. */
+#define HALF_ADDENDS "0xbf82bf86"
 
 static const power_kernel kernels[] = {
     {.name = "sleep", .step = "nanosleep.u32 200;\n"},
     {.name = "int_add", .step = "add.u32 i#, i#, odd;\nxor.b32 i#, i#, thread;\n"},
-    {.name = "int_multiply", .step = "mad.lo.u32 i#, i#, i#, odd;\n"},
-    {.name = "int_divide", .step = "div.u32 word, i#, divisor;\nxor.b32 i#, word, odd;\n"},
+    {.name = "int_multiply", .step = "mad.lo.u32 i#, i#, multiplier, odd;\n"},
+    {.name = "int_divide", .step = "div.u32 word, i#, divisor;\nadd.u32 i#, i#, word;\n"},
     {.name = "fp32_add", .step = "sub.rn.f32 f#, fb, f#;\n"},
-    {.name = "fp32_multiply", .step = "fma.rn.f32 f#, f#, fa, fb;\n"},
+    {.name = "fp32_multiply", .step = "fma.rn.f32 f#, f#, f#, fa;\n"},
     {.name = "fp32_divide", .step = "div.rn.f32 f#, fb, f#;\n"},
     {.name = "fp64_add", .step = "sub.rn.f64 d#, db, d#;\n"},
-    {.name = "fp64_multiply", .step = "fma.rn.f64 d#, d#, da, db;\n"},
+    {.name = "fp64_multiply", .step = "fma.rn.f64 d#, d#, d#, da;\n"},
     {.name = "fp64_divide", .step = "div.rn.f64 d#, db, d#;\n"},
-    {.name = "fp16", .step = "fma.rn.f16x2 h#, h#, pair, pair;\n"},
+    {.name = "fp16", .step = "fma.rn.f16x2 h#, h#, h#, ha;\n"},
     {.name = "square_root", .step = SPECIAL("sqrt")},
     {.name = "logarithm", .step = SPECIAL("lg2")},
     {.name = "sine", .step = SPECIAL("sin")},
-    {.name = "exponent", .step = "neg.f32 f#, f#;\n" SPECIAL("ex2")},
-    {.name = "conversion", .step = "cvt.rn.f32.u32 f#, i#;\nmov.b32 word, f#;\nxor.b32 i#, word, odd;\n"},
+    {.name = "exponent", .step = SPECIAL("ex2")},
+    {.name = "conversion", .step = "cvt.rn.f32.u32 f#, i#;\nmov.b32 word, f#;\nadd.u32 i#, i#, word;\n"},
     {.name = "tensor",
      .uses_matrices = true,
      .step = "wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 " SUMS ", " HALVES ", " HALVES ", " SUMS ";\n"},
@@ -91,34 +98,44 @@ static void write_for_chains(FILE *out, const char *text, unsigned times) {
             fputc(*at == '#' ? (int)('0' + i % CHAINS) : *at, out);
 }
 
+static uint32_t next_noise(uint32_t *state) {
+    *state = *state * 1664525 + 1013904223;
+    return *state ^ *state >> 16;
+}
+
 static void write_kernel(FILE *out, void *subject) {
-    fputs(".const .u32 constants[16];\n"
-          ".visible .entry load(.param .u64 p_memory, .param .u64 p_texture, .param .u64 p_results, .param "
-          ".u32 p_mask,\n"
-          "                     .param .u32 p_lanes, .param .u32 p_turns) .maxntid 1024 {\n"
-          ".shared .u32 words[4096];\n"
-          ".reg .pred p;\n.reg .u64 memory, texture, results, address;\n"
-          ".reg .b32 thread, own, odd, divisor, at, stride, mask, turns, lanes, uniform, word, pair, t1, t2, "
-          "t3, i<4>, h<4>;\n"
-          ".reg .f32 fa, fb, f<4>, c<8>;\n.reg .f64 da, db, d<4>;\n"
-          "ld.param.u64 memory, [p_memory];\nld.param.u64 texture, [p_texture];\nld.param.u64 results, "
-          "[p_results];\n"
-          "ld.param.u32 mask, [p_mask];\nld.param.u32 turns, [p_turns];\nld.param.u32 lanes, [p_lanes];\n"
-          "mov.u32 t2, %laneid;\nmov.u32 uniform, 0;\nsetp.ge.u32 p, t2, lanes;\n@p ret;\n"
-          "mov.u32 t1, %tid.x;\nmov.u32 own, words;\nmad.lo.u32 own, t1, 4, own;\n"
-          "mov.u32 t2, %ctaid.x;\nmad.lo.u32 thread, t2, 1024, t1;\nshl.b32 at, thread, 2;\n"
-          "mov.u32 t2, %nctaid.x;\nmad.lo.u32 stride, t2, 4096, 128;\n"
-          "mad.lo.u32 odd, thread, 0x9e3779b2, 0x85ebca6b;\nshr.u32 divisor, odd, 27;\nadd.u32 divisor, "
-          "divisor, 3;\n"
-          "lop3.b32 fb, odd, 0x007fffff, 0x3f800000, 0xea;\nmul.f32 fa, fb, 0fBEF00000;\n"
-          "cvt.f64.f32 db, fb;\nsqrt.rn.f64 db, db;\nmul.f64 da, db, 0dBFE5555555555555;\n"
-          "lop3.b32 pair, odd, 0x83ff83ff, 0x34003400, 0xea;\n",
-          out);
-    write_for_chains(
-        out,
-        "mad.lo.u32 i#, odd, odd, #;\nxor.b32 h#, pair, 0x8#00;\nadd.f32 f#, fa, 1.#1;\ncvt.f64.f32 d#, f#;\n"
-        "st.shared.u32 [own + 0x#000], i#;\n",
-        CHAINS);
+    uint32_t state = 1;
+    fprintf(out, ".const .u32 constants[%d] = {", CONSTANTS);
+    for (unsigned i = 0; i < CONSTANTS; i++)
+        fprintf(out, "%s%#x", i ? ", " : "", next_noise(&state));
+    fputs(
+        "};\n.visible .entry load(.param .u64 p_memory, .param .u64 p_texture, .param .u64 p_results, .param "
+        ".u32 p_mask,\n"
+        "                     .param .u32 p_lanes, .param .u32 p_turns) .maxntid 1024 {\n"
+        ".shared .u32 words[4096];\n"
+        ".reg .pred p;\n.reg .u64 memory, texture, results, address;\n"
+        ".reg .b32 thread, own, odd, divisor, at, stride, mask, turns, lanes, uniform, word, pair, t1, t2, "
+        "t3, multiplier, ha, i<4>, h<4>;\n"
+        ".reg .f32 fa, fb, f<4>, c<8>;\n.reg .f64 da, db, d<4>;\n"
+        "ld.param.u64 memory, [p_memory];\nld.param.u64 texture, [p_texture];\nld.param.u64 results, "
+        "[p_results];\n"
+        "ld.param.u32 mask, [p_mask];\nld.param.u32 turns, [p_turns];\nld.param.u32 lanes, [p_lanes];\n"
+        "mov.u32 t2, %laneid;\nmov.u32 uniform, 0;\nsetp.ge.u32 p, t2, lanes;\n@p ret;\n"
+        "mov.u32 t1, %tid.x;\nmov.u32 own, words;\nmad.lo.u32 own, t1, 4, own;\n"
+        "mov.u32 t2, %ctaid.x;\nmad.lo.u32 thread, t2, 1024, t1;\nshl.b32 at, thread, 2;\n"
+        "mov.u32 t2, %nctaid.x;\nmad.lo.u32 stride, t2, 4096, 128;\n"
+        "mad.lo.u32 odd, thread, 0x9e3779b2, 0x85ebca6b;\nshr.u32 divisor, odd, 27;\nadd.u32 divisor, "
+        "divisor, 3;\n"
+        "lop3.b32 fb, odd, 0x007fffff, 0x3f800000, 0xea;\nlop3.b32 fa, odd, 0x0007ffff, 0xbff00000, 0xea;\n"
+        "mad.lo.u32 multiplier, odd, 8, 5;\nmin.u32 ha, lanes, 1;\nmul.lo.u32 ha, ha, " HALF_ADDENDS ";\n"
+        "cvt.f64.f32 db, fb;\nsqrt.rn.f64 db, db;\ncvt.f64.f32 da, fa;\nmul.f64 da, da, 0d3FF0005555555555;\n"
+        "lop3.b32 pair, odd, 0x83ff83ff, 0x34003400, 0xea;\n",
+        out);
+    write_for_chains(out,
+                     "mad.lo.u32 i#, odd, odd, #;\nxor.b32 h#, pair, 0x#008#00;\nfma.rn.f32 f#, fb, 0.4, "
+                     "0.#1;\ncvt.f64.f32 d#, f#;\n"
+                     "st.shared.u32 [own + 0x#000], i#;\n",
+                     CHAINS);
     for (unsigned i = 0; i < 2 * CHAINS; i++)
         fprintf(out, "mov.f32 c%u, f%u;\n", i, i % CHAINS);
     fputs("TURN:\n.pragma \"nounroll\";\n", out);
@@ -143,10 +160,8 @@ static uint64_t footprint_bytes(footprint reach, const gpu_scale *gpu) {
 /* Zeros would cost a card less to move. */
 static bool fill_with_noise(const loaded_power *self, wf_error *error) {
     uint32_t words[1 << 15], state = 1;
-    for (size_t i = 0; i < WF_COUNT(words); i++) {
-        state = state * 1664525 + 1013904223;
-        words[i] = state ^ state >> 16;
-    }
+    for (size_t i = 0; i < WF_COUNT(words); i++)
+        words[i] = next_noise(&state);
     return target_repeat(self->where, self->memory, self->bytes, words, sizeof words, error);
 }
 
