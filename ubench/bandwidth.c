@@ -285,6 +285,7 @@ const benchmark bandwidth_benchmark = {
     .help = "Read bandwidth of L1, L2 and DRAM against footprint",
     .result = "gb_per_s",
     FIELDS_AND_SWEEPS(fields, sweeps),
+    .length = &fields[BANDWIDTH_READ],
     .variant = variant,
     .run = run,
 };

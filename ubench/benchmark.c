@@ -37,6 +37,15 @@ bool benchmark_run(const benchmark *self, target *where, const bench_point *poin
            wf_fail_at(error, "%s at %s %.0f: ", self->name, self->fields[0].name, point->values[0]);
 }
 
+bool benchmark_lengthen(const benchmark *self, bench_point *point, double timed_seconds) {
+    const double least_seconds = 1e-3, margin = 1.25;
+    if (!self->length || timed_seconds >= least_seconds)
+        return false;
+    double *length = &point->values[self->length - self->fields], before = *length;
+    *length = fmin(ceil(before * margin * least_seconds / timed_seconds), self->length->max);
+    return *length > before;
+}
+
 bool benchmark_simulate(const benchmark *self, const bench_point *point, const wf_params *params,
                         program_cache *programs, double *result, wf_error *error) {
     target *where = simulated_target(params, programs, error);

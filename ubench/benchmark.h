@@ -51,6 +51,7 @@ typedef struct {
     curve_kind kind;
     const field *fields;
     size_t field_count;
+    const field *length; /* of a benchmark that is timed by events, the one that sets its time; or NULL */
     const sweep *sweeps; /* the first is the default */
     size_t sweep_count;
     /* These two may be NULL. The first checks what spans fields. The second tells a point's curve from the
@@ -78,6 +79,10 @@ wf_short_text benchmark_variant(const benchmark *self, const bench_point *point)
 
 bool benchmark_run(const benchmark *self, target *where, const bench_point *point, double *result,
                    wf_error *error);
+
+/* Events also time the host's submission of a launch, which takes microseconds. If a point was timed for
+ * under a millisecond, this makes it longer and is true. */
+bool benchmark_lengthen(const benchmark *self, bench_point *point, double timed_seconds);
 
 /* clock.c: the core clock under a light load. Fails if other programs took turns on the card. */
 bool observe_clock(target *where, double *clock_mhz, wf_error *error);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The benchmarks' PTX is for Volta and later. */
 enum { LEAST_CAPABILITY_MAJOR = 7 };
@@ -57,8 +58,14 @@ static bool read_facts(card *self, wf_error *error) {
     for (size_t i = 0; i < WF_COUNT(wanted); i++)
         if (!CARD_CALL(self, error, cuDeviceGetAttribute, wanted[i].value, wanted[i].attribute, self->device))
             return false;
-    return CARD_CALL(self, error, cuDeviceGetName, facts->name, sizeof facts->name, self->device) &&
-           CARD_CALL(self, error, cuDriverGetVersion, &facts->driver_version) &&
+    if (!CARD_CALL(self, error, cuDeviceGetName, facts->name, sizeof facts->name, self->device))
+        return false;
+    facts->is_mig_slice = strstr(facts->name, " MIG "); /* as in "NVIDIA A100-SXM4-40GB MIG 1g.5gb" */
+    /* An older driver refuses the question. */
+    int uses_mps = 0;
+    self->driver.cuDeviceGetAttribute(&uses_mps, CU_DEVICE_ATTRIBUTE_MPS_ENABLED, self->device);
+    facts->uses_mps = uses_mps;
+    return CARD_CALL(self, error, cuDriverGetVersion, &facts->driver_version) &&
            CARD_CALL(self, error, cuMemGetInfo_v2, &facts->free_bytes, &facts->memory_bytes);
 }
 

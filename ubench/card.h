@@ -12,6 +12,7 @@ typedef struct {
     int capability_major, capability_minor, sm_count, core_clock_khz, memory_clock_khz, memory_bus_bits,
         l2_bytes, sm_threads;
     size_t memory_bytes, free_bytes;
+    bool is_mig_slice, uses_mps;
 } card_facts;
 
 gpu_scale scale_of_card(const card_facts *facts);
@@ -28,6 +29,7 @@ typedef struct {
     CUdevice device;
     CUcontext context;
     CUevent started, ended;
+    double timed_seconds; /* between those, the last time */
 
     /* The last PTX that was assembled, since repeats load it again. */
     char *ptx;

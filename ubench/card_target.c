@@ -134,13 +134,13 @@ static bool start(target *interface, const target_launch *launch, wf_error *erro
 }
 
 static bool finish(target *interface, double *seconds, wf_error *error) {
-    const card *owner = card_of(interface);
+    card *owner = card_of(interface);
     float milliseconds = 0;
     ((on_card *)interface)->is_running = false;
     bool ok = CARD_CALL(owner, error, cuEventRecord, owner->ended, NULL) &&
               card_check(owner, owner->driver.cuCtxSynchronize(), "the kernel", error) &&
               CARD_CALL(owner, error, cuEventElapsedTime, &milliseconds, owner->started, owner->ended);
-    *seconds = milliseconds / 1e3;
+    *seconds = owner->timed_seconds = milliseconds / 1e3;
     return ok;
 }
 

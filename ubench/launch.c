@@ -48,5 +48,6 @@ const benchmark launch_benchmark = {
     .help = "Time of a launch against its size, among others back to back",
     .result = "microseconds_per_launch",
     FIELDS_AND_SWEEPS(fields, sweeps),
+    .length = &fields[LAUNCH_COUNT],
     .run = run,
 };

@@ -59,6 +59,7 @@ const benchmark stream_benchmark = {
     .help = "Bandwidth of DRAM against occupancy",
     .result = "gb_per_s",
     FIELDS_AND_SWEEPS(fields, sweeps),
+    .length = &fields[STREAM_ELEMENTS],
     .variant = variant,
     .run = run,
 };

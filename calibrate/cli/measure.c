@@ -90,6 +90,19 @@ static bool is_wanted(const benchmark *candidate, const word_list *names) {
     return names->count == 0;
 }
 
+static void warn_if_shared(const card_facts *facts) {
+    if (facts->is_mig_slice)
+        fprintf(stderr,
+                "warpfit: %s is a MIG slice. The tables will describe its share of the SMs, L2 and DRAM, not "
+                "the whole card; watts are those of the whole card.\n",
+                facts->name);
+    if (facts->uses_mps)
+        fprintf(stderr,
+                "warpfit: %s is shared through MPS. Other programs can slow the benchmarks unnoticed, and "
+                "some SMs may be withheld; stop MPS to measure the card alone.\n",
+                facts->name);
+}
+
 static bool run(const arguments *given, wf_error *error) {
     if (!given->output)
         return fail_usage(&measure_command, "give -o", error);
@@ -108,6 +121,8 @@ static bool run(const arguments *given, wf_error *error) {
     card measured;
     bool ok =
         card_open(&measured, given->device, error) && claim_folder(given->output, &measured.facts, error);
+    if (ok)
+        warn_if_shared(&measured.facts);
     for (const benchmark *const *next = all_benchmarks; ok && *next; next++)
         ok = !is_wanted(*next, &given->words) || measure_table(&measured, *next, given->output, error);
     ok = ok && (!wants_power || measure_power(&measured, stretch_seconds, given->output, error));

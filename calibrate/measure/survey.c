@@ -28,12 +28,19 @@ static bool with_target(const survey *self, const bench_point *point, double *re
     return ok;
 }
 
+/* The repeats start over whenever one turns out too short. On the simulator, submitting a launch takes no
+ * time. */
 static bool measure_row(survey *self, table_row *row) {
     double results[REPEATS] = {0};
     size_t count = self->rows->repeats;
-    for (size_t i = 0; i < count; i++)
-        if (!with_target(self, &row->point, &results[i]))
+    for (size_t done = 0; done < count;) {
+        if (!with_target(self, &row->point, &results[done]))
             return false;
+        bool was_short =
+            is_measured_source(self->rows->source) &&
+            benchmark_lengthen(self->rows->benchmark, &row->point, self->measured->timed_seconds);
+        done = was_short ? 0 : done + 1;
+    }
     row->result = gsl_stats_mean(results, 1, count);
     row->stddev = count > 1 ? gsl_stats_sd(results, 1, count) : NAN;
     gsl_stats_minmax(&row->least, &row->most, results, 1, count);
@@ -90,11 +97,16 @@ static void drop_skipped_rows(table *rows) {
     rows->rows.count = kept;
 }
 
+const char *sharing_note(const card_facts *facts) {
+    return facts->uses_mps ? " (shared through MPS)" : "";
+}
+
 bool survey_card(table *rows, const benchmark *chosen, card *measured, FILE *progress_out, wf_error *error) {
     const card_facts *facts = &measured->facts;
     *rows = (table){.benchmark = chosen, .has_results = true, .repeats = is_count(chosen) ? 1 : REPEATS};
-    snprintf(rows->source, sizeof rows->source, "warpfit measure on %s with a driver for CUDA %d.%d",
-             facts->name, facts->driver_version / 1000, facts->driver_version % 1000 / 10);
+    snprintf(rows->source, sizeof rows->source, "warpfit measure on %s%s with a driver for CUDA %d.%d",
+             facts->name, sharing_note(facts), facts->driver_version / 1000,
+             facts->driver_version % 1000 / 10);
     survey self = {.measured = measured, .rows = rows, .progress_out = progress_out, .error = error};
     /* The first look at the clock only finds a busy card early. */
     bool ok = with_target(&self, NULL, &rows->clock_mhz);

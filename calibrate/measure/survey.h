@@ -11,4 +11,7 @@ bool survey_card(table *rows, const benchmark *chosen, card *measured, FILE *pro
 /* An output_writer of card_facts, as device.csv. */
 bool write_card_facts(FILE *out, const void *facts, wf_error *error);
 
+/* What follows the card's name in a table's source. The name of a MIG slice says so itself. */
+const char *sharing_note(const card_facts *facts);
+
 #endif

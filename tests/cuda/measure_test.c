@@ -3,6 +3,7 @@
 #include "program.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define HIDDEN                                                                                               \
     "warpfit run --config t4 --set gpu.sm_count=2 --set l1d.size_bytes=48KiB --set l1d.latency=41 "          \
@@ -54,4 +55,41 @@ TEST(a_kill_or_a_failed_write_leaves_earlier_tables_whole_and_no_part_of_another
     CHECK_CONTAINS(shell(HIDDEN "-- sh -c 'ulimit -f 1; warpfit measure -o cut shmem 2>&1' | cat").out,
                    "File too large");
     MUST_RUN("diff -r cut before");
+}
+
+TEST(a_table_has_the_clock_that_was_observed) {
+    MUST_RUN(HIDDEN "--set gpu.core_clock_mhz=321 -- warpfit measure -o clocked rows shmem");
+    CHECK_CONTAINS(file_text("clocked/rows.csv"), "# core_clock_mhz: 321\n");
+    CHECK_CONTAINS(file_text("clocked/shmem.csv"), "# core_clock_mhz: 321\n");
+}
+
+/* Measures through mock_driver.c. That must take its other functions from a library of its own name, so it is
+ * linked to an empty one, whose path then leads to the stand-in. */
+static outcome measure_as(const char *variables, const char *arguments) {
+    if (!file_exists("mock.so"))
+        MUST_RUN("cc -shared -x c /dev/null -o stand_in.so && cc -shared -fPIC -D_GNU_SOURCE "
+                 "'%s/tests/cuda/mock_driver.c' -Wl,-soname,libcuda.so.1,--no-as-needed ./stand_in.so -ldl "
+                 "-o mock.so && ln -sf '%s/cudart/libcuda.so.1' stand_in.so",
+                 SOURCE_DIR, BINARY_DIR);
+    return MUST_RUN("%s " HIDDEN "--set gpu.core_clock_mhz=500 --set launch.kernel_cycles=50 "
+                    "--set l2.size_bytes=128KiB -- sh -c 'LD_PRELOAD=./mock.so warpfit measure %s'",
+                    variables, arguments);
+}
+
+TEST(a_mig_slice_and_mps_are_named) {
+    const char *err = measure_as("MOCK_NAME='A100 MIG 1g.5gb' MOCK_MPS=0", "-o slice rows").err;
+    CHECK(strstr(err, "is a MIG slice") && !strstr(err, "MPS"));
+    CHECK_CONTAINS(file_text("slice/rows.csv"), "on A100 MIG 1g.5gb with");
+    err = measure_as("MOCK_NAME=A100 MOCK_MPS=1", "-o shared rows").err;
+    CHECK(strstr(err, "is shared through MPS") && !strstr(err, "MIG"));
+    CHECK_CONTAINS(file_text("shared/rows.csv"), "on A100 (shared through MPS) with");
+    CHECK(!strstr(measure_as("MOCK_NAME=A100", "-o old_driver rows").err, "MPS"));
+}
+
+TEST(on_a_card_events_time_a_millisecond_or_more) {
+    measure_as("MOCK_NAME=card", "-o long launch");
+    const char *rows = file_text("long/launch.csv");
+    CHECK(csv_number(rows, "32,32", "launches") > 200);
+    CHECK(csv_number(rows, "32,32", "launches") * csv_number(rows, "32,32", "microseconds_per_launch") >=
+          1000);
 }
