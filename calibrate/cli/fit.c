@@ -10,7 +10,7 @@ static bool apply_fixes(wf_config *config, const arguments *given, findings *fou
         snprintf(key, sizeof key, "%.*s", (int)strcspn(fix, "="), fix);
         wf_param param = 0;
         if (!wf_param_find(wf_trim(key), &param, error) ||
-            (strchr(fix, '=') && !wf_config_set(config, fix, "given with --fix", error)))
+            (strchr(fix, '=') && !wf_config_set(config, fix, "stated with --fix", error)))
             return wf_fail_at(error, "--fix: ");
         found->of[param].status = FINDING_FIXED;
     }
@@ -41,10 +41,23 @@ static bool read_frees(fit_request *request, const arguments *given, const findi
     return true;
 }
 
-/* Every reported figure comes from the config as it was written. */
-static bool write_and_reload(study *self, wf_error *error) {
+/* Every reported figure comes from the values as gpu.ini holds them. */
+static bool reload(wf_config *config, wf_error *error) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        return wf_fail_memory(error);
+    wf_config_write_ini(config, out);
+    bool ok = (fclose(out) == 0 || wf_fail_memory(error)) && wf_config_parse(config, text, "gpu.ini", error);
+    free(text);
+    return ok;
+}
+
+/* A value's origin depends on whether its curve is matched, so the configs are written last. */
+static bool judge_and_write(study *self, findings *found, wf_error *error) {
+    judge_fit(&self->tuned, &self->base, &self->data, found);
     return outputs_write(&self->files, "gpu.ini", write_ini, &self->tuned, error) &&
-           wf_config_load(&self->tuned, outputs_scratch_path(&self->files, "gpu.ini").text, error) &&
            outputs_write(&self->files, "gpgpusim.config", write_export, &self->tuned, error);
 }
 
@@ -52,7 +65,9 @@ static bool fit(study *self, fit_request *request, const arguments *given, wf_er
     findings found = {0};
     if (!load_base(&self->base, given->base, &self->data.device, false, error) ||
         !apply_fixes(&self->base, given, &found, error) || !apply_sets(&self->base, given, error) ||
-        !read_frees(request, given, &found, error))
+        !read_frees(request, given, &found, error) ||
+        !measurements_check_peaks(&self->data, &self->base, error) ||
+        !measurements_check_clock(&self->data, &self->base, true, error))
         return false;
     measurements_use_cycles(&self->data, self->base.params.gpu_core_clock_mhz);
     if (!split_samples(request, given->seed))
@@ -61,8 +76,8 @@ static bool fit(study *self, fit_request *request, const arguments *given, wf_er
     self->tuned = self->base;
     return study_simulate(self, false, error) &&
            fit_config(&self->tuned, request, self->runner, &self->shown, &found, error) &&
-           write_and_reload(self, error) && study_simulate(self, true, error) &&
-           study_report(self, given, &found, error);
+           reload(&self->tuned, error) && study_simulate(self, true, error) &&
+           judge_and_write(self, &found, error) && study_report(self, given, &found, error);
 }
 
 static bool run(const arguments *given, wf_error *error) {

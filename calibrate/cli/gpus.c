@@ -1,8 +1,7 @@
 /* From a command's options to the config that it works on. */
 #include "calibrate/cli/cli.h"
+#include "calibrate/fit/base.h"
 #include "warpfit/power.h"
-
-#include <strings.h>
 
 bool load_gpu(wf_config *config, const char *name, wf_error *error) {
     if (!wf_config_load(config, name, error))
@@ -20,16 +19,9 @@ bool load_gpu(wf_config *config, const char *name, wf_error *error) {
 
 bool apply_sets(wf_config *config, const arguments *given, wf_error *error) {
     for (size_t i = 0; i < given->sets.count; i++)
-        if (!wf_config_set(config, given->sets.items[i], "given with --set", error))
+        if (!wf_config_set(config, given->sets.items[i], "stated with --set", error))
             return wf_fail_at(error, "--set: ");
     return wf_params_check(&config->params, error);
-}
-
-static bool is_builtin(const char *name) {
-    for (size_t i = 0; wf_builtin_name(i); i++)
-        if (strcasecmp(wf_builtin_name(i), name) == 0)
-            return true;
-    return false;
 }
 
 bool load_base(wf_config *base, const char *name, const device_facts *device, bool file_is_of_card,
@@ -38,18 +30,12 @@ bool load_base(wf_config *base, const char *name, const device_facts *device, bo
         name = wf_builtin_for(device->values.gpu_compute_capability);
     } else if (!name) {
         name = "v100";
-        fputs("warpfit: no --base, and no compute_capability in a device.csv; starting from v100\n", stderr);
+        fputs("warpfit: no --base, and no compute_capability in a device.csv\n", stderr);
     }
     if (!load_gpu(base, name, error))
         return false;
-    if (is_builtin(name))
-        wf_config_copy_power(base, NULL); /* they are another card's */
-    if (!*device->name && (is_builtin(name) || !file_is_of_card)) {
-        char own_name[160];
-        snprintf(own_name, sizeof own_name, "GPU fitted from %s", base->name);
-        wf_config_set_name(base, own_name);
-    }
-    device_facts_apply(device, base);
+    base_adopt(base, name, device, file_is_of_card);
+    fprintf(stderr, "warpfit: the base is %s; what the tables do not set is taken from it\n", base->base);
     return true;
 }
 

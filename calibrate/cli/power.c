@@ -13,24 +13,27 @@ typedef enum { FIT, ESTIMATE, VALIDATE } action;
 
 typedef struct {
     action wanted;
-    word_list tables, inputs; /* the first owns its paths */
+    word_list tables, device_paths, inputs; /* the first two own their paths */
     device_facts device;
-    char *device_path;
     wf_config config;
     power_table table;
-    term_finding found[WF_TERM_COUNT];
+    finding found[WF_TERM_COUNT];
 } power_study;
 
+/* Folders may be of other clocks, so the first one's facts are taken, and the others only compared. */
 static bool read_device(power_study *self, const char *folder, wf_error *error) {
-    if (self->device_path)
-        return true;
-    if (asprintf(&self->device_path, "%s/device.csv", folder) < 0)
+    char *path = NULL;
+    if (asprintf(&path, "%s/device.csv", folder) < 0 || !WF_PUSH(self->device_paths, path))
         return wf_fail_memory(error);
-    if (access(self->device_path, F_OK) != 0)
+    if (access(path, F_OK) != 0)
         return true;
     sheet cells;
-    bool ok = sheet_read(&cells, self->device_path, is_device_column, error) &&
-              device_facts_from_sheet(&self->device, &cells, error);
+    device_facts facts = {0};
+    bool ok = sheet_read(&cells, path, is_device_column, error) &&
+              device_facts_from_sheet(&facts, &cells, error) &&
+              device_facts_check_same_card(&self->device, &facts, error);
+    if (!self->device.path)
+        self->device = facts;
     sheet_release(&cells);
     return ok;
 }
@@ -76,9 +79,15 @@ static bool estimate(power_study *self, wf_error *error) {
     return true;
 }
 
+/* The source of the mean watts is "in TABLE", or "of TABLE" in a file of release 0.1. */
+static bool was_fitted_to(const wf_config *config, const char *table_name) {
+    wf_origin origin = wf_config_origin(config, WF_P_power_mean_watts);
+    const char *space = strchr(origin.source, ' ');
+    return space && strcmp(space + 1, table_name) == 0;
+}
+
 static void print_cautions(const power_study *self) {
     const power_table *data = &self->table;
-    const char *fitted_to = self->config.origin[WF_P_power_mean_watts];
     size_t extrapolated = 0;
     FOR_EACH_POWER_ROW (row, data)
         extrapolated += row->is_extrapolated;
@@ -89,12 +98,11 @@ static void print_cautions(const power_study *self) {
         fprintf(stderr, "warpfit: %zu throttled rows were left out\n", data->throttled_rows);
     if (data->needs_watts && !is_measured_source(data->source))
         fprintf(stderr, "warpfit: the watts of %s were not measured on a card\n", data->path);
-    if (self->wanted == VALIDATE && strncmp(fitted_to, "of ", 3) == 0 &&
-        strcmp(fitted_to + 3, basename(data->path)) == 0)
+    if (self->wanted == VALIDATE && was_fitted_to(&self->config, basename(data->path)))
         fprintf(stderr,
                 "warpfit: the energies were fitted to a table named %s; if it is this one, these are "
                 "training errors\n",
-                fitted_to + 3);
+                basename(data->path));
 }
 
 static bool write_files(const power_study *self, const power_report *report, const char *folder,
@@ -139,7 +147,10 @@ static bool run(const arguments *given, wf_error *error) {
                           wanted == FIT ? "fit takes -o, and its GPU as --base" : "give the GPU as --config",
                           error);
     power_study self = {.wanted = (action)wanted,
-                        .table = {.gpu = &self.config.params, .needs_watts = wanted != ESTIMATE}};
+                        .table = {.gpu = &self.config.params,
+                                  .card = &self.config,
+                                  .needs_own_clock = wanted == FIT,
+                                  .needs_watts = wanted != ESTIMATE}};
     bool ok = (wanted != FIT || spares_timing_fit(given->output, error)) &&
               find_tables(&self, given, error) && load_model(&self, given, error);
     for (size_t i = 0; ok && i < self.tables.count; i++)
@@ -150,7 +161,9 @@ static bool run(const arguments *given, wf_error *error) {
         free(self.tables.items[i]);
     free(self.tables.items);
     free(self.inputs.items);
-    free(self.device_path);
+    for (size_t i = 0; i < self.device_paths.count; i++)
+        free(self.device_paths.items[i]);
+    free(self.device_paths.items);
     return ok;
 }
 

@@ -1,4 +1,5 @@
 #include "calibrate/cli/study.h"
+#include "calibrate/fit/base.h"
 
 static bool check_errors(const measurements *data, double max_error_percent, wf_error *error) {
     FOR_EACH_CURVE (source, data) {
@@ -11,8 +12,27 @@ static bool check_errors(const measurements *data, double max_error_percent, wf_
     return true;
 }
 
+/* Peaks come from the tables' own facts alone, since the config is what is in question. */
+static bool check_peaks(const measurements *data, wf_error *error) {
+    wf_config card;
+    wf_config_init(&card);
+    device_facts_apply(&data->device, &card);
+    return measurements_check_peaks(data, &card, error);
+}
+
+/* The config's clock will do only if the config is of the tables' card. */
+static bool check_clock(const study *self, const arguments *given, wf_error *error) {
+    wf_config card = self->tuned;
+    base_adopt(&card, given->config, &self->data.device, true);
+    for (size_t i = 0; i < given->sets.count; i++)
+        if (!wf_config_set(&card, given->sets.items[i], "stated with --set", error))
+            return wf_fail_at(error, "--set: ");
+    return measurements_check_clock(&self->data, &card, false, error);
+}
+
 static bool validate(study *self, const arguments *given, wf_error *error) {
-    if (!load_gpu(&self->tuned, given->config, error) || !apply_sets(&self->tuned, given, error))
+    if (!load_gpu(&self->tuned, given->config, error) || !check_peaks(&self->data, error) ||
+        !check_clock(self, given, error) || !apply_sets(&self->tuned, given, error))
         return false;
     /* The baseline is what a fit would have started from. */
     const device_facts *device = &self->data.device;

@@ -1,24 +1,8 @@
 #include "calibrate/fit/ladder.h"
 #include "calibrate/fit/stage.h"
 
-#include <string.h>
-
 /* The sum of the stages that ladder.c announces. */
 enum { LADDER_POINTS = 2120 };
-
-const char *finding_name(finding_status status) {
-    static const char *const names[] = {
-        [FINDING_NONE] = "from the base",
-        [FINDING_FITTED] = "fitted",
-        [FINDING_FIXED] = "fixed",
-        [FINDING_NOT_DETERMINED] = "not determined",
-        [FINDING_ONE_SIDED] = "bounded on one side",
-        [FINDING_AT_BOUND] = "at a bound",
-        [FINDING_INSEPARABLE] = "inseparable",
-        [FINDING_ROUGH] = "not determined closely",
-    };
-    return names[status];
-}
 
 static bool has_ladder(const measurements *data, const ladder *shape) {
     return has_curve(data, shape->benchmark, "");
@@ -63,28 +47,6 @@ static void run_stages(fitter *self, const fit_request *request) {
     fit_stage(self, &of_kernels, data);
 }
 
-static void note_origin(wf_config *config, const wf_params *base, wf_param param, const finding *result) {
-    const char *before = config->origin[param], *curve_name = result->curve ? result->curve : "the curves";
-    bool has_changed = wf_param_get(&config->params, param) != wf_param_get(base, param);
-    if (result->status == FINDING_FITTED)
-        wf_config_set_origin(config, param, "fitted to %s; %.9g to %.9g fit about as well", curve_name,
-                             result->low, result->high);
-    else if (result->status == FINDING_NOT_DETERMINED && strncmp(before, "not determined", 14) != 0)
-        wf_config_set_origin(config, param, "not determined; base value kept (%s)", before);
-    else if (result->status == FINDING_INSEPARABLE)
-        wf_config_set_origin(config, param, "fitted to %s, but inseparable from %s", curve_name,
-                             wf_param_table[result->other].key);
-    else if (result->status == FINDING_ROUGH)
-        wf_config_set_origin(config, param,
-                             "fitted to %s, but not determined closely: %.9g to %.9g fit about as well",
-                             curve_name, result->low, result->high);
-    else if (result->status == FINDING_ONE_SIDED || result->status == FINDING_AT_BOUND)
-        wf_config_set_origin(config, param, "fitted to %s, but only %s", curve_name,
-                             finding_name(result->status));
-    else if (has_changed)
-        wf_config_set_origin(config, param, "changed to agree with the fitted values");
-}
-
 bool fit_config(wf_config *config, const fit_request *request, simulation *runner, progress *shown,
                 findings *found, wf_error *error) {
     const wf_params base = config->params;
@@ -99,7 +61,5 @@ bool fit_config(wf_config *config, const fit_request *request, simulation *runne
     if (self.failed || !wf_params_check(&self.params, error))
         return false;
     config->params = self.params;
-    for (wf_param param = 0; param < WF_PARAM_COUNT; param++)
-        note_origin(config, &base, param, &found->of[param]);
     return true;
 }

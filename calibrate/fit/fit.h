@@ -2,32 +2,13 @@
 #ifndef CALIBRATE_FIT_FIT_H
 #define CALIBRATE_FIT_FIT_H
 
+#include "calibrate/fit/finding.h"
 #include "calibrate/simulation.h"
 #include "calibrate/tables/measurements.h"
-
-typedef enum {
-    FINDING_NONE, /* no curve of the input is about it */
-    FINDING_FITTED,
-    FINDING_FIXED,
-    FINDING_NOT_DETERMINED, /* and so has its base value */
-    FINDING_ONE_SIDED,      /* the data rule the base value out, but bound it on one side only */
-    FINDING_AT_BOUND,
-    FINDING_INSEPARABLE,
-    FINDING_ROUGH, /* the data rule the base value out, but allow a wide range */
-} finding_status;
-
-typedef struct {
-    finding_status status;
-    double low, high; /* values that fit about as well; infinite where there is no bound */
-    const char *curve;
-    wf_param other; /* that it is inseparable from */
-} finding;
 
 typedef struct {
     finding of[WF_PARAM_COUNT];
 } findings;
-
-const char *finding_name(finding_status status);
 
 enum { STAGE_PARAM_LIMIT = 8 };
 
@@ -44,9 +25,22 @@ bool split_samples(const fit_request *request, unsigned long seed);
 /* The points that fit_config expects to simulate. */
 double fit_planned_points(const fit_request *request);
 
-/* Changes `config` from the base to the fit. `found` comes with the fixed parameters marked. */
+/* Changes the values of `config` from the base's to the fit's. `found` comes with the fixed parameters
+ * marked. */
 bool fit_config(wf_config *config, const fit_request *request, simulation *runner, progress *shown,
                 findings *found, wf_error *error);
+
+/* verdict.c. Both need the tuned config's result in every sample. */
+
+/* How far a curve is from its simulation, and how far it may be to count as matched. */
+typedef struct {
+    double error_percent, allowed_percent;
+    bool is_matched;
+} curve_match;
+curve_match match_of(const curve *source);
+
+/* Withdraws the findings that the curves do not bear out, and gives each value of `tuned` its origin. */
+void judge_fit(wf_config *tuned, const wf_config *base, const measurements *data, findings *found);
 
 /* A capacity or limit that a curve shows. */
 typedef struct {

@@ -84,6 +84,8 @@ void scan_range(fitter *self, axis along, const evidence *points, finding *resul
 /* Records a range. A parameter that it leaves open on a side goes back to its base value, if that is inside.
  */
 void conclude(fitter *self, wf_param param, finding result, const char *curve_name);
+/* The same, but the value stays. */
+void record_range(fitter *self, wf_param param, finding result, const char *curve_name);
 void mark_inseparable(fitter *self, const wf_param *params, size_t count, const evidence *points);
 
 /* limits.c: the limits on resident blocks, from the shmem tables. */

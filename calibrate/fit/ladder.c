@@ -128,12 +128,8 @@ static void conclude_level(fitter *self, const climb *seen, size_t index, findin
         evidence step = evidence_on_step(self, seen, own);
         conclude_by_scan(self, seen, size_axis(&self->params, own), &step, size);
         /* The size was fitted for these ways, so they stay. */
-        ways.status = isinf(ways.high) && value_of(self, own->ways) != wf_param_get(self->base, own->ways)
-                          ? FINDING_ONE_SIDED
-                      : isinf(ways.high) ? FINDING_NOT_DETERMINED
-                                         : FINDING_FITTED;
-        ways.curve = seen->stepped_in[index]->name;
-        self->found->of[own->ways] = is_free(self, own->ways) ? ways : self->found->of[own->ways];
+        ways.grain = 1;
+        record_range(self, own->ways, ways, seen->stepped_in[index]->name);
     } else if (value_of(self, own->size) == 0) {
         if (was_moved)
             conclude(self, own->size, (finding){0}, curve_of(seen->data, plateaus));
@@ -160,7 +156,7 @@ static void mark_unfinished_ramps(fitter *self, const climb *seen) {
     for (size_t k = 0; k < STEP_LIMIT; k++) {
         const level *own = &seen->shape->levels[k];
         const curve *source = seen->stepped_in[k];
-        if (!source || !is_free(self, own->ways) || found[own->cost].status != FINDING_FITTED ||
+        if (!source || !is_free(self, own->ways) || !is_bounded(&found[own->cost]) ||
             sample_x(&source->samples.items[source->samples.count - 1]) >=
                 stair_end_bytes(stair_of(self, own)))
             continue;
@@ -200,8 +196,12 @@ void fit_ladder(fitter *self, const ladder *shape, const measurements *data) {
     mark_unfinished_ramps(self, &seen);
     for (size_t k = 0; k < STEP_LIMIT; k++) {
         const level *own = &shape->levels[k];
-        if (seen.may_lack_prefetch[k] && self->found->of[own->cost].status == FINDING_FITTED)
-            self->found->of[own->cost] = (finding){FINDING_INSEPARABLE, self->found->of[own->cost].low,
-                                                   INFINITY, seen.stepped_in[k]->name, own->prefetch};
+        finding *cost = &self->found->of[own->cost];
+        if (seen.may_lack_prefetch[k] && is_bounded(cost))
+            *cost = (finding){.status = FINDING_INSEPARABLE,
+                              .low = cost->low,
+                              .high = INFINITY,
+                              .curve = seen.stepped_in[k]->name,
+                              .other = own->prefetch};
     }
 }

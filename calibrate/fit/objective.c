@@ -26,23 +26,29 @@ void assign(const fitter *self, wf_params *params, wf_param param, double value)
 void find_residuals(fitter *self, const wf_params *candidates, size_t candidate_count, const evidence *points,
                     double *residuals) {
     job *jobs = calloc(candidate_count * points->count + 1, sizeof *jobs);
+    wf_params *spares = malloc((candidate_count * points->count + 1) * sizeof *spares);
     size_t count = 0;
     wf_error illegal;
-    if (!jobs)
+    if (!jobs || !spares)
         self->failed = !wf_fail_memory(self->error);
-    for (size_t c = 0; jobs && c < candidate_count; c++)
-        if (wf_params_check(&candidates[c], &illegal))
-            for (size_t i = 0; i < points->count; i++)
-                jobs[count++] =
-                    (job){points->samples[i]->benchmark, &points->samples[i]->point, &candidates[c], 0};
+    for (size_t c = 0; jobs && spares && c < candidate_count; c++) {
+        if (!wf_params_check(&candidates[c], &illegal))
+            continue;
+        for (size_t i = 0; i < points->count; i++, count++) {
+            const sample *own = points->samples[i];
+            jobs[count] =
+                (job){own->benchmark, &own->point, params_for_sample(own, &candidates[c], &spares[count]), 0};
+        }
+    }
     self->failed = self->failed || !simulation_search(self->runner, jobs, count, self->error);
 
     for (size_t c = 0, done = 0; c < candidate_count; c++) {
-        bool was_run = !self->failed && done < count && jobs[done].params == &candidates[c];
+        bool was_run = !self->failed && done < count && wf_params_check(&candidates[c], &illegal);
         for (size_t i = 0; i < points->count; i++)
             residuals[c * EVIDENCE_LIMIT + i] =
                 was_run ? log(jobs[done++].result / points->samples[i]->measured) : INFINITY;
     }
+    free(spares);
     free(jobs);
 }
 

@@ -60,28 +60,17 @@ static double find_edge(fitter *self, axis along, const evidence *points, double
 
 void scan_range(fitter *self, axis along, const evidence *points, finding *result) {
     double best = loss_of(self, &self->params, points), allowed = best + loss_tolerance(best, points);
+    result->grain = along.grain;
     result->low = fmin(result->low, find_edge(self, along, points, allowed, -1));
     result->high = fmax(result->high, find_edge(self, along, points, allowed, 1));
 }
 
-void conclude(fitter *self, wf_param param, finding result, const char *curve_name) {
+void record_range(fitter *self, wf_param param, finding result, const char *curve_name) {
     if (!is_free(self, param))
         return;
-    const wf_param_info *info = &wf_param_table[param];
-    double base = wf_param_get(self->base, param), value = value_of(self, param);
-    wf_params reverted = self->params;
-    wf_param_put(&reverted, param, base);
-    wf_error illegal;
-    bool is_open = isinf(result.low) || isinf(result.high);
-    if (is_open && base >= result.low && base <= result.high && wf_params_check(&reverted, &illegal)) {
-        self->params = reverted;
-        result.status = FINDING_NOT_DETERMINED;
-    } else if (is_open) {
-        result.status = value == info->min || value == info->max ? FINDING_AT_BOUND : FINDING_ONE_SIDED;
-    } else {
-        result.status = FINDING_FITTED;
-    }
-    if (info->type == WF_TYPE_REAL) {
+    double value = value_of(self, param);
+    result.status = status_of_range(&result, param, value, value == wf_param_get(self->base, param));
+    if (wf_param_table[param].type == WF_TYPE_REAL) {
         result.low = floor(result.low * 1000) / 1000;
         result.high = ceil(result.high * 1000) / 1000;
     }
@@ -89,12 +78,23 @@ void conclude(fitter *self, wf_param param, finding result, const char *curve_na
     self->found->of[param] = result;
 }
 
+void conclude(fitter *self, wf_param param, finding result, const char *curve_name) {
+    double base = wf_param_get(self->base, param);
+    wf_params reverted = self->params;
+    wf_param_put(&reverted, param, base);
+    wf_error illegal;
+    if (is_free(self, param) && is_open(&result) && base >= result.low && base <= result.high &&
+        wf_params_check(&reverted, &illegal))
+        self->params = reverted;
+    record_range(self, param, result, curve_name);
+}
+
 void mark_inseparable(fitter *self, const wf_param *params, size_t count, const evidence *points) {
     double effects[STAGE_PARAM_LIMIT][EVIDENCE_LIMIT];
     finding *found = self->found->of;
     int length = (int)points->count;
     for (size_t k = 0; count > 1 && k < count && k < STAGE_PARAM_LIMIT; k++) {
-        if (found[params[k]].status != FINDING_FITTED) {
+        if (!is_bounded(&found[params[k]])) {
             for (int i = 0; i < length; i++)
                 effects[k][i] = 0;
             continue;

@@ -4,9 +4,6 @@
 
 enum { CANDIDATE_LIMIT = 64, PLANNED_TRIALS = 30, ROUNDS = 2, SCAN_STEPS = 14 };
 
-/* A range wider than this, as a ratio, does not pin a value down. */
-static const double CLOSE_RANGE = 1.12;
-
 static const char *variants_of(const stage *self, const measurements *data) {
     return self->takes_any_variant && !has_curve(data, self->benchmark, self->variants) ? NULL
                                                                                         : self->variants;
@@ -179,27 +176,21 @@ static bool is_settled(const fitter *self, wf_param param) {
 /* What an earlier stage has settled stays so, unless these points bound it too. */
 static void conclude_move(fitter *self, const moved *own, finding result, double before,
                           const measurements *data, const evidence *points) {
-    finding *found = &self->found->of[own->param];
     if (result.low > result.high)
         scan_range(self, axis_for(own), points, &result);
-    double value = value_of(self, own->param), grain = axis_for(own).grain;
+    /* Neighbouring candidates of a count are up to half of it apart. */
+    result.grain = is_discrete(own->param) ? result.low / 4 : axis_for(own).grain;
     /* Nothing lies below a cost that is switched off, so the data need not bound it there. */
     if (isinf(result.low) && isfinite(result.high) && wf_param_table[own->param].min <= 1 &&
         !is_discrete(own->param))
         result.low = wf_param_table[own->param].min;
-    bool is_open = isinf(result.low) || isinf(result.high),
-         is_wide = is_discrete(own->param) ? result.high > 1.5 * result.low
-                                           : result.high - 2 * grain > result.low * CLOSE_RANGE,
-         allows_before = before >= result.low && before <= result.high;
-    if (is_settled(self, own->param) && (is_open || is_wide) && allows_before) {
+    bool allows_before = before >= result.low && before <= result.high;
+    if (is_settled(self, own->param) && !is_close(&result) && allows_before) {
         assign(self, &self->params, own->param, before);
         return;
     }
     evidence affected = evidence_for(self, own->param, points);
     conclude(self, own->param, result, curve_of(data, affected.count ? &affected : points));
-    if (found->status == FINDING_FITTED && is_wide)
-        found->status =
-            value == wf_param_get(self->base, own->param) ? FINDING_NOT_DETERMINED : FINDING_ROUGH;
 }
 
 /* Without the parameters that it may not move. */

@@ -103,14 +103,15 @@ static bool read_device(import *self, const char *log) {
 static bool read_beyond_l1(import *self, const char *log) {
     double l2_mib = number_of(log, "l2_config", "L2 Cache Size"),
            dram_cycles = number_of(log, "mem_lat", "Mem latency"),
-           l2_gb_per_s = number_of(log, "l2_bw_32f", "L2 bandwidth") *
-                         number_of(log, "system_config", "GPU Max Clock rate") / 1000;
+           clock_mhz = number_of(log, "system_config", "GPU Max Clock rate"),
+           l2_gb_per_s = number_of(log, "l2_bw_32f", "L2 bandwidth") * clock_mhz / 1000;
     return (!(l2_mib > 0) || isnan(dram_cycles) ||
             import_point(self, "latency.csv", &latency_benchmark, 2 * l2_mib * WF_MIB(1), dram_cycles,
                          "pattern=sequential stride_bytes=32 cache=cg")) &&
            (isnan(l2_gb_per_s) ||
-            import_point(self, "bandwidth-l2.csv", &bandwidth_benchmark, WF_MIB(1), l2_gb_per_s,
-                         "sharing=none threads_per_block=1024 read_bytes=8MiB"));
+            (import_point(self, "bandwidth-l2.csv", &bandwidth_benchmark, WF_MIB(1), l2_gb_per_s,
+                          "sharing=none threads_per_block=1024 read_bytes=8MiB") &&
+             import_clock(self, "bandwidth-l2.csv", clock_mhz)));
 }
 
 static bool read_text(import *self, char *log) {

@@ -18,7 +18,8 @@ static bool add_latency(import *self, const double *row) {
     self->source = "gpu-latency of RRZE-HPC/gpu-benches";
     return import_point(self, "latency.csv", &latency_benchmark, round(row[FOOTPRINT_KIB] * 8) * 128,
                         row[MEAN_CYCLES], "words_per_line=16 loads=%.0f",
-                        first ? first[LATENCY_LOADS] : row[LOADS]);
+                        first ? first[LATENCY_LOADS] : row[LOADS]) &&
+           import_clock(self, "latency.csv", row[CLOCK_MHZ]);
 }
 
 /* The revision that sums doubles on 256 threads starts at 2 KiB. The later one starts at 1 KiB, and has the

@@ -102,9 +102,22 @@ bool import_point(import *self, const char *file_name, const benchmark *owner, d
     return rows && (WF_PUSH(rows->rows, row) || wf_fail_memory(self->error));
 }
 
+bool import_clock(import *self, const char *file_name, double clock_mhz) {
+    const wf_param_info *info = &wf_param_table[WF_P_gpu_core_clock_mhz];
+    if (!(clock_mhz >= info->min && clock_mhz <= info->max))
+        return wf_fail(self->error, WF_BAD_INPUT, "the clock is %g MHz, which is outside %g to %g", clock_mhz,
+                       info->min, info->max);
+    table *rows = table_named(self, file_name, NULL);
+    if (rows)
+        rows->clock_mhz = clock_mhz;
+    return rows;
+}
+
 bool import_property(import *self, const char *name, double value) {
     if (isnan(value))
         return true;
+    if (strcmp(name, "compute_capability") == 0 && !wf_capability_check(value, self->error))
+        return false;
     if (self->device.input && !is_only_input(self, "device.csv", self->device.input))
         return false;
     self->device.input = self->input;

@@ -53,6 +53,9 @@ bool write_imported_device(FILE *out, const void *subject, wf_error *error);
 bool import_point(import *self, const char *file_name, const benchmark *owner, double x, double result,
                   const char *settings_format, ...) __attribute__((format(printf, 6, 7)));
 
+/* Notes the core clock of a table that has a point already. */
+bool import_clock(import *self, const char *file_name, double clock_mhz);
+
 /* A name of device.csv, or a key of gpu.ini. NAN adds nothing. */
 bool import_property(import *self, const char *name, double value);
 

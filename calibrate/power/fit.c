@@ -56,10 +56,15 @@ static void put_terms(const power_design *design, double *scales, wf_params *mod
                      rounded(scales[design->feature_of[term]] * wf_term_table[term].nominal));
 }
 
-static bool fit_fold(fitting *self, size_t fold, wf_params *model) {
+static size_t best_curve(const fitting *self, size_t fold) {
     size_t best = 0;
     for (size_t curve = 1; curve < self->design.curve_count; curve++)
         best = self->losses[fold][curve] < self->losses[fold][best] ? curve : best;
+    return best;
+}
+
+static bool fit_fold(fitting *self, size_t fold, wf_params *model) {
+    size_t best = best_curve(self, fold);
     double *equations = design_equations(&self->design, best), scales[NO_FEATURE + 1], rows = 0;
     if (!equations)
         return false;
@@ -80,50 +85,112 @@ static bool fit_fold(fitting *self, size_t fold, wf_params *model) {
     return true;
 }
 
-static term_finding finding_of(const fitting *self, const wf_params *model, unsigned term) {
+double power_mean_error_percent(const power_table *table) {
+    double sum = 0;
+    FOR_EACH_POWER_ROW (row, table)
+        sum += fabs(row->estimate.watts / row->watts - 1);
+    return 100 * sum / (double)table->rows.count;
+}
+
+static finding finding_of_term(const fitting *self, const wf_params *model, unsigned term) {
     size_t feature = self->design.feature_of[term];
+    finding found = {.status = FINDING_NOT_DETERMINED,
+                     .low = -INFINITY,
+                     .high = INFINITY,
+                     .curve = basename(self->design.table->path),
+                     .other = WF_PARAM_COUNT};
     if (feature == NO_FEATURE)
-        return (term_finding){NOT_DETERMINED, 0, INFINITY, WF_PARAM_COUNT};
+        return found;
     double value = wf_param_get(model, WF_FIRST_TERM + term), nominal = wf_term_table[term].nominal;
-    term_finding found = {"fitted", fmin(self->lows[feature] * nominal, value),
-                          fmax(self->highs[feature] * nominal, value), WF_PARAM_COUNT};
+    /* A range that reaches zero does not show that the term draws anything. */
+    found.low = self->lows[feature] > 0 ? fmin(rounded(self->lows[feature] * nominal), value) : -INFINITY;
+    found.high = fmax(rounded(self->highs[feature] * nominal), value);
     for (unsigned other = WF_TERM_COUNT; other-- > 0;)
         if (other != term && self->design.feature_of[other] == feature)
-            found.inseparable_from = WF_FIRST_TERM + other;
-    if (found.inseparable_from != WF_PARAM_COUNT)
-        found.status = "inseparable";
-    else if (found.high > 3 * found.low)
-        found.status = "not determined closely";
+            found.other = WF_FIRST_TERM + other;
+    found.status = found.other != WF_PARAM_COUNT
+                       ? FINDING_INSEPARABLE
+                       : status_of_range(&found, WF_FIRST_TERM + term, value, false);
     return found;
 }
 
-static void note_origins(wf_config *config, const power_design *design, const term_finding *found) {
-    const char *name = basename(design->table->path);
-    for (wf_param param = WF_FIRST_POWER_PARAM; param < WF_FIRST_TERM; param++) {
-        bool is_of_core = param <= WF_P_power_rise_per_ghz,
-             is_of_curve = param <= WF_P_power_memory_rise_per_ghz;
-        if (is_of_curve && !(is_of_core ? design->has_core_curve : design->has_memory_curve))
-            wf_config_set_origin(config, param, NOT_DETERMINED "; %.60s has too few clocks", name);
-        else if (is_of_curve)
-            wf_config_set_origin(config, param, "fitted to %.60s", name);
-        else if (wf_param_get(&config->params, param) != wf_param_table[param].initial)
-            wf_config_set_origin(config, param, "of %.60s", name);
+/* The range is that of the grid's curves whose loss is within a tenth of the best. One that reaches the end
+ * of the grid is open there. */
+static finding finding_of_voltage(const fitting *self, const wf_params *model, wf_param param) {
+    const double *losses = self->losses[self->folds];
+    double allowed = 1.1 * losses[best_curve(self, self->folds)], least = INFINITY, most = -INFINITY;
+    finding found = {.low = INFINITY, .high = -INFINITY, .curve = basename(self->design.table->path)};
+    for (size_t curve = 0; curve < self->design.curve_count; curve++) {
+        wf_params tried = design_gpu_with(&self->design, curve);
+        double value = wf_param_get(&tried, param);
+        least = fmin(least, value);
+        most = fmax(most, value);
+        found.low = losses[curve] <= allowed ? fmin(found.low, value) : found.low;
+        found.high = losses[curve] <= allowed ? fmax(found.high, value) : found.high;
     }
-    for (wf_param param = WF_FIRST_TERM; param < WF_PARAM_COUNT; param++, found++) {
-        if (strcmp(found->status, NOT_DETERMINED) == 0)
-            wf_config_set_origin(config, param,
-                                 NOT_DETERMINED "; by its nominal ratio to the fitted energies");
-        else if (found->inseparable_from != WF_PARAM_COUNT)
-            wf_config_set_origin(config, param,
-                                 "fitted to %.40s, but inseparable from %s; split by nominal ratios", name,
-                                 wf_param_table[found->inseparable_from].key);
-        else
-            wf_config_set_origin(config, param, "fitted to %.60s; the data allow %.3g to %.3g", name,
-                                 found->low, found->high);
+    found.low = found.low > least ? found.low : -INFINITY;
+    found.high = found.high < most ? found.high : INFINITY;
+    found.status = status_of_range(&found, param, wf_param_get(model, param), false);
+    return found;
+}
+
+static wf_origin unseen_origin(const char *reason, const char *table_name) {
+    wf_origin origin = wf_origin_make(WF_ASSUMED, "%s %s", table_name, reason);
+    origin.remark = WF_REMARK_UNSEEN;
+    return origin;
+}
+
+static wf_origin origin_of_voltage(const fitting *self, const wf_params *model, wf_param param,
+                                   bool is_matched) {
+    const power_design *design = &self->design;
+    const char *name = basename(design->table->path);
+    bool is_of_core = param <= WF_P_power_rise_per_ghz;
+    if (!(is_of_core ? design->has_core_curve : design->has_memory_curve))
+        return unseen_origin("has too few clocks", name);
+    if (is_of_core && design->table->has.volts)
+        return wf_origin_make(WF_STATED, "in %s, as a line through its volts", name);
+    if (param == WF_P_power_memory_knee_mhz)
+        return wf_origin_make(WF_ASSUMED, "any rise starts at the lowest memory clock of %s", name);
+    finding found = finding_of_voltage(self, model, param);
+    if (!is_matched)
+        mark_unmatched(&found);
+    return origin_of_finding(&found);
+}
+
+/* A clock that the table lacks is the base's, and so is the range of it that the fit saw. */
+static wf_origin origin_of_extent(const wf_config *config, const power_table *table, wf_param param) {
+    if ((param == WF_P_power_least_mhz || param == WF_P_power_most_mhz) && table->takes_core_clock)
+        return wf_origin_make(WF_ASSUMED, "as gpu.core_clock_mhz");
+    if ((param == WF_P_power_least_memory_mhz || param == WF_P_power_most_memory_mhz) &&
+        table->takes_memory_clock)
+        return wf_origin_make(WF_ASSUMED, "as dram.clock_mhz");
+    if (wf_param_get(&config->params, param) == wf_param_table[param].initial)
+        return wf_origin_make(WF_ASSUMED, WF_DEFAULT_SOURCE);
+    return wf_origin_make(WF_STATED, "in %s", basename(table->path));
+}
+
+static void judge(const fitting *self, wf_config *config, finding *found) {
+    const power_table *table = self->design.table;
+    bool is_matched = power_mean_error_percent(table) <= MATCH_PERCENT;
+    for (wf_param param = WF_FIRST_POWER_PARAM; param < WF_FIRST_TERM; param++)
+        wf_config_put_origin(config, param,
+                             param <= WF_P_power_memory_rise_per_ghz
+                                 ? origin_of_voltage(self, &config->params, param, is_matched)
+                                 : origin_of_extent(config, table, param));
+    for (unsigned term = 0; term < WF_TERM_COUNT; term++) {
+        found[term] = finding_of_term(self, &config->params, term);
+        if (!is_matched)
+            mark_unmatched(&found[term]);
+        wf_origin origin = found[term].status == FINDING_NOT_DETERMINED
+                               ? unseen_origin("never shows it, so it keeps its nominal ratio to the others",
+                                               found[term].curve)
+                               : origin_of_finding(&found[term]);
+        origin.remark = found[term].other != WF_PARAM_COUNT ? WF_REMARK_INSEPARABLE : origin.remark;
+        wf_config_put_origin(config, WF_FIRST_TERM + term, origin);
     }
 }
 
-bool power_fit(wf_config *config, power_table *table, term_finding found[WF_TERM_COUNT], wf_error *error) {
+bool power_fit(wf_config *config, power_table *table, finding found[WF_TERM_COUNT], wf_error *error) {
     if (table->workloads.count < LEAST_WORKLOADS)
         return wf_fail(error, WF_BAD_INPUT, "%s: a fit needs at least %d workloads, and there are %zu",
                        table->path, LEAST_WORKLOADS, table->workloads.count);
@@ -138,10 +205,7 @@ bool power_fit(wf_config *config, power_table *table, term_finding found[WF_TERM
         ok = fit_fold(&self, fold, &models[fold]) && ok;
     if (!ok)
         return wf_fail_memory(error);
-    wf_config_copy_power(config, NULL);
     config->params = models[self.folds];
-    for (unsigned term = 0; term < WF_TERM_COUNT; term++)
-        found[term] = finding_of(&self, &config->params, term);
-    note_origins(config, &self.design, found);
+    judge(&self, config, found);
     return true;
 }

@@ -13,10 +13,10 @@ power_errors power_errors_of(const power_table *table) {
     size_t count = table->rows.count, stride = sizeof *first / sizeof(double);
     double own_mean = gsl_stats_mean(&first->watts, stride, count);
     power_errors errors = {
+        .mean_percent = power_mean_error_percent(table),
         .correlation = gsl_stats_correlation(&first->watts, stride, &first->estimate.watts, stride, count)};
     FOR_EACH_POWER_ROW (row, table) {
         double off = fabs(error_percent(row->estimate.watts, row->watts));
-        errors.mean_percent += off / (double)count;
         errors.max_percent = fmax(errors.max_percent, off);
         errors.guessing_percent +=
             fabs(error_percent(row->guessed_watts > 0 ? row->guessed_watts : own_mean, row->watts)) /
@@ -25,11 +25,11 @@ power_errors power_errors_of(const power_table *table) {
     return errors;
 }
 
-static void print_terms(const power_report *self, const char *status, FILE *out) {
+static void print_terms(const power_report *self, finding_status status, FILE *out) {
     size_t count = 0;
     for (unsigned term = 0; term < WF_TERM_COUNT; term++)
-        if (strcmp(self->found[term].status, status) == 0 && wf_term_table[term].component != WF_STATIC) {
-            fprintf(out, "%s%s %s", count ? "" : status, count ? "," : ":",
+        if (self->found[term].status == status && wf_term_table[term].component != WF_STATIC) {
+            fprintf(out, "%s%s %s", count ? "" : finding_name(status), count ? "," : ":",
                     wf_component_table[wf_term_table[term].component].name);
             count++;
         }
@@ -46,8 +46,13 @@ void print_power_summary(const power_report *self, FILE *out) {
             errors.mean_percent, errors.max_percent, errors.correlation, errors.guessing_percent);
     if (!self->found)
         return;
-    print_terms(self, NOT_DETERMINED, out);
-    print_terms(self, "inseparable", out);
+    if (errors.mean_percent > MATCH_PERCENT)
+        fprintf(out,
+                "%s is not matched: it is off by %.1f%%, and %g%% is the limit; no value counts as fitted to "
+                "it\n",
+                basename(table->path), errors.mean_percent, MATCH_PERCENT);
+    for (finding_status status = FINDING_NOT_DETERMINED; status < FINDING_UNMATCHED; status++)
+        print_terms(self, status, out);
     const wf_params *model = &self->config->params;
     if (model->power_rise_per_ghz > 0)
         fprintf(out, "voltage: flat up to %.0f MHz, and %.0f%% higher at %.0f MHz\n", model->power_knee_mhz,
@@ -113,14 +118,17 @@ bool write_power_errors(FILE *out, const void *report, wf_error *error) {
 bool write_energies(FILE *out, const void *report, wf_error *error) {
     (void)error;
     const power_report *self = report;
-    fputs("key,value,low,high,unit,status,inseparable_from\n", out);
+    fputs("key,value,low,high,unit,status,inseparable_from,comment,origin\n", out);
     for (wf_param param = WF_FIRST_TERM; param < WF_PARAM_COUNT; param++) {
-        const term_finding *found = &self->found[param - WF_FIRST_TERM];
+        const finding *found = &self->found[param - WF_FIRST_TERM];
         fprintf(out, "%s,%s", wf_param_table[param].key, wf_param_format(&self->config->params, param).text);
-        write_if_finite(out, ",", found->low);
+        write_if_finite(out, ",", fmax(found->low, 0));
         write_if_finite(out, ",", found->high);
-        fprintf(out, ",%s,%s,%s\n", wf_param_table[param].unit, found->status,
-                found->inseparable_from == WF_PARAM_COUNT ? "" : wf_param_table[found->inseparable_from].key);
+        fprintf(out, ",%s,%s,%s,", wf_param_table[param].unit, finding_name(found->status),
+                found->other == WF_PARAM_COUNT ? "" : wf_param_table[found->other].key);
+        wf_origin origin = wf_config_origin(self->config, param);
+        sheet_write_text(out, wf_origin_format(&origin).text);
+        fprintf(out, ",%s\n", wf_origin_name(origin.kind));
     }
     return true;
 }

@@ -7,7 +7,7 @@
 typedef struct {
     const power_table *table;
     const wf_config *config;
-    const term_finding *found; /* after a fit, whose estimates are all held out; or NULL */
+    const finding *found; /* after a fit, whose estimates are all held out; or NULL */
 } power_report;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "calibrate/power/table.h"
 
+#include "calibrate/power/rates.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +15,7 @@ typedef struct {
     bool is_simulated[SHEET_COLUMN_LIMIT];
     size_t column_of[HOLDS_COUNT]; /* by kind, or NO_COLUMN */
     knowledge best[WF_EVENT_COUNT];
+    ceilings most;
     wf_error *error;
 } reading;
 
@@ -96,6 +99,19 @@ static bool find_coverage(reading *self, power_coverage *has) {
     return !missing || wf_fail(self->error, WF_BAD_INPUT, "there is no column of %s", missing);
 }
 
+static bool check_clock(const reading *self) {
+    const size_t *at = self->column_of;
+    if (!self->table->needs_own_clock || at[HOLDS_CORE_MHZ] != NO_COLUMN || at[HOLDS_SECONDS] != NO_COLUMN ||
+        at[HOLDS_CYCLES] == NO_COLUMN)
+        return true;
+    wf_origin origin = wf_config_origin(self->table->card, WF_P_gpu_core_clock_mhz);
+    return wf_origin_is_of_card(origin.kind) ||
+           wf_fail(self->error, WF_BAD_INPUT,
+                   "cycles need this card's clock to become seconds, but %g MHz is only %s; add a column "
+                   "core_mhz, or give --set gpu.core_clock_mhz=MHZ",
+                   self->table->gpu->gpu_core_clock_mhz, wf_origin_format(&origin).text);
+}
+
 static bool read_header(reading *self) {
     power_table *table = self->table;
     for (column_kind kind = 0; kind < HOLDS_COUNT; kind++)
@@ -108,8 +124,10 @@ static bool read_header(reading *self) {
         !*sheet_cell(&self->cells.header, 0))
         self->column_of[HOLDS_WORKLOAD] = 0;
     power_coverage has;
-    if (!mark_simulated(self) || !find_coverage(self, &has))
+    if (!mark_simulated(self) || !find_coverage(self, &has) || !check_clock(self))
         return false;
+    table->takes_core_clock |= self->column_of[HOLDS_CORE_MHZ] == NO_COLUMN;
+    table->takes_memory_clock |= self->column_of[HOLDS_MEMORY_MHZ] == NO_COLUMN;
     if (table->path)
         return memcmp(&has, &table->has, sizeof has) == 0 ||
                wf_fail(self->error, WF_BAD_INPUT, "its columns count other things than those of %s",
@@ -167,7 +185,16 @@ static bool read_conditions(const reading *self, const sheet_row *row, power_row
                    "active_sm_cycles is more than %u SMs have; is it of another GPU?", gpu->gpu_sm_count);
 }
 
+/* A row's own clocks are the card's, whatever the config knows. */
+static ceilings ceilings_at(const reading *self, const wf_activity *done) {
+    ceilings most = self->most;
+    most.core_mhz = self->column_of[HOLDS_CORE_MHZ] == NO_COLUMN ? most.core_mhz : done->core_mhz;
+    most.memory_mhz = self->column_of[HOLDS_MEMORY_MHZ] == NO_COLUMN ? most.memory_mhz : done->memory_mhz;
+    return most;
+}
+
 static bool read_events(const reading *self, const sheet_row *row, wf_activity *done) {
+    ceilings most = ceilings_at(self, done);
     for (size_t column = 0; column < self->cells.header.cells.count; column++) {
         const power_column *own = &self->columns[column];
         double count = 0;
@@ -177,6 +204,8 @@ static bool read_events(const reading *self, const sheet_row *row, wf_activity *
             return false;
         if (own->peak_rate)
             count *= own->peak_rate(self->table->gpu, done) * done->seconds;
+        else if (!check_rate(own->parts[0].event, count, done->seconds, &most, self->error))
+            return wf_fail_at(self->error, "%s ", sheet_cell(&self->cells.header, column));
         for (const column_part *part = own->parts; part->share > 0; part++)
             done->events[part->event] += part->known == self->best[part->event] ? count * part->share : 0;
     }
@@ -243,6 +272,7 @@ bool power_table_read(power_table *self, const char *path, wf_error *error) {
     if (!state)
         return wf_fail_memory(error);
     state->table = self;
+    state->most = ceilings_of(self->card);
     state->error = error;
     bool ok = sheet_read(&state->cells, path, is_known_column, error) && read_sheet(state);
     sheet_release(&state->cells);
@@ -261,7 +291,7 @@ void power_table_release(power_table *self) {
 
 static bool is_needed(const wf_config *config, wf_param param) {
     return wf_param_get(&config->params, param) > 0 &&
-           strncmp(config->origin[param], NOT_DETERMINED ";", strlen(NOT_DETERMINED ";")) != 0;
+           wf_config_origin(config, param).remark != WF_REMARK_UNSEEN;
 }
 
 bool power_table_covers(const power_table *self, const wf_config *config, wf_error *error) {
@@ -273,7 +303,7 @@ bool power_table_covers(const power_table *self, const wf_config *config, wf_err
                            power_column_for(event).text);
     /* A fit that saw no idle SM could not tell their clock tree from the chip's. */
     return self->has.active_share || !is_needed(config, WF_P_energy_sm_clock_pj) ||
-           strstr(config->origin[WF_P_energy_sm_clock_pj], "inseparable") ||
+           wf_config_origin(config, WF_P_energy_sm_clock_pj).remark == WF_REMARK_INSEPARABLE ||
            wf_fail(
                error, WF_BAD_INPUT,
                "%s:%u: the model tells idle SMs from busy ones, but no column does, as sm_active_util would",

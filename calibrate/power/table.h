@@ -26,7 +26,9 @@ typedef struct {
 
 /* Set the first group of fields and zero the rest. Release it whether or not a read succeeds. */
 typedef struct {
-    const wf_params *gpu; /* gives the peak rates, and the clocks where a table has none */
+    const wf_params *gpu;  /* gives the peak rates, and the clocks where a table has none */
+    const wf_config *card; /* what it has of its own limits the rates; NULL if nothing is known of the card */
+    bool needs_own_clock;  /* so cycles may not become seconds at a clock that `card` only inherits */
     bool needs_watts;
     bool joins_simulation; /* so nothing is guessed, and nothing has to be there */
     char *const *simulated_columns;
@@ -36,7 +38,8 @@ typedef struct {
     unsigned header_line;
     char source[256];
     power_coverage has;
-    size_t throttled_rows; /* which were left out */
+    bool takes_core_clock, takes_memory_clock; /* from `gpu`, in some file */
+    size_t throttled_rows;                     /* which were left out */
     WF_ARRAY(char *) workloads;
     WF_ARRAY(power_row) rows;
 } power_table;
@@ -52,8 +55,5 @@ void power_table_release(power_table *self);
 
 /* Fails if the table lacks a counter whose energy the config has from a fit or from its user. */
 bool power_table_covers(const power_table *self, const wf_config *config, wf_error *error);
-
-/* The origin of a value that a fit could say nothing about starts so. */
-#define NOT_DETERMINED "not determined"
 
 #endif

@@ -70,12 +70,10 @@ bool write_errors_csv(FILE *out, const void *subject, wf_error *error) {
 bool write_parameters_csv(FILE *out, const void *subject, wf_error *error) {
     (void)error;
     const report *self = subject;
-    fputs("key,value,low,high,base,unit,status,curve,inseparable_from\n", out);
+    fputs("key,value,low,high,base,unit,status,curve,inseparable_from,base_gpu,comment,origin\n", out);
     for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
         const finding *result = &self->found->of[param];
         const wf_param_info *info = &wf_param_table[param];
-        if (result->status == FINDING_NONE && info->search == WF_SEARCH_STATED)
-            continue;
         bool has_range = result->status != FINDING_NONE && result->status != FINDING_FIXED;
         fprintf(out, "%s,", info->key);
         sheet_write_text(out, wf_param_format(&self->tuned->params, param).text);
@@ -83,10 +81,15 @@ bool write_parameters_csv(FILE *out, const void *subject, wf_error *error) {
         write_number(out, has_range ? result->high : NAN, 10);
         fputc(',', out);
         sheet_write_text(out, wf_param_format(&self->base->params, param).text);
-        fprintf(out, ",%s,%s,%s,%s\n", info->type == WF_TYPE_CHOICE ? "" : info->unit,
+        fprintf(out, ",%s,%s,%s,%s,", info->type == WF_TYPE_CHOICE ? "" : info->unit,
                 finding_name(result->status == FINDING_NONE ? FINDING_NOT_DETERMINED : result->status),
                 result->curve ? result->curve : "",
                 result->status == FINDING_INSEPARABLE ? wf_param_table[result->other].key : "");
+        wf_origin origin = wf_config_origin(self->tuned, param);
+        sheet_write_text(out, self->tuned->base);
+        fputc(',', out);
+        sheet_write_text(out, wf_origin_format(&origin).text);
+        fprintf(out, ",%s\n", wf_origin_name(origin.kind));
     }
     return true;
 }

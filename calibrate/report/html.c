@@ -161,6 +161,20 @@ static void write_kernels(FILE *out, const report *self, const curve *source) {
     fputs("</table>\n", out);
 }
 
+static void write_clock(FILE *out, const curve *source) {
+    double least_mhz = INFINITY, most_mhz = 0;
+    FOR_EACH_SAMPLE (own, source) {
+        least_mhz = fmin(least_mhz, own->clock_mhz);
+        most_mhz = fmax(most_mhz, own->clock_mhz);
+    }
+    if (most_mhz == 0 || !(source->in_nanoseconds || is_in_real_time(source->benchmark)))
+        return;
+    fprintf(out, " %s %g",
+            source->in_nanoseconds ? "Nanoseconds were converted at" : "Simulated at the observed clock,",
+            least_mhz);
+    fprintf(out, most_mhz > least_mhz ? " to %g MHz." : " MHz.", most_mhz);
+}
+
 static void write_curve(FILE *out, const report *self, const curve *source) {
     const char *slash = strrchr(source->path, '/');
     fprintf(out, "<h2 id=\"%s\">%s</h2>\n<p class=note>%s. From ", source->name, source->name,
@@ -169,8 +183,7 @@ static void write_curve(FILE *out, const report *self, const curve *source) {
     fputs(*source->source ? "; source: " : "", out);
     html_write_text(out, source->source);
     fputc('.', out);
-    if (source->in_nanoseconds)
-        fprintf(out, " Nanoseconds were converted at %g MHz.", source->clock_mhz);
+    write_clock(out, source);
     for (size_t i = 0, listed = 0; i < source->benchmark->field_count; i++) {
         const field *own = &source->benchmark->fields[i];
         if (own->role != FIELD_POINT)
@@ -189,52 +202,16 @@ static void write_curve(FILE *out, const report *self, const curve *source) {
         write_far_points(out, source);
 }
 
-static wf_short_text amount(const wf_param_info *info, double value) {
-    wf_short_text plain;
-    snprintf(plain.text, sizeof plain.text, "%.4g", value);
-    return wf_param_is_size(info) ? wf_format_bytes(value) : plain;
-}
-
-static void write_range(FILE *out, const wf_param_info *info, const finding *result) {
-    if (result->status == FINDING_FIXED || (isinf(result->low) && isinf(result->high)))
-        fputs("<td>", out);
-    else if (isinf(result->high))
-        fprintf(out, "<td>%s or more", amount(info, result->low).text);
-    else if (isinf(result->low))
-        fprintf(out, "<td>%s or less", amount(info, result->high).text);
-    else if (strcmp(amount(info, result->low).text, amount(info, result->high).text) == 0)
-        fprintf(out, "<td>%s", amount(info, result->low).text);
-    else
-        fprintf(out, "<td>%s to %s", amount(info, result->low).text, amount(info, result->high).text);
-}
-
-static void write_parameters(FILE *out, const report *self) {
-    fputs("<h2>Parameters</h2>\n<p class=note>The range holds the values that fit the training points about "
-          "as well. A parameter "
-          "that is not determined keeps its base value, as do all that are not listed.</p>\n"
-          "<table><tr><th>Key<th>Value<th>Range<th>Base<th class=words>Finding\n",
-          out);
-    for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
-        const finding *result = &self->found->of[param];
-        const wf_param_info *info = &wf_param_table[param];
-        if (result->status == FINDING_NONE)
-            continue;
-        bool is_size = wf_param_is_size(info), is_settled = result->status <= FINDING_FIXED;
-        fprintf(out, "<tr><td><code>%s</code><td><b>%s</b>", info->key,
-                is_size ? amount(info, wf_param_get(&self->tuned->params, param)).text
-                        : wf_param_format(&self->tuned->params, param).text);
-        write_range(out, info, result);
-        fprintf(out, "<td>%s<td class=\"words%s\">%s",
-                is_size ? amount(info, wf_param_get(&self->base->params, param)).text
-                        : wf_param_format(&self->base->params, param).text,
-                is_settled ? "" : " warning", finding_name(result->status));
-        if (result->status == FINDING_INSEPARABLE)
-            fprintf(out, " from <code>%s</code>", wf_param_table[result->other].key);
-        else if (result->curve && result->status != FINDING_NOT_DETERMINED)
-            fprintf(out, " by %s", result->curve);
-        fputc('\n', out);
+static void write_unmatched(FILE *out, const report *self) {
+    FOR_EACH_CURVE (source, self->data) {
+        curve_match match = match_of(source);
+        if (!match.is_matched)
+            fprintf(
+                out,
+                "<p class=warning><a href=\"#%s\">%s</a> is not matched: it is off by %.1f%%, and %g%% is "
+                "the limit. No value counts as fitted to it.</p>\n",
+                source->name, source->name, match.error_percent, match.allowed_percent);
     }
-    fputs("</table>\n", out);
 }
 
 bool write_report_html(FILE *out, const void *subject, wf_error *error) {
@@ -249,11 +226,15 @@ bool write_report_html(FILE *out, const void *subject, wf_error *error) {
     html_write_text(out, self->tuned->name);
     fputs("</h1>\n", out);
     write_lead(out, self);
+    if (self->found) {
+        write_unmatched(out, self);
+        html_write_base(out, self);
+    }
     write_accuracy(out, self);
     for (size_t i = 0; i < self->data->curves.count; i++)
         write_curve(out, self, &self->data->curves.items[i]);
     if (self->found)
-        write_parameters(out, self);
+        html_write_parameters(out, self);
     fputs("</html>\n", out);
     return true;
 }

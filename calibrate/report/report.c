@@ -20,13 +20,15 @@ bool simulate_samples(measurements *data, const wf_params *params, bool is_tuned
          source++) {
         sample *samples = source->samples.items;
         job *jobs = calloc(source->samples.count, sizeof *jobs);
-        if (!jobs)
-            return wf_fail_memory(error);
-        for (size_t i = 0; i < source->samples.count; i++)
-            jobs[i] = (job){source->benchmark, &samples[i].point, params, 0};
-        ok = simulation_run(runner, jobs, source->samples.count, error);
-        for (size_t i = 0; i < source->samples.count; i++)
+        wf_params *spares = malloc(source->samples.count * sizeof *spares);
+        ok = (jobs && spares) || wf_fail_memory(error);
+        for (size_t i = 0; ok && i < source->samples.count; i++)
+            jobs[i] = (job){source->benchmark, &samples[i].point,
+                            params_for_sample(&samples[i], params, &spares[i]), 0};
+        ok = ok && simulation_run(runner, jobs, source->samples.count, error);
+        for (size_t i = 0; ok && i < source->samples.count; i++)
             *(is_tuned ? &samples[i].tuned : &samples[i].base) = jobs[i].result;
+        free(spares);
         free(jobs);
     }
     return ok;
@@ -158,7 +160,16 @@ void report_print_summary(const report *self, FILE *out) {
             print_percent(out, accuracy_of(source, false).mape_percent);
         fprintf(out, isnan(held_out.correlation) ? "       -\n" : "%8.4f\n", held_out.correlation);
     }
-    for (finding_status status = FINDING_NOT_DETERMINED; self->found && status <= FINDING_ROUGH; status++) {
+    FOR_EACH_CURVE (source, self->data) {
+        curve_match match = match_of(source);
+        if (self->found && !match.is_matched)
+            fprintf(out,
+                    "%s is not matched: it is off by %.1f%%, and %g%% is the limit; no value counts as "
+                    "fitted to it\n",
+                    source->name, match.error_percent, match.allowed_percent);
+    }
+    for (finding_status status = FINDING_NOT_DETERMINED; self->found && status < FINDING_STATUS_COUNT;
+         status++) {
         bool has_any = false;
         for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
             if (self->found->of[param].status != status)

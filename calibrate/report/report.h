@@ -43,6 +43,10 @@ bool write_errors_csv(FILE *out, const void *subject, wf_error *error);
 bool write_parameters_csv(FILE *out, const void *subject, wf_error *error);
 bool write_report_html(FILE *out, const void *subject, wf_error *error);
 
+/* html_parameters.c: the parts of a fit's page that say where values came from. */
+void html_write_base(FILE *out, const report *self);
+void html_write_parameters(FILE *out, const report *self);
+
 /* Writes text that may be a user's into a page. */
 void html_write_text(FILE *out, const char *text);
 

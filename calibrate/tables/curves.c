@@ -47,6 +47,7 @@ static sample merge(const benchmark *owner, const table_row *rows, size_t count)
                     .point = upper->point,
                     .measured = measured,
                     .stddev = upper->stddev,
+                    .clock_mhz = upper->clock_mhz,
                     .weight = 1,
                     .line = upper->line,
                     .base = NAN,
@@ -69,6 +70,13 @@ static bool weigh_by_spread(curve *self) {
     return true;
 }
 
+const curve *curve_named(const measurements *self, const char *name) {
+    FOR_EACH_CURVE (source, self)
+        if (name && strcmp(source->name, name) == 0)
+            return source;
+    return NULL;
+}
+
 bool curve_is_of(const curve *self, const benchmark *owner, const char *variants) {
     return self->benchmark == owner &&
            (!variants || strcmp(variants, self->variant.text) == 0 ||
@@ -86,8 +94,7 @@ static curve *add_curve(measurements *self, const table *rows, const bench_point
     curve next = {.variant = benchmark_variant(rows->benchmark, first),
                   .path = path,
                   .benchmark = rows->benchmark,
-                  .in_nanoseconds = rows->in_nanoseconds,
-                  .clock_mhz = rows->clock_mhz};
+                  .in_nanoseconds = rows->in_nanoseconds};
     unsigned number = 1;
     FOR_EACH_CURVE (earlier, self)
         number += curve_is_of(earlier, rows->benchmark, next.variant.text);
@@ -97,9 +104,20 @@ static curve *add_curve(measurements *self, const table *rows, const bench_point
     return WF_PUSH(self->curves, next) ? &self->curves.items[self->curves.count - 1] : NULL;
 }
 
+/* Replicates may have been taken at different clocks, so this comes before they are merged. */
+static void convert_observed_times(table *rows) {
+    for (table_row *row = rows->rows.items; row < rows->rows.items + rows->rows.count; row++) {
+        if (rows->in_nanoseconds && row->clock_mhz > 0) {
+            row->result *= row->clock_mhz / 1000;
+            row->stddev *= row->clock_mhz / 1000;
+        }
+    }
+}
+
 bool measurements_add_table(measurements *self, table *rows, const char *path, wf_error *error) {
     const benchmark *owner = rows->benchmark;
     const table_row *row = rows->rows.items, *end = row + rows->rows.count;
+    convert_observed_times(rows);
     qsort_r(rows->rows.items, rows->rows.count, sizeof *row, compare_rows, rows);
     while (row < end) {
         if (self->curves.count == CURVE_LIMIT)

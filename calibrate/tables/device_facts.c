@@ -2,6 +2,7 @@
 #include "calibrate/tables/measurements.h"
 
 #include <string.h>
+#include <strings.h>
 
 static const struct {
     const char *name;
@@ -33,6 +34,15 @@ static bool read_value(device_facts *self, const sheet *cells, wf_param param, c
     return true;
 }
 
+static bool read_name(device_facts *self, const char *text, wf_error *error) {
+    if (*self->name && *text && strncasecmp(self->name, text, sizeof self->name - 1) != 0)
+        return wf_fail(error, WF_BAD_INPUT, "name is \"%s\" here, but was given as \"%s\" before", text,
+                       self->name);
+    if (*text)
+        snprintf(self->name, sizeof self->name, "%s", text);
+    return true;
+}
+
 /* A driver reports much that no parameter takes, so only a near miss is an error. */
 static bool read_property(device_facts *self, const sheet *cells, const char *typed, const char *value,
                           wf_error *error) {
@@ -43,7 +53,7 @@ static bool read_property(device_facts *self, const sheet *cells, const char *ty
     if (wf_param_find(typed, &param, &(wf_error){0}) && wf_param_table[param].type != WF_TYPE_LIST)
         return read_value(self, cells, param, typed, value, error);
     if (strcmp(name, "name") == 0)
-        snprintf(self->name, sizeof self->name, "%s", value);
+        return read_name(self, value, error);
     for (size_t i = 0; i < WF_COUNT(properties); i++) {
         if (strcmp(name, properties[i].name) == 0)
             return read_value(self, cells, properties[i].param, name, value, error);
@@ -60,6 +70,8 @@ bool device_facts_from_sheet(device_facts *self, const sheet *cells, wf_error *e
         return wf_fail(error, WF_BAD_INPUT,
                        "%s:%u: a table of the device needs the columns property and value", cells->path,
                        cells->header.line);
+    if (!sheet_check_single(cells, "property|value", error))
+        return false;
     self->path = cells->path;
     for (const sheet_row *row = cells->rows.items; row < cells->rows.items + cells->rows.count; row++) {
         if (!sheet_check_width(cells, row, error) ||
@@ -69,17 +81,37 @@ bool device_facts_from_sheet(device_facts *self, const sheet *cells, wf_error *e
     return true;
 }
 
+bool device_facts_check_same_card(const device_facts *self, const device_facts *other, wf_error *error) {
+    static const wf_param telling[] = {WF_P_gpu_compute_capability, WF_P_gpu_sm_count, WF_P_dram_bus_bits};
+    const char *differing =
+        *self->name && *other->name && strcasecmp(self->name, other->name) != 0 ? "name" : NULL;
+    for (const wf_param *param = telling; !differing && param < telling + WF_COUNT(telling); param++)
+        if (self->is_stated[*param] && other->is_stated[*param] &&
+            wf_param_get(&self->values, *param) != wf_param_get(&other->values, *param))
+            differing = wf_param_table[*param].key;
+    return !differing || wf_fail(error, WF_BAD_INPUT, "%s: its %s is not that of %s, so this is another card",
+                                 other->path, differing, self->path);
+}
+
+static wf_origin origin_of(const device_facts *self, wf_param param) {
+    if (param == WF_P_gpu_core_clock_mhz && self->clock_path)
+        return wf_origin_make(WF_STATED, "in %s, as the clock of its measurements",
+                              basename(self->clock_path));
+    return wf_origin_make(WF_STATED, "in %s", basename(self->path));
+}
+
 void device_facts_apply(const device_facts *self, wf_config *config) {
     wf_params *params = &config->params;
     if (self->is_stated[WF_P_dram_bus_bits] && self->values.dram_bus_bits != params->dram_bus_bits) {
         wf_param_put(params, WF_P_dram_channels,
                      (double)params->dram_channels * self->values.dram_bus_bits / params->dram_bus_bits);
-        wf_config_set_origin(config, WF_P_dram_channels, "the base's, scaled to the bus width in device.csv");
+        wf_config_put_origin(config, WF_P_dram_channels,
+                             wf_origin_make(WF_ASSUMED, "the base's, scaled to the bus width"));
     }
     for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
         if (self->is_stated[param]) {
             wf_param_put(params, param, wf_param_get(&self->values, param));
-            wf_config_set_origin(config, param, "stated in device.csv");
+            wf_config_put_origin(config, param, origin_of(self, param));
         }
     }
     if (*self->name)

@@ -70,8 +70,9 @@ bool measurements_read(measurements *self, char *const *paths, size_t path_count
     for (size_t i = 0; i < path_count; i++)
         if (!read_path(self, paths[i], error))
             return false;
-    return self->curves.count > 0 ||
-           wf_fail(error, WF_BAD_INPUT, "%s %s, but there is no table of measurements",
+    if (self->curves.count > 0)
+        return measurements_take_observed_clock(self, error);
+    return wf_fail(error, WF_BAD_INPUT, "%s %s, but there is no table of measurements",
                    self->device.path ? self->device.path : paths[0],
                    self->device.path ? "describes the device" : "has watts");
 }
@@ -84,18 +85,4 @@ void measurements_release(measurements *self) {
     free(self->paths.items);
     free(self->curves.items);
     programs_release(&self->programs);
-}
-
-void measurements_use_cycles(measurements *self, double clock_mhz) {
-    if (self->device.is_stated[WF_P_gpu_core_clock_mhz])
-        clock_mhz = self->device.values.gpu_core_clock_mhz;
-    FOR_EACH_CURVE (next, self) {
-        if (!next->in_nanoseconds)
-            continue;
-        next->clock_mhz = next->clock_mhz > 0 ? next->clock_mhz : clock_mhz;
-        for (size_t i = 0; i < next->samples.count; i++) {
-            next->samples.items[i].measured *= next->clock_mhz / 1000;
-            next->samples.items[i].stddev *= next->clock_mhz / 1000;
-        }
-    }
 }

@@ -11,7 +11,8 @@ typedef struct {
     const benchmark *benchmark;
     bench_point point;
     double measured, stddev;
-    double weight; /* about 1; less for a noisy point */
+    double clock_mhz; /* that the core was observed at, or that nanoseconds were converted at; or 0 */
+    double weight;    /* about 1; less for a noisy point */
     unsigned line;
     bool is_held_out, is_outlier;
     double base, tuned; /* as simulated */
@@ -29,7 +30,6 @@ typedef struct {
     char source[256];
     const benchmark *benchmark;
     bool in_nanoseconds;
-    double clock_mhz;
     WF_ARRAY(sample) samples;
 } curve;
 
@@ -42,7 +42,8 @@ typedef struct {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct {
-    const char *path; /* NULL if there is no device.csv */
+    const char *path;       /* NULL if there is no device.csv */
+    const char *clock_path; /* of the table whose observed clock is in `values`, or NULL */
     char name[128];
     wf_params values;
     bool is_stated[WF_PARAM_COUNT];
@@ -59,16 +60,38 @@ typedef struct {
 bool measurements_read(measurements *self, char *const *paths, size_t path_count, wf_error *error);
 void measurements_release(measurements *self);
 
+/* clocks.c */
+
+/* A card often runs at another clock than its driver states, so the tables' median replaces device.csv's. */
+bool measurements_take_observed_clock(measurements *self, wf_error *error);
+
+/* Whether results are rates or times in seconds, and so depend on the clocks. */
+bool is_in_real_time(const benchmark *owner);
+
+/* Fails if times would have to become cycles at a clock that is not the card's. Only a fit does that to
+ * microseconds. */
+bool measurements_check_clock(const measurements *self, const wf_config *card, bool is_fit, wf_error *error);
+
 /* Converts curves in nanoseconds, by their own clock, else the device's, else this one. */
 void measurements_use_cycles(measurements *self, double clock_mhz);
+
+/* What to simulate a sample on: `params`, or a copy in `spare` that has the clock it was measured at. */
+const wf_params *params_for_sample(const sample *self, const wf_params *params, wf_params *spare);
+
+/* peaks.c: fails for a bandwidth that the card cannot reach. */
+bool measurements_check_peaks(const measurements *self, const wf_config *card, wf_error *error);
 
 /* device_facts.c */
 bool is_device_column(const char *name);
 bool device_facts_from_sheet(device_facts *self, const sheet *cells, wf_error *error);
+/* Fails if two files describe different cards. */
+bool device_facts_check_same_card(const device_facts *self, const device_facts *other, wf_error *error);
 void device_facts_apply(const device_facts *self, wf_config *config);
 
 /* curves.c */
 bool measurements_add_table(measurements *self, table *rows, const char *path, wf_error *error);
+
+const curve *curve_named(const measurements *self, const char *name); /* or NULL */
 
 /* `variants` is a list such as "l1|l2", or NULL for any. */
 bool curve_is_of(const curve *self, const benchmark *owner, const char *variants);

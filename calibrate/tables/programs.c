@@ -64,6 +64,8 @@ bool programs_from_sheet(program_list *self, table *rows, const sheet *cells, wf
         return wf_fail(error, WF_BAD_INPUT,
                        "%s:%u: a table of kernels needs the columns command, kernel and cycles", cells->path,
                        cells->header.line);
+    if (!sheet_check_single(cells, "command|kernel|cycles|launch", error))
+        return false;
     snprintf(rows->source, sizeof rows->source, "%s", sheet_note_of(cells, "source"));
     for (const sheet_row *row = cells->rows.items; row < cells->rows.items + cells->rows.count; row++)
         if (!read_row(self, rows, cells, row, error))

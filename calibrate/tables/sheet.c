@@ -223,6 +223,16 @@ bool sheet_read(sheet *self, const char *path, bool (*is_known_column)(const cha
     return ok;
 }
 
+bool sheet_check_single(const sheet *self, const char *names, wf_error *error) {
+    for (size_t column = 0; column < self->header.cells.count; column++) {
+        const char *name = self->header.cells.items[column];
+        if (wf_choice_index(names, name) >= 0 && sheet_column(self, name) != column)
+            return wf_fail(error, WF_BAD_INPUT, "%s:%u: columns %zu and %zu are both %s; remove one",
+                           self->path, self->header.line, sheet_column(self, name) + 1, column + 1, name);
+    }
+    return true;
+}
+
 const char *sheet_note_of(const sheet *self, const char *key) {
     for (size_t i = self->notes.count; i-- > 0;)
         if (strcmp(self->notes.items[i].key, key) == 0)

@@ -42,6 +42,9 @@ char *normalise_name(char *name);
 /* The first column of a name, or NO_COLUMN. */
 size_t sheet_column(const sheet *self, const char *name);
 
+/* Fails, with the file and line, if one of some names, such as "a|b", heads two columns. */
+bool sheet_check_single(const sheet *self, const char *names, wf_error *error);
+
 /* The value of the last "# key: value" line of a key, or "". */
 const char *sheet_note_of(const sheet *self, const char *key);
 

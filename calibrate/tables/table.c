@@ -124,9 +124,37 @@ bool point_set(const benchmark *owner, bench_point *point, const char *assignmen
 typedef struct {
     const sheet *cells;
     bench_point settings;
-    unsigned setting_line[FIELD_LIMIT];
-    size_t field_column[FIELD_LIMIT], result_column, stddev_column;
+    unsigned setting_line[FIELD_LIMIT], clock_line;
+    size_t field_column[FIELD_LIMIT], result_column, stddev_column, clock_column;
 } layout;
+
+static bool is_clock(const char *name) {
+    return wf_choice_index("core_clock_mhz|clock_mhz|core_mhz", name) >= 0;
+}
+
+static bool read_clock(const sheet *style, const char *name, const char *text, double *clock_mhz,
+                       wf_error *error) {
+    const wf_param_info *info = &wf_param_table[WF_P_gpu_core_clock_mhz];
+    char plain[64];
+    if (!sheet_plain_number(style, name, text, plain, sizeof plain, error))
+        return false;
+    return (wf_parse_number(plain, clock_mhz) && *clock_mhz >= info->min && *clock_mhz <= info->max) ||
+           wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a number from %g to %g", name, text,
+                   info->min, info->max);
+}
+
+static bool read_clock_note(table *self, layout *places, const sheet *style, const sheet_note *note,
+                            wf_error *error) {
+    double before_mhz = self->clock_mhz;
+    if (!read_clock(style, note->key, note->value, &self->clock_mhz, error))
+        return false;
+    if (places->clock_line && self->clock_mhz != before_mhz)
+        return wf_fail(error, WF_BAD_INPUT,
+                       "%s has another value on line %u; make it a column, or keep the tables apart",
+                       note->key, places->clock_line);
+    places->clock_line = note->line;
+    return true;
+}
 
 static bool read_note(table *self, layout *places, const sheet_note *note, wf_error *error) {
     /* A spreadsheet leaves these lines alone, so the style of the cells says nothing about them. */
@@ -139,10 +167,8 @@ static bool read_note(table *self, layout *places, const sheet_note *note, wf_er
             stpcpy(stpcpy(self->source + used, used ? "; " : ""), note->value);
         return true;
     }
-    if (wf_choice_index("core_clock_mhz|clock_mhz", note->key) >= 0)
-        return (wf_parse_number(note->value, &self->clock_mhz) && self->clock_mhz > 0) ||
-               wf_fail(error, WF_BAD_INPUT, "%s is \"%s\", which is not a positive number", note->key,
-                       note->value);
+    if (is_clock(note->key))
+        return read_clock_note(self, places, &own_style, note, error);
     if (!find_field(self->benchmark, note->key, &which, error))
         return false;
     if (!which)
@@ -167,6 +193,8 @@ static bool place_column(table *self, layout *places, size_t column, wf_error *e
         place = &places->result_column;
     else if (strcmp(name, "stddev") == 0)
         place = &places->stddev_column;
+    else if (is_clock(name))
+        place = &places->clock_column;
     else if (!find_field(self->benchmark, name, &which, error))
         return false;
     else if (which)
@@ -183,7 +211,7 @@ static bool read_header(table *self, layout *places, bool needs_results, wf_erro
     const sheet_row *header = &places->cells->header;
     for (size_t i = 0; i < FIELD_LIMIT; i++)
         places->field_column[i] = NO_COLUMN;
-    places->result_column = places->stddev_column = NO_COLUMN;
+    places->result_column = places->stddev_column = places->clock_column = NO_COLUMN;
     for (size_t column = 0; column < header->cells.count; column++)
         if (!place_column(self, places, column, error))
             return false;
@@ -199,7 +227,11 @@ static bool read_header(table *self, layout *places, bool needs_results, wf_erro
 static bool read_row(table *self, const layout *places, const sheet_row *row, wf_error *error) {
     const benchmark *owner = self->benchmark;
     const sheet_row *header = &places->cells->header;
-    table_row next = {.point = places->settings, .result = NAN, .stddev = NAN, .line = row->line};
+    table_row next = {.point = places->settings,
+                      .result = NAN,
+                      .stddev = NAN,
+                      .line = row->line,
+                      .clock_mhz = self->clock_mhz};
     if (!sheet_check_width(places->cells, row, error))
         return false;
     for (size_t i = 0; i < owner->field_count; i++) {
@@ -222,6 +254,10 @@ static bool read_row(table *self, const layout *places, const sheet_row *row, wf
                        next.result);
     if (*sheet_cell(row, places->stddev_column) &&
         !sheet_read_amount(places->cells, row, places->stddev_column, true, &next.stddev, error))
+        return false;
+    const char *clock = sheet_cell(row, places->clock_column);
+    if (places->clock_column != NO_COLUMN && (*clock || !places->clock_line) &&
+        !read_clock(places->cells, sheet_cell(header, places->clock_column), clock, &next.clock_mhz, error))
         return false;
     return WF_PUSH(self->rows, next) || wf_fail_memory(error);
 }

@@ -11,6 +11,7 @@ typedef struct {
     double result, stddev; /* NAN where not given */
     unsigned line;
     double least, most; /* of the repeats */
+    double clock_mhz;   /* that the core was observed at, or 0 */
 } table_row;
 
 typedef struct {

@@ -41,7 +41,9 @@ void table_write(const table *self, FILE *out) {
     if (*self->source)
         write_source_line(self->source, out);
     if (self->repeats)
-        fprintf(out, "# repeats: %u\n# core_clock_mhz: %.0f\n", self->repeats, self->clock_mhz);
+        fprintf(out, "# repeats: %u\n", self->repeats);
+    if (self->clock_mhz > 0)
+        fprintf(out, "# core_clock_mhz: %.0f\n", self->clock_mhz);
     for (size_t i = 0; i < owner->field_count; i++) {
         in_columns[i] = owner->fields[i].role == FIELD_POINT || field_varies(self, i);
         if (!in_columns[i] && self->rows.count > 0)

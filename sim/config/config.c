@@ -15,11 +15,10 @@ void wf_config_init(wf_config *self) {
     wf_params_init(&self->params);
     wf_config_set_name(self, "GPU");
     for (wf_param param = 0; param < WF_PARAM_COUNT; param++)
-        wf_config_set_origin(self, param, "default");
+        wf_config_set_origin(self, param, WF_DEFAULT_SOURCE);
 }
 
-/* Also drops a UTF-8 character that the end of the buffer cut in two. */
-static void keep_on_one_line(char *text, size_t buffer_bytes) {
+void keep_on_one_line(char *text, size_t buffer_bytes) {
     size_t length = strlen(text);
     if (length == buffer_bytes - 1) {
         while (length > 0 && ((unsigned char)text[length - 1] & 0xC0) == 0x80)
@@ -37,6 +36,11 @@ void wf_config_set_name(wf_config *self, const char *name) {
     keep_on_one_line(self->name, sizeof self->name);
 }
 
+void wf_config_set_base(wf_config *self, const char *base) {
+    snprintf(self->base, sizeof self->base, "%s", base);
+    keep_on_one_line(self->base, sizeof self->base);
+}
+
 void wf_config_set_origin(wf_config *self, wf_param param, const char *format, ...) {
     char text[sizeof self->origin[0]]; /* an argument may be the old origin */
     va_list arguments;
@@ -47,6 +51,22 @@ void wf_config_set_origin(wf_config *self, wf_param param, const char *format, .
     memcpy(self->origin[param], text, strlen(text) + 1);
 }
 
+wf_origin wf_config_origin(const wf_config *self, wf_param param) {
+    return wf_origin_parse(self->origin[param]);
+}
+
+void wf_config_put_origin(wf_config *self, wf_param param, wf_origin origin) {
+    wf_config_set_origin(self, param, "%s", wf_origin_format(&origin).text);
+}
+
+/* What one architecture fixes is only a guess for another. */
+static void leave_architecture(wf_config *self, double capability) {
+    for (wf_param param = 0; param < WF_PARAM_COUNT; param++)
+        if (wf_config_origin(self, param).kind == WF_ARCHITECTURE)
+            wf_config_put_origin(self, param,
+                                 wf_origin_make(WF_ASSUMED, "as at compute capability %.1f", capability));
+}
+
 bool wf_config_set(wf_config *self, const char *assignment, const char *origin, wf_error *error) {
     char copy[256];
     snprintf(copy, sizeof copy, "%s", assignment);
@@ -55,9 +75,12 @@ bool wf_config_set(wf_config *self, const char *assignment, const char *origin, 
         return wf_fail(error, WF_BAD_INPUT, "\"%s\" is not of the form KEY=VALUE", copy);
     *value++ = '\0';
     wf_param param = 0;
+    double capability = self->params.gpu_compute_capability;
     if (!wf_param_find(wf_trim(copy), &param, error) ||
         !wf_param_parse(&self->params, param, wf_trim(value), error))
         return false;
+    if (self->params.gpu_compute_capability != capability)
+        leave_architecture(self, capability);
     wf_config_set_origin(self, param, "%s", origin);
     return true;
 }
@@ -124,6 +147,6 @@ void wf_config_copy_power(wf_config *self, const wf_config *from) {
     for (wf_param param = WF_FIRST_POWER_PARAM; param < WF_PARAM_COUNT; param++) {
         wf_param_put(&self->params, param,
                      from ? wf_param_get(&from->params, param) : wf_param_table[param].initial);
-        wf_config_set_origin(self, param, "%s", from ? from->origin[param] : "default");
+        wf_config_set_origin(self, param, "%s", from ? from->origin[param] : WF_DEFAULT_SOURCE);
     }
 }

@@ -7,13 +7,16 @@
 
 enum { FORMAT_VERSION = 1 };
 
+/* A comment and not a key, so that every reader of format 1 takes the file. */
+#define BASE_LINE "; Base of the fit: "
+
 typedef struct {
     wf_config *config;
     const char *rest; /* of the text */
     char line[1024];
     unsigned line_number;
     char *value; /* of this line, whole: inih's own copy is cut at 200 bytes and at a semicolon */
-    unsigned line_of[WF_PARAM_COUNT];
+    unsigned line_of[WF_PARAM_COUNT], name_line;
     wf_error *error;
     bool failed;
 } ini_file;
@@ -44,6 +47,8 @@ static char *next_line(char *buffer, int buffer_bytes, void *user) {
     self->line_number++;
 
     char *line = wf_trim(self->line); /* inih would take an indented line for a continuation */
+    if (strncmp(line, BASE_LINE, strlen(BASE_LINE)) == 0)
+        wf_config_set_base(self->config, line + strlen(BASE_LINE));
     snprintf(buffer, (size_t)buffer_bytes, "%.*s", buffer_bytes - 3, line);
     self->value = line + strcspn(line, "=:");
     self->value += *self->value != '\0';
@@ -60,6 +65,14 @@ static bool check_format(ini_file *self) {
                    self->value, FORMAT_VERSION);
 }
 
+/* A value that lies outside its fitted range has been edited since. Ranges may have as few as three digits.
+ */
+static wf_origin origin_of(const char *comment, double value) {
+    wf_origin origin = wf_origin_parse(comment);
+    bool was_edited = origin.kind == WF_FITTED && (value < origin.low * 0.995 || value > origin.high * 1.005);
+    return was_edited ? wf_origin_parse("") : origin;
+}
+
 static bool take_parameter(ini_file *self, const char *key) {
     const char *comment = split_off_comment(self);
     wf_param param = 0;
@@ -72,7 +85,18 @@ static bool take_parameter(ini_file *self, const char *key) {
         return wf_fail(self->error, WF_BAD_INPUT, "%s is %s here but %s on line %u", key, self->value,
                        before.text, self->line_of[param]);
     self->line_of[param] = self->line_number;
-    wf_config_set_origin(self->config, param, "%s", *comment ? comment : "given in the file");
+    wf_config_put_origin(self->config, param, origin_of(comment, wf_param_get(&self->config->params, param)));
+    return true;
+}
+
+static bool take_name(ini_file *self) {
+    char before[sizeof self->config->name];
+    memcpy(before, self->config->name, sizeof before);
+    wf_config_set_name(self->config, self->value);
+    if (self->name_line && strcmp(before, self->config->name) != 0)
+        return wf_fail(self->error, WF_BAD_INPUT, "gpu.name is \"%s\" here but \"%s\" on line %u",
+                       self->config->name, before, self->name_line);
+    self->name_line = self->line_number;
     return true;
 }
 
@@ -84,7 +108,7 @@ static int take_value(void *user, const char *section, const char *name, const c
     if (strcasecmp(section, "gpgpusim") == 0)
         self->failed = !gpgpusim_keep_option(self->config, name, self->value, self->error);
     else if (strcasecmp(key, "gpu.name") == 0)
-        wf_config_set_name(self->config, self->value);
+        self->failed = !take_name(self);
     else if (strcasecmp(key, "gpu.format") == 0)
         self->failed = !check_format(self);
     else
@@ -124,8 +148,10 @@ static bool has_power_model(const wf_config *self) {
 }
 
 void wf_config_write_ini(const wf_config *self, FILE *out) {
-    fprintf(out, "; WarpFit config. docs/parameters.md explains each key.\n[gpu]\nformat = %d\nname = %s\n",
-            FORMAT_VERSION, self->name);
+    fputs("; WarpFit config. docs/parameters.md explains each key.\n", out);
+    if (*self->base)
+        fprintf(out, BASE_LINE "%s\n", self->base);
+    fprintf(out, "[gpu]\nformat = %d\nname = %s\n", FORMAT_VERSION, self->name);
     const char *section = "gpu";
     wf_param end = has_power_model(self) ? WF_PARAM_COUNT : WF_FIRST_POWER_PARAM;
     for (wf_param param = 0; param < end; param++) {
@@ -135,7 +161,8 @@ void wf_config_write_ini(const wf_config *self, FILE *out) {
             fprintf(out, "\n[%s]\n", section);
         }
         int width = fprintf(out, "%s = %s", info->name, wf_param_format(&self->params, param).text);
-        fprintf(out, "%*s ; %s\n", WF_MAX(0, 32 - width), "", self->origin[param]);
+        wf_origin origin = wf_config_origin(self, param);
+        fprintf(out, "%*s ; %s\n", WF_MAX(0, 32 - width), "", wf_origin_format(&origin).text);
     }
     write_gpgpusim_options(self->gpgpusim_options, out);
 }

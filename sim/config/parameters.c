@@ -75,6 +75,8 @@ static bool parse_number(const wf_param_info *info, const char *text, double *va
                        is_size ? " of bytes, KiB or MiB" : "");
     if (info->type != WF_TYPE_REAL && *value != floor(*value))
         return wf_fail(error, WF_BAD_INPUT, "%s is %s, which is not a whole number", info->key, text);
+    if (info == &wf_param_table[WF_P_gpu_compute_capability] && !wf_capability_check(*value, error))
+        return false;
     if (*value < info->min || *value > info->max)
         return wf_fail(error, WF_BAD_INPUT, "%s is %s, which is outside %.10g to %.10g %s", info->key, text,
                        info->min, info->max, info->unit);

@@ -1,6 +1,9 @@
 /* What must hold between parameters for a GPU to be simulated. */
 #include "warpfit/parameters.h"
 
+#include <math.h>
+#include <string.h>
+
 static bool at_most(const wf_params *self, wf_param lesser, wf_param greater, wf_error *error) {
     if (wf_param_get(self, lesser) <= wf_param_get(self, greater))
         return true;
@@ -73,7 +76,31 @@ static bool check_carveouts(const wf_params *self, wf_error *error) {
     return true;
 }
 
+/* The minor versions of each major one that is complete. Any may yet come of a later one. */
+static const char *const minors_of[] = {"", "0123", "01", "0257", "", "023", "012", "025", "06789"};
+
+static bool is_capability(double value) {
+    const wf_param_info *info = &wf_param_table[WF_P_gpu_compute_capability];
+    if (!(value >= info->min && value <= info->max) || fabs(value * 10 - round(value * 10)) > 1e-6)
+        return false;
+    size_t tenths = (size_t)lround(value * 10);
+    return tenths / 10 >= WF_COUNT(minors_of) || strchr(minors_of[tenths / 10], '0' + (int)(tenths % 10));
+}
+
+bool wf_capability_check(double capability, wf_error *error) {
+    if (is_capability(capability))
+        return true;
+    /* nvcc writes 8.9 as 89, and __CUDA_ARCH__ as 890. */
+    double meant = is_capability(capability / 10) ? capability / 10 : capability / 100;
+    if (is_capability(meant))
+        return wf_fail(error, WF_BAD_INPUT, "there is no compute capability %g; did you mean %.1f?",
+                       capability, meant);
+    return wf_fail(error, WF_BAD_INPUT,
+                   "there is no compute capability %g; give the card's as major.minor, such as 8.6",
+                   capability);
+}
+
 bool wf_params_check(const wf_params *self, wf_error *error) {
-    return check_data_caches(self, error) && check_instruction_caches(self, error) &&
-           check_carveouts(self, error);
+    return wf_capability_check(self->gpu_compute_capability, error) && check_data_caches(self, error) &&
+           check_instruction_caches(self, error) && check_carveouts(self, error);
 }

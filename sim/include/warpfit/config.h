@@ -2,6 +2,7 @@
 #ifndef WARPFIT_CONFIG_H
 #define WARPFIT_CONFIG_H
 
+#include "warpfit/origin.h"
 #include "warpfit/parameters.h"
 
 #include <stdio.h>
@@ -9,8 +10,9 @@
 /* A plain value: copy it with `=`. */
 typedef struct {
     char name[96];
+    char base[176]; /* the GPU that the fit which wrote it started from, or empty */
     wf_params params;
-    char origin[WF_PARAM_COUNT][128];
+    char origin[WF_PARAM_COUNT][sizeof(wf_origin_text)]; /* as comments; wf_config_origin reads one */
     /* Lines of "option value" from a gpgpusim.config, kept so that an export starts from them. */
     char gpgpusim_options[16384];
 } wf_config;
@@ -27,10 +29,14 @@ bool wf_config_parse(wf_config *self, const char *text, const char *file_name, w
 /* Applies "KEY=VALUE". Call wf_params_check after the last one. */
 bool wf_config_set(wf_config *self, const char *assignment, const char *origin, wf_error *error);
 
-/* These two keep the text on one line of a file, whatever it holds. */
+/* These three keep the text on one line of a file, whatever it holds. */
 void wf_config_set_name(wf_config *self, const char *name);
+void wf_config_set_base(wf_config *self, const char *base);
 void wf_config_set_origin(wf_config *self, wf_param param, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+wf_origin wf_config_origin(const wf_config *self, wf_param param);
+void wf_config_put_origin(wf_config *self, wf_param param, wf_origin origin);
 
 void wf_config_write_ini(const wf_config *self, FILE *out);
 

@@ -88,6 +88,9 @@ typedef struct {
 } wf_value_text;
 wf_value_text wf_param_format(const wf_params *self, wf_param param);
 
+/* Fails for a number that is no compute capability, and could not become one. */
+bool wf_capability_check(double capability, wf_error *error);
+
 /* Checks the rules that span parameters; the error names both values. */
 bool wf_params_check(const wf_params *self, wf_error *error);
 
