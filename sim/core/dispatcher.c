@@ -22,6 +22,7 @@ bool dispatcher_init(dispatcher *self, const wf_params *params, tlbs *translator
 
 void running_kernel_free(running_kernel *self) {
     launch_release(&self->launch);
+    functional_free(self->untimed);
     free(self->tallies);
     free(self);
 }

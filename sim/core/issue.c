@@ -88,6 +88,8 @@ __attribute__((always_inline)) static inline void schedule(sm *self, timed_warp 
     const instruction *next = NULL;
     cycle ready = 0;
     for (;; run_for_free(self, one, next, ready)) {
+        if (!one->state.active)
+            return;
         next = &one->code[one->state.pc];
         ready = operands_ready(one, next);
         if (next->cost != COST_FREE || ready >= PENDING)
@@ -142,6 +144,13 @@ static void execute_control(sm *self, timed_warp *one, const instruction *next, 
     case KIND_BARRIER:
         release_from_barrier(self, one, warp_barrier(state, next, lanes));
         return;
+    case KIND_WARP_SYNC:
+        one->ready[next->dest[0]] =
+            (next->cost == COST_SHUFFLE ? port_take(&self->load_store, self->now, self->access_ticks)
+                                        : self->now) +
+            one->kernel->timing[next->cost].latency;
+        warp_synchronize(state, next, lanes);
+        return;
     case KIND_FENCE:
         if (lanes && !(next->flags & FLAG_BLOCK_SCOPE)) {
             cache_invalidate(&self->l1.tags);
@@ -160,6 +169,7 @@ static void execute_control(sm *self, timed_warp *one, const instruction *next, 
     default:
         break;
     }
+    warp_note_polling(state, next);
     warp_advance(state);
 }
 
@@ -182,9 +192,6 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
     if (next->kind == KIND_COMPUTE) {
         warp_compute(&one->state, next, lanes);
         one->ready[next->dest[0]] = self->now + timing->latency;
-        if (next->cost == COST_SHUFFLE)
-            one->ready[next->dest[0]] =
-                port_take(&self->load_store, self->now, self->access_ticks) + timing->latency;
         warp_advance(&one->state);
     } else if (next->kind <= KIND_TEXTURE) {
         load_store_issue(self, one, next, lanes);
@@ -194,8 +201,7 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *one) {
     }
     if (IS_WATCHED(self))
         watch_after(self, one, next);
-    if (one->state.active)
-        schedule(self, one);
+    schedule(self, one);
 }
 
 static uint32_t oldest_of(const sm *self, warp_mask candidates) {
@@ -253,8 +259,11 @@ void sm_run(sm *self, cycle limit, cycle lookahead) {
         self->now = next;
         while (crossbar_next_arrival(&self->crossbar) == next)
             sm_receive(self);
+        warp_mask due = wheel_take(&self->wheel, next);
+        if (next >= self->next_starvation_check)
+            due = favour_starved_warps(self, due);
         /* The schedulers take turns at going first, since they share the load/store unit. */
-        for (warp_mask due = wheel_take(&self->wheel, next); due;) {
+        while (due) {
             warp_mask later = due & UINT64_MAX << next % MAX_SCHEDULERS;
             scheduler *owner = &self->schedulers[self->scheduler_of[__builtin_ctzll(later ? later : due)]];
             run_scheduler(self, owner, due & owner->warps);

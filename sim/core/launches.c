@@ -1,6 +1,5 @@
 /* Starts kernels, and moves the device's time on. */
 #include "core/device.h"
-#include "exec/functional.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -93,13 +92,10 @@ static void complete(wf_device *self, running_kernel *kernel, cycle end, wf_comp
 
 static bool start(wf_device *self, running_kernel *kernel, wf_error *error) {
     if (self->state.options.is_functional) {
-        kernel_list_append(&self->blocks.ended, kernel);
+        kernel_list_append(&self->blocks.kernels, kernel);
         uint64_t resident_blocks = (uint64_t)kernel->blocks_per_sm * self->state.params.gpu_sm_count;
-        /* A fault belongs to the time at which the kernel would have run, as it does with timing. */
-        fenv_t of_host = enter_default_arithmetic();
-        run_functionally(&kernel->launch, resident_blocks, &kernel->counters, &self->fault);
-        fesetenv(&of_host);
-        return true;
+        kernel->untimed = functional_create(&kernel->launch, resident_blocks, &kernel->counters);
+        return kernel->untimed || wf_fail_memory(error) || keep_fault(self, error);
     }
     kernel->first_block_cycle = first_block_cycle(self);
     self->settled =
@@ -131,12 +127,32 @@ bool wf_device_start(wf_device *self, const wf_launch *wanted, void *tag, wf_err
     return start(self, kernel, error);
 }
 
+/* The oldest kernel runs until it ends or seems to wait, and then goes to the back of the queue. It may be
+ * waiting for the host, so a caller that set a time gets control back after a bounded amount of work. */
+static bool run_untimed(wf_device *self, cycle until, wf_error *error) {
+    enum { BOUND_INSTRUCTIONS = 1 << 16 };
+    dispatcher *queue = &self->blocks;
+    for (uint64_t instructions = 0; !queue->ended && (until == NEVER || instructions < BOUND_INSTRUCTIONS);) {
+        running_kernel *kernel = queue->kernels;
+        uint64_t before = kernel->counters.warp_instructions;
+        if (!functional_run_round(kernel->untimed, error))
+            return false;
+        instructions += kernel->counters.warp_instructions - before;
+        bool has_ended = kernel->counters.blocks == kernel->launch.block_count;
+        if (has_ended || functional_is_waiting(kernel->untimed)) {
+            queue->kernels = kernel->later;
+            kernel_list_append(has_ended ? &queue->ended : &queue->kernels, kernel);
+        }
+    }
+    return true;
+}
+
 bool wf_device_advance(wf_device *self, uint64_t until_cycle, wf_completion *completion, wf_error *error) {
     if (!is_sound(self, error))
         return false;
     if (!self->blocks.ended && self->blocks.kernels) {
         fenv_t of_host = enter_default_arithmetic();
-        bool ok = run_sampling(self, until_cycle, error);
+        bool ok = (self->state.options.is_functional ? run_untimed : run_sampling)(self, until_cycle, error);
         fesetenv(&of_host);
         if (!ok)
             return keep_fault(self, error);

@@ -168,7 +168,7 @@ void load_store_issue(sm *self, timed_warp *one, const instruction *access, lane
     current.unit_cycle = self->now;
     current.ready = self->now + 1;
     current.awaited = 0;
-    one->state.polled |= (access->flags & (FLAG_ORDERED | FLAG_AT_L2)) != 0;
+    warp_note_polling(&one->state, access);
     if (access->kind == KIND_ATOMIC && access->space != SPACE_SHARED)
         atomic_read_operands(&one->state, access, lanes, &operands.atomic);
     bool ok =

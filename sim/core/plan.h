@@ -2,7 +2,7 @@
 #ifndef SIM_CORE_PLAN_H
 #define SIM_CORE_PLAN_H
 
-#include "exec/launch.h"
+#include "exec/functional.h"
 #include "memory/port.h"
 
 struct wf_module {
@@ -36,7 +36,8 @@ typedef struct running_kernel {
     bool keeps_l1;
 
     wf_counters counters;
-    sm_tally *tallies; /* by SM; only where host threads may share the kernel */
+    sm_tally *tallies;       /* by SM; only where host threads may share the kernel */
+    functional_run *untimed; /* only in functional mode */
     uint64_t stream;
     uint64_t start_cycle, first_block_cycle, next_block;
     uint64_t last_write_cycle; /* when the last store is answered, which may be after its block has ended */

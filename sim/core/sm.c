@@ -83,7 +83,7 @@ static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *
     one->code = code->code.items;
     one->block_slot = order->slot;
     one->state.slot = order->first_warp + index;
-    self->age_of[one->state.slot] = self->blocks_started;
+    self->age_of[one->state.slot] = self->youngest_age;
     for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
         self->wanting[unit] &= ~warp_bit(one);
     warp_start(&one->state, &self->blocks[order->slot].state, index, storage + scoreboard_bytes(code));
@@ -119,7 +119,7 @@ static bool start_block(sm *self, const request *order) {
     sm_count_active_cycles(self, self->now);
     owner->kernel = order->kernel;
     self->resident_blocks++;
-    self->blocks_started++;
+    self->youngest_age++;
 
     uint8_t *storage = aligned_to_slot(owner->storage);
     owner->state.shared = storage + running->block_warps * warp_bytes;

@@ -49,7 +49,7 @@ typedef struct {
 } scheduler;
 
 typedef struct {
-    cycle now;
+    cycle now, next_starvation_check;
     const wf_params *params;
     struct sm_watch *watch; /* only for an observer */
     bool failed;
@@ -62,7 +62,8 @@ typedef struct {
     wheel wheel;
     scheduler schedulers[MAX_SCHEDULERS];
     uint8_t scheduler_of[MAX_WARPS];
-    uint64_t age_of[MAX_WARPS], blocks_started;
+    uint64_t age_of[MAX_WARPS], youngest_age; /* lower is older */
+    warp_mask starved;                        /* go before all others */
 
     port load_store, warp_starter;
     ticks line_ticks, access_ticks, warp_start_ticks;
@@ -121,6 +122,9 @@ void *sm_take(sm *self, pool *from, size_t bytes);
 
 /* issue.c: works out when a warp's next instruction can issue, and waits for that. */
 void schedule_warp(sm *self, timed_warp *one);
+
+/* starvation.c: returns the warps among `due` that may try to issue, and puts the others off. */
+warp_mask favour_starved_warps(sm *self, warp_mask due);
 
 /* fetch.c */
 bool fetch_init(sm *self);

@@ -136,7 +136,7 @@ void watch_before(sm *self, const timed_warp *one, const instruction *next, lane
 }
 
 static void note_lateness(sm *self, const timed_warp *one, warp_watch *own, const instruction *next) {
-    lateness why = {.reason = next->kind == KIND_COMPUTE ? WF_USE_DEPENDENCE : WF_USE_MEMORY};
+    lateness why = {.reason = has_handler(next) ? WF_USE_DEPENDENCE : WF_USE_MEMORY};
     cycle ready = one->ready[next->dest[0]], unhindered = self->now + self->params->shmem_latency;
     if (own->event.bank_conflicts)
         self->watch->conflicts_until = port_free_at(&self->load_store);

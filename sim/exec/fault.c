@@ -13,6 +13,18 @@ bool fault_locate(wf_error *error, const warp *culprit, const instruction *at, l
         owner->thread_index[1][thread], owner->thread_index[2][thread]);
 }
 
+static void describe_barrier(const warp *waiting, char *text, size_t text_bytes) {
+    const block_barrier *barrier = &waiting->block->barriers[waiting->barrier];
+    snprintf(text, text_bytes, "barrier %u, reached by %u of %u warps", waiting->barrier,
+             barrier->arrived_warps,
+             barrier->expected_warps ? barrier->expected_warps : waiting->block->live_warps);
+}
+
+static void describe_members(const warp *waiting, lane_mask lanes, char *text, size_t text_bytes) {
+    snprintf(text, text_bytes, "where lanes 0x%08x wait for the rest of their mask 0x%08x", lanes,
+             waiting->members[__builtin_ctz(lanes)]);
+}
+
 void fault_describe_waiting(wf_error *error, const warp *waiting) {
     const block *owner = waiting->block;
     const wf_kernel *kernel = owner->launch->kernel;
@@ -20,12 +32,17 @@ void fault_describe_waiting(wf_error *error, const warp *waiting) {
         wf_error_set(
             error, WF_DEADLOCK,
             "kernel %s is deadlocked; these warps wait at barriers that no other can reach:", kernel->name);
-    const block_barrier *barrier = &owner->barriers[waiting->barrier];
-    char line[256];
-    snprintf(line, sizeof line, "\n  block (%u,%u,%u), warp %u: %s:%u, barrier %u, reached by %u of %u warps",
-             owner->index[0], owner->index[1], owner->index[2], waiting->index, kernel->file_name,
-             kernel->code.items[waiting->paths[0].pc - 1].line, waiting->barrier, barrier->arrived_warps,
-             barrier->expected_warps ? barrier->expected_warps : owner->live_warps);
+    const warp_path *path = waiting->paths;
+    while (waiting->synchronizing && path->state != PATH_AT_WARP_SYNC)
+        path++;
+    char cause[96], line[320];
+    if (waiting->synchronizing)
+        describe_members(waiting, path->lanes, cause, sizeof cause);
+    else
+        describe_barrier(waiting, cause, sizeof cause);
+    snprintf(line, sizeof line, "\n  block (%u,%u,%u), warp %u: %s:%u, %s", owner->index[0], owner->index[1],
+             owner->index[2], waiting->index, kernel->file_name, kernel->code.items[path->pc - 1].line,
+             cause);
     size_t used = strlen(error->message), length = strlen(line);
     if (used + length < sizeof error->message)
         memcpy(error->message + used, line, length + 1);

@@ -6,9 +6,6 @@
 
 #include <stdlib.h>
 
-/* Taken branches after which a warp lets the others run: few if it polls, as it may be waiting for them. */
-enum { POLLING_BRANCHES = 16, TURN_BRANCHES = 1 << 16 };
-
 typedef struct {
     block state;
     block_warp_mask runnable;
@@ -16,15 +13,15 @@ typedef struct {
     warp warps[];
 } live_block;
 
-typedef struct {
+struct functional_run {
     const launch *launch;
     uint64_t clock; /* a cycle an instruction, so that a wait for the clock ends */
     wf_counters *counters;
     WF_ARRAY(live_block *) blocks;
     size_t live_count; /* the rest of `blocks` are spare */
-    uint64_t next_block;
+    uint64_t next_block, resident_blocks;
     wf_error *error, overrun;
-} runner;
+};
 
 static bool access_line(const warp *one, const instruction *access, address_group *group,
                         const copy_lanes *plan, wf_error *error) {
@@ -46,7 +43,6 @@ static bool access_line(const warp *one, const instruction *access, address_grou
 
 static bool access_memory(warp *one, const instruction *access, lane_mask lanes, wf_error *error) {
     copy_lanes plan;
-    one->polled |= (access->flags & (FLAG_ORDERED | FLAG_AT_L2)) != 0;
     if (access->kind == KIND_COPY && !copy_begin(one, access, &lanes, &plan, error))
         return false;
     while (lanes) {
@@ -74,7 +70,7 @@ static void release(live_block *owner, const warp *arriving, block_warp_mask rel
 }
 
 /* Anything but computing and branching. */
-static bool execute_other(runner *self, live_block *owner, warp *one, const instruction *next,
+static bool execute_other(functional_run *self, live_block *owner, warp *one, const instruction *next,
                           lane_mask lanes) {
     texture_footprint read;
     bool ok = true;
@@ -84,8 +80,10 @@ static bool execute_other(runner *self, live_block *owner, warp *one, const inst
     }
     if (next->kind == KIND_WARP_SYNC) {
         warp_synchronize(one, next, lanes);
+        release(owner, one, 0);
         return true;
     }
+    warp_note_polling(one, next);
     if (next->kind <= KIND_COPY)
         ok = access_memory(one, next, lanes, self->error);
     else if (next->kind == KIND_TEXTURE)
@@ -100,13 +98,14 @@ static bool execute_other(runner *self, live_block *owner, warp *one, const inst
     return ok;
 }
 
-__attribute__((always_inline)) static inline bool run_turn(runner *self, live_block *owner, warp *one,
-                                                           bool is_watched) {
+__attribute__((always_inline)) static inline bool run_turn(functional_run *self, live_block *owner, warp *one,
+                                                           uint32_t *turn_effort, bool is_watched) {
     wf_instruction_event event;
     const instruction *code = self->launch->kernel->code.items;
     uint64_t warp_instructions = 0, thread_instructions = 0;
     bool ok = true;
-    for (unsigned turn_left = TURN_BRANCHES; ok && one->active && turn_left > 0; self->clock++) {
+    uint32_t effort = *turn_effort;
+    for (; ok && one->active && effort < TURN_EFFORT; self->clock++) {
         const instruction *next = &code[one->pc];
         lane_mask lanes = warp_guarded_lanes(one, next);
         warp_instructions += next->weight;
@@ -117,35 +116,34 @@ __attribute__((always_inline)) static inline bool run_turn(runner *self, live_bl
             warp_compute(one, next, lanes);
             warp_advance(one);
         } else if (next->kind == KIND_BRANCH) {
-            turn_left = (one->polled ? WF_MIN(turn_left, POLLING_BRANCHES) : turn_left) -
-                        (lanes && next->target <= one->pc);
             self->counters->divergent_branches += lanes && lanes != one->active;
-            warp_branch(one, next, lanes);
+            effort += warp_branch(one, next, lanes);
         } else {
             ok = execute_other(self, owner, one, next, lanes);
         }
         if (is_watched)
             observe_end(one, next, &event, ok);
     }
+    *turn_effort = effort;
     self->counters->warp_instructions += warp_instructions;
     self->counters->thread_instructions += thread_instructions;
     return ok;
 }
 
 /* The loop is compiled twice, so that an observer costs nothing where there is none. */
-static bool run_warp(runner *self, live_block *owner, warp *one) {
-    return watches_warps(observer_of(one)) ? run_turn(self, owner, one, true)
-                                           : run_turn(self, owner, one, false);
+static bool run_warp(functional_run *self, live_block *owner, warp *one, uint32_t *turn_effort) {
+    return watches_warps(observer_of(one)) ? run_turn(self, owner, one, turn_effort, true)
+                                           : run_turn(self, owner, one, turn_effort, false);
 }
 
-/* Goes on while each round gets a warp to a barrier or to its end. */
-static bool run_block(runner *self, live_block *owner) {
-    for (bool has_moved = true; has_moved && owner->runnable;) {
-        has_moved = false;
-        FOR_EACH_BIT (index, owner->runnable) {
-            if (!run_warp(self, owner, &owner->warps[index]))
+/* Goes on until each warp has ended, waits at a barrier or has used up its turn. */
+static bool run_block(functional_run *self, live_block *owner) {
+    uint32_t efforts[MAX_BLOCK_THREADS / WARP_LANES] = {0};
+    for (block_warp_mask spent = 0; owner->runnable & ~spent;) {
+        FOR_EACH_BIT (index, owner->runnable & ~spent) {
+            if (!run_warp(self, owner, &owner->warps[index], &efforts[index]))
                 return false;
-            has_moved |= !owner->warps[index].active;
+            spent |= (block_warp_mask)(efforts[index] >= TURN_EFFORT) << index;
         }
     }
     if (owner->runnable || owner->state.live_warps == 0)
@@ -157,7 +155,7 @@ static bool run_block(runner *self, live_block *owner) {
     return false;
 }
 
-static bool start_block(runner *self) {
+static bool start_block(functional_run *self) {
     const launch *running = self->launch;
     size_t warp_bytes = warp_storage_bytes(running->kernel);
     if (self->live_count == self->blocks.count) {
@@ -185,7 +183,7 @@ static bool start_block(runner *self) {
     return true;
 }
 
-static bool run_round(runner *self) {
+static bool run_live_blocks(functional_run *self) {
     for (size_t i = self->live_count; i-- > 0;) {
         live_block *owner = self->blocks.items[i];
         if (!run_block(self, owner))
@@ -201,20 +199,32 @@ static bool run_round(runner *self) {
                         (wf_poll){.warp_instructions = self->counters->warp_instructions}, self->error);
 }
 
-bool run_functionally(const launch *running, uint64_t resident_blocks, wf_counters *counters,
-                      wf_error *error) {
-    runner self = {.launch = running, .counters = counters, .error = error};
-    bool ok = true;
-    while (ok && counters->blocks < running->block_count) {
-        if (self.next_block < running->block_count && self.live_count < resident_blocks)
-            ok = start_block(&self);
-        ok = ok && run_round(&self);
-        report_overrun(running->device, &self.overrun);
-    }
-    for (size_t i = 0; i < self.blocks.count; i++) {
-        free(self.blocks.items[i]->storage);
-        free(self.blocks.items[i]);
-    }
-    free(self.blocks.items);
+bool functional_run_round(functional_run *self, wf_error *error) {
+    self->error = error;
+    bool has_room = self->next_block < self->launch->block_count && self->live_count < self->resident_blocks;
+    bool ok = (!has_room || start_block(self)) && run_live_blocks(self);
+    report_overrun(self->launch->device, &self->overrun);
     return ok;
+}
+
+bool functional_is_waiting(const functional_run *self) {
+    return self->live_count > 0;
+}
+
+functional_run *functional_create(const launch *running, uint64_t resident_blocks, wf_counters *counters) {
+    functional_run *self = malloc(sizeof *self);
+    if (self)
+        *self = (functional_run){.launch = running, .counters = counters, .resident_blocks = resident_blocks};
+    return self;
+}
+
+void functional_free(functional_run *self) {
+    if (!self)
+        return;
+    for (size_t i = 0; i < self->blocks.count; i++) {
+        free(self->blocks.items[i]->storage);
+        free(self->blocks.items[i]);
+    }
+    free(self->blocks.items);
+    free(self);
 }

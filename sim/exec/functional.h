@@ -1,12 +1,20 @@
+/* Runs a launch with the same handlers as the timed SMs, and no timing. Blocks run one after another, and
+ * side by side only once one of them has used up its turn, since it may be waiting for the others. */
 #ifndef SIM_EXEC_FUNCTIONAL_H
 #define SIM_EXEC_FUNCTIONAL_H
 
 #include "exec/launch.h"
 
-/* Runs a launch with the same handlers as the timed SMs, and no timing. Blocks run one after another, and up
- * to `resident_blocks` side by side once one of them spins. Only the counts of blocks and instructions are
- * kept. */
-bool run_functionally(const launch *running, uint64_t resident_blocks, wf_counters *counters,
-                      wf_error *error);
+typedef struct functional_run functional_run;
+
+/* Only the counts of blocks and instructions go to `counters`. NULL when memory runs out. */
+functional_run *functional_create(const launch *running, uint64_t resident_blocks, wf_counters *counters);
+void functional_free(functional_run *self);
+
+/* Starts one more block, if there is room, and gives each that has started a turn. */
+bool functional_run_round(functional_run *self, wf_error *error);
+
+/* Whether the last round left a block unfinished. */
+bool functional_is_waiting(const functional_run *self);
 
 #endif

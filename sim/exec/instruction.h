@@ -4,6 +4,8 @@
 
 #include "exec/types.h"
 
+#include <stddef.h>
+
 enum { WARP_LANES = 32, SLOT_BYTES = 4 * WARP_LANES, MAX_DESTS = 4, MAX_SOURCES = 5 };
 enum { READ_OPERANDS = 1 + MAX_SOURCES, ALL_OPERANDS = READ_OPERANDS + MAX_DESTS };
 
@@ -71,7 +73,7 @@ typedef enum __attribute__((packed)) {
     KIND_BRANCH,
     KIND_EXIT,
     KIND_BARRIER,   /* sources: the barrier, the threads or nothing for all, and a vote */
-    KIND_WARP_SYNC, /* waits for the lanes in source[0], offering them source[1] */
+    KIND_WARP_SYNC, /* waits for its members, and then runs its handler, if it has one */
     KIND_FENCE,
     KIND_COMMIT_COPIES,
     KIND_AWAIT_COPIES, /* all but the `detail` newest groups */
@@ -95,7 +97,11 @@ enum {
     FLAG_RELU = 1 << 11,
     FLAG_KEEPS_NAN = 1 << 12,
     FLAG_AWAITS_MORE = 1 << 13, /* than `awaited` and its first destination */
+    FLAG_POLLS = 1 << 14,       /* it may be how a thread waits for another */
 };
+
+/* The sources of a KIND_WARP_SYNC. `source_type` is the type of the value. */
+enum { SYNC_VALUE, SYNC_MEMBERS };
 
 typedef enum {
     SERVICE_TRAP,
@@ -215,6 +221,10 @@ struct instruction {
         matrix_shape product;
     };
 };
+
+static inline bool has_handler(const instruction *next) {
+    return next->handler != NULL;
+}
 
 static inline bool orders_memory(const instruction *next) {
     return next->kind >= KIND_FENCE && next->kind <= KIND_AWAIT_COPIES;

@@ -57,8 +57,9 @@ wf_instruction_event observe_start(const warp *one, const instruction *next, lan
 void observe_end(const warp *one, const instruction *next, wf_instruction_event *event, bool has_results) {
     const wf_observer *observer = observer_of(one);
     event->result_bits = next->width == WIDTH_PREDICATE ? 1 : next->width == WIDTH_64 ? 64 : 32;
-    for (unsigned i = 0;
-         has_results && next->kind <= KIND_TEXTURE && i < MAX_DESTS && next->dest[i] != NO_OPERAND; i++)
+    has_results &=
+        next->kind == KIND_WARP_SYNC ? !(one->synchronizing & event->lanes) : next->kind <= KIND_TEXTURE;
+    for (unsigned i = 0; has_results && i < MAX_DESTS && next->dest[i] != NO_OPERAND; i++)
         event->results[event->result_count++] = warp_register(one, next->dest[i]);
     if (observer->instruction)
         observer->instruction(observer->context, event);

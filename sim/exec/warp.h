@@ -18,16 +18,27 @@ typedef struct {
     lane_mask expected, arrived;
 } warp_join;
 
+/* Fairness. Lanes, and without timing also warps, take turns, which are measured in backward branches. One
+ * that follows a look at what other threads may change counts for more, as that is how threads wait. */
+enum { TURN_EFFORT = 1 << 17, POLLING_EFFORT = TURN_EFFORT / 16 };
+
+/* In each round of turns, every lane that can run gets to. */
+typedef struct {
+    uint32_t effort;       /* spent in this turn */
+    lane_mask unserved;    /* have not run in this round */
+    lane_mask have_joined; /* have waited at a join since the last handover */
+} lane_turn;
+
 /* Slots 0 and 1 stay zero, and are what a missing source reads. */
 enum { RESERVED_SLOTS = 2 };
 
 struct warp {
     uint8_t *storage[2]; /* registers and constants, chosen by an operand's CONSTANT_BIT */
     uint32_t pc, join_pc;
-    lane_mask active; /* none when every live lane waits at a barrier */
+    lane_mask active; /* none when every live lane waits */
     lane_mask live;
     uint32_t active_count;
-    bool polled; /* it has read something that another thread may change, since it last looped */
+    bool has_polled; /* since its last backward branch */
     const lane_library *library;
     block *block;
     uint8_t *scratch, *local;
@@ -35,11 +46,11 @@ struct warp {
     uint32_t slot;  /* in its SM */
 
     uint32_t barrier, barrier_warps; /* of the lanes at a barrier */
-    uint32_t spins, path_count, join_count;
-    /* Lanes that wait at different shuffles or votes offer each other their values, which are kept when they
-     * go on. */
-    lane_mask offering, exchanged;
-    uint32_t offers[WARP_LANES], exchanges[WARP_LANES];
+    bool awaits_barrier;             /* else they only arrive at it */
+    lane_turn turn;
+    uint32_t path_count, join_count;
+    lane_mask synchronizing;       /* the lanes that wait at a warp-wide instruction */
+    lane_mask members[WARP_LANES]; /* whom each of those waits for */
     warp_path paths[WARP_LANES];
     warp_join joins[WARP_LANES];
 };
@@ -70,6 +81,11 @@ static inline uint32_t warp_uniform(const warp *self, operand slot, lane_mask la
 static inline uint64_t warp_sleep_cycles(const warp *self, const instruction *sleep, lane_mask lanes) {
     uint32_t nanoseconds = lanes ? warp_uniform(self, sleep->source[0], lanes) : 0;
     return (uint64_t)(WF_MIN(nanoseconds, 1000000) * self->block->launch->params->gpu_core_clock_mhz / 1000);
+}
+
+/* Call for every instruction that neither computes nor branches. */
+static inline void warp_note_polling(warp *self, const instruction *next) {
+    self->has_polled |= (next->flags & FLAG_POLLS) != 0;
 }
 
 /* The active lanes whose guard holds. */
@@ -118,9 +134,11 @@ static inline void warp_advance(warp *self) {
         warp_reach_join(self);
 }
 
-void warp_branch(warp *self, const instruction *branch, lane_mask taken);
+/* Returns how much of a turn the branch used up. */
+uint32_t warp_branch(warp *self, const instruction *branch, lane_mask taken);
 
-/* These two return the warps of the block that can run again, to be passed to warp_leave_barrier. */
+/* synchronize.c. These two return the warps of the block that can run again, to be passed to
+ * warp_leave_barrier. */
 block_warp_mask warp_exit(warp *self, lane_mask lanes);
 block_warp_mask warp_barrier(warp *self, const instruction *barrier, lane_mask lanes);
 void warp_leave_barrier(warp *self);

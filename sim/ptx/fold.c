@@ -35,7 +35,7 @@ static bool is_alias(const instruction *copy, operand source, const basic_block 
 /* True if the instruction before the copy only computes its source, and may as well write its destination. */
 static bool is_renaming(const instruction *copy, const instruction *before, const register_use *uses) {
     operand source = copy->source[0];
-    return before->kind == KIND_COMPUTE && before->dest[0] == source && uses[source].writes == 1 &&
+    return has_handler(before) && before->dest[0] == source && uses[source].writes == 1 &&
            uses[source].reads == 1 && before->guard == copy->guard &&
            !((before->flags ^ copy->flags) & FLAG_NEGATED_GUARD);
 }

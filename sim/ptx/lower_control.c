@@ -76,7 +76,9 @@ static void lower_reducing_barrier(lowering *self) {
 static void lower_sleep(lowering *self) {
     expect_operands(self, 1);
     operand nanoseconds = source_of(self, term_at(self, 0), TYPE_u32);
-    emit(self, KIND_SLEEP, COST_CONTROL)->source[0] = nanoseconds;
+    instruction *sleep = emit(self, KIND_SLEEP, COST_CONTROL);
+    sleep->source[0] = nanoseconds;
+    sleep->flags |= FLAG_POLLS;
 }
 
 const form control_forms[] = {

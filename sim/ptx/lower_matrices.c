@@ -34,7 +34,7 @@ static matrix_words read_words(const opcode *own) {
 
 static label begin_with_whole_warp(lowering *self) {
     label after = skip_unless_guard(self);
-    emit_warp_sync(self, literal(self, TYPE_b32, ALL_LANES), NO_OPERAND, WIDTH_32);
+    emit_warp_sync(self, literal(self, TYPE_b32, ALL_LANES));
     emit(self, KIND_SERVICE, COST_FREE)->detail = SERVICE_WHOLE_WARP;
     return after;
 }

@@ -66,7 +66,8 @@ static instruction *emit_own_access(lowering *self, instruction_kind kind, addre
 }
 
 static void lower_fence(lowering *self) {
-    emit(self, KIND_FENCE, COST_CONTROL)->flags |= opcode_has(self->opcode, "cta") ? FLAG_BLOCK_SCOPE : 0;
+    emit(self, KIND_FENCE, COST_CONTROL)->flags |=
+        FLAG_POLLS | (opcode_has(self->opcode, "cta") ? FLAG_BLOCK_SCOPE : 0);
 }
 
 static void fence_if(lowering *self, const char *orderings) {

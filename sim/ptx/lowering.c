@@ -106,13 +106,6 @@ operand computed_freely(lowering *self, const char *mnemonic, operand a, operand
     return result;
 }
 
-void emit_warp_sync(lowering *self, operand members, operand offered, register_width width) {
-    instruction *sync = emit(self, KIND_WARP_SYNC, COST_FREE);
-    sync->source[0] = members;
-    sync->source[1] = width == WIDTH_64 ? NO_OPERAND : offered;
-    sync->width = width;
-}
-
 label new_label(lowering *self) {
     if (!WF_PUSH(self->labels, 0))
         lowering_fail(self, "out of memory");
@@ -151,8 +144,6 @@ static void lower_operation(lowering *self) {
     for (unsigned i = 1; i < count; i++)
         sources[i - 1] = (converts ? narrowed_source_of : source_of)(self, term_at(self, i),
                                                                      signature_type(chosen, signature[i]));
-    if (count > 1 && span_is(chosen->words[0], "vote"))
-        emit_warp_sync(self, sources[count - 2], sources[0], WIDTH_PREDICATE);
 
     /* cvt may write to a register wider than its type, and then extends the result. */
     ptx_type type = signature_type(chosen, signature[0]);

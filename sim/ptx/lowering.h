@@ -108,13 +108,15 @@ void emit_copy(lowering *self, operand dest, operand source, register_width widt
 operand computed(lowering *self, const char *mnemonic, operand a, operand b, operand c);
 /* The same for what a machine instruction does along the way. */
 operand computed_freely(lowering *self, const char *mnemonic, operand a, operand b, operand c);
-void emit_warp_sync(lowering *self, operand members, operand offered, register_width width);
 
 label new_label(lowering *self);
 void place_label(lowering *self, label placed);
 instruction *emit_branch(lowering *self, label target, operand guard);
 /* For a statement that needs guards of its own: branches round it instead. Place the label after it. */
 label skip_unless_guard(lowering *self);
+
+/* lower_warp.c */
+void emit_warp_sync(lowering *self, operand members);
 
 /* lower_memory.c */
 typedef struct {

@@ -27,8 +27,14 @@ static void list_awaited(instruction *next) {
     for (unsigned i = 0; i < WF_COUNT(next->awaited); i++)
         next->awaited[i] =
             (uint16_t)(operand_is_register(next->operands[i]) ? next->operands[i] : NO_OPERAND);
-    if (next->source[3] || next->dest[1] || orders_memory(next))
+    if (operand_is_register(next->source[3]) || operand_is_register(next->source[4]) || next->dest[1] ||
+        orders_memory(next))
         next->flags |= FLAG_AWAITS_MORE;
+}
+
+static bool reads_shared_state(const instruction *next) {
+    bool reads = (next->kind == KIND_LOAD || next->kind == KIND_ATOMIC) && next->dest[0] != NO_OPERAND;
+    return reads && next->flags & (FLAG_ORDERED | FLAG_AT_L2) && next->space != SPACE_LOCAL;
 }
 
 static void lay_out_code(wf_kernel *kernel, const flow_graph *graph) {
@@ -37,6 +43,7 @@ static void lay_out_code(wf_kernel *kernel, const flow_graph *graph) {
         instruction *next = &kernel->code.items[pc];
         settle_work(next);
         list_awaited(next);
+        next->flags |= reads_shared_state(next) ? FLAG_POLLS : 0;
         next->code_index = kernel->machine_instructions;
         kernel->machine_instructions += cost_of(next->cost).instructions;
         kernel->units_used |= 1U << cost_of(next->cost).unit;

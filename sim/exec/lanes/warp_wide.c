@@ -1,12 +1,13 @@
-/* Instructions in which lanes see each other. The decoder puts a wait for the member lanes before them. */
+/* Instructions in which lanes see each other. `a` has the values and `b` the members of all that take part,
+ * even of those that came from another place in the code. */
 #include "exec/lanes/lanewise.h"
 #include "exec/warp.h"
 
 typedef enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX } shuffle_mode;
 
 /* The lane that `lane` reads, or -1 if that is out of its segment. */
-static s32 shuffle_source(const lane_operands *in, shuffle_mode mode, s32 lane) {
-    s32 amount = LANE(s32, in->b) & 31, clamp = LANE(s32, in->c) & 31, segment = LANE(s32, in->c) >> 8 & 31;
+static s32 shuffle_source(const lane_operands *in, const void *limits, shuffle_mode mode, s32 lane) {
+    s32 amount = LANE(s32, in->c) & 31, clamp = LANE(s32, limits) & 31, segment = LANE(s32, limits) >> 8 & 31;
     s32 bound = (lane & segment) | (clamp & ~segment);
     s32 source = mode == SHUFFLE_UP          ? lane - amount
                  : mode == SHUFFLE_DOWN      ? lane + amount
@@ -15,24 +16,17 @@ static s32 shuffle_source(const lane_operands *in, shuffle_mode mode, s32 lane) 
     return (mode == SHUFFLE_UP ? source >= bound : source <= bound) ? source : -1;
 }
 
-/* The lanes that take part and their values, with those of lanes that met these from another place in the
- * code. */
-static lane_mask gather(const lane_operands *in, u32 *values) {
-    memcpy(values, in->a, WARP_LANES * sizeof *values);
-    FOR_EACH_BIT (lane, in->warp->exchanged & ~in->lanes)
-        values[lane] = in->warp->exchanges[lane];
-    return in->lanes | in->warp->exchanged;
-}
-
 /* The instruction's width tells whether it wants the values, or the predicate of lanes in range. PTX leaves
  * open what a lane that takes no part gives; programs that work on GPUs count on zero. */
 static inline void shuffle(const lane_operands *in, shuffle_mode mode) {
     u32 offered[WARP_LANES], values[WARP_LANES];
     lane_mask in_range = 0;
-    FOR_EACH_BIT (absent, ~gather(in, offered))
+    const void *limits = warp_source(in->warp, in->instruction->source[3]);
+    memcpy(offered, in->a, sizeof offered);
+    FOR_EACH_BIT (absent, ~in->lanes)
         offered[absent] = 0;
     for (s32 lane = 0; lane < WARP_LANES; lane++) {
-        s32 source = shuffle_source(in, mode, lane);
+        s32 source = shuffle_source(in, limits, mode, lane);
         values[lane] = offered[source < 0 ? lane : source];
         in_range |= source < 0 ? 0 : lane_bit[lane];
     }
@@ -59,10 +53,7 @@ static void shuffle_index(const lane_operands *in) {
 }
 
 static lane_mask voting(const lane_operands *in, bool answer) {
-    lane_mask yes = *(const lane_mask *)in->a & in->lanes;
-    FOR_EACH_BIT (lane, in->warp->exchanged & ~in->lanes)
-        yes |= (in->warp->exchanges[lane] & 1) << lane;
-    return answer ? yes : (in->lanes | in->warp->exchanged) & ~yes;
+    return in->lanes & (answer ? *(const lane_mask *)in->a : ~*(const lane_mask *)in->a);
 }
 
 /* Each lane names its own members, so the parts of a warp can vote apart. */
@@ -95,39 +86,50 @@ static void vote_uniform(const lane_operands *in) {
 
 /* Each lane gets the members with its own value; for a `detail` of 1, only if that is all of them. */
 static void match(const lane_operands *in) {
-    u32 narrow[WARP_LANES], results[WARP_LANES] = {0};
-    bool is_wide = in->instruction->type == TYPE_b64;
-    lane_mask present = is_wide ? in->lanes : gather(in, narrow);
+    u32 results[WARP_LANES] = {0};
+    ptx_type type = in->instruction->type;
     FOR_EACH_BIT (lane, in->lanes) {
-        lane_mask members = present & LANE(u32, in->b);
-        FOR_EACH_BIT (other, members) {
-            bool same =
-                is_wide ? ((const u64 *)in->a)[other] == LANE(u64, in->a) : narrow[other] == narrow[lane];
-            results[lane] |= (lane_mask)same << other;
-        }
+        lane_mask members = in->lanes & LANE(u32, in->b);
+        FOR_EACH_BIT (other, members)
+            results[lane] |= (lane_mask)(lane_read(in->a, type, other) == lane_read(in->a, type, lane))
+                             << other;
         results[lane] = in->instruction->detail && results[lane] != members ? 0 : results[lane];
     }
     memcpy(in->d, results, sizeof results);
 }
 
-static u32 combine(atomic_operation how, bool is_signed, u32 a, u32 b) {
-    bool is_less = is_signed ? (s32)a < (s32)b : a < b;
+static u32 combine_floats(const instruction *reduction, u32 a, u32 b) {
+    union {
+        u32 bits;
+        f32 value;
+    } x = {a}, y = {b};
+    f64 extreme = reduction->detail == ATOMIC_MIN ? lesser(x.value, y.value) : greater(x.value, y.value);
+    x.value = canonical_f32(
+        reduction->flags & FLAG_KEEPS_NAN && isunordered(x.value, y.value) ? NAN : (f32)extreme);
+    return x.bits;
+}
+
+/* `detail` is the atomic_operation. */
+static u32 combine(const instruction *reduction, u32 a, u32 b) {
+    atomic_operation how = (atomic_operation)reduction->detail;
+    if (reduction->type == TYPE_f32)
+        return combine_floats(reduction, a, b);
+    bool is_less = reduction->type == TYPE_s32 ? (s32)a < (s32)b : a < b;
     if (how == ATOMIC_MIN || how == ATOMIC_MAX)
         return is_less == (how == ATOMIC_MIN) ? a : b;
     return how == ATOMIC_ADD ? a + b : how == ATOMIC_AND ? a & b : how == ATOMIC_OR ? a | b : a ^ b;
 }
 
-/* `detail` is the atomic_operation. */
 static void reduce(const lane_operands *in) {
     u32 values[WARP_LANES], result = 0;
-    lane_mask present = gather(in, values), last_members = 0;
+    lane_mask last_members = 0;
+    memcpy(values, in->a, sizeof values);
     FOR_EACH_BIT (lane, in->lanes) {
-        lane_mask members = (present & LANE(u32, in->b)) | lane_bit[lane];
+        lane_mask members = (in->lanes & LANE(u32, in->b)) | lane_bit[lane];
         if (members != last_members) {
             result = values[lane];
             FOR_EACH_BIT (other, members & ~lane_bit[lane])
-                result = combine((atomic_operation)in->instruction->detail, in->instruction->type == TYPE_s32,
-                                 result, values[other]);
+                result = combine(in->instruction, result, values[other]);
         }
         last_members = members;
         ((u32 *)in->d)[lane] = result;
@@ -144,16 +146,16 @@ static void barrier_votes(const lane_operands *in) {
 }
 
 const operation VARIANT(warp_operations)[] = {
-    {"_shfl.up.b32", shuffle_up, "TTuu", COST_SHUFFLE},
-    {"_shfl.down.b32", shuffle_down, "TTuu", COST_SHUFFLE},
-    {"_shfl.bfly.b32", shuffle_butterfly, "TTuu", COST_SHUFFLE},
-    {"_shfl.idx.b32", shuffle_index, "TTuu", COST_SHUFFLE},
-    {"vote.sync.ballot.b32", ballot, "Tpu", COST_INT},
-    {"vote.sync.any.pred", vote_any, "Tpu", COST_INT},
-    {"vote.sync.all.pred", vote_all, "Tpu", COST_INT},
-    {"vote.sync.uni.pred", vote_uniform, "Tpu", COST_INT},
+    {"_shfl.up.b32", shuffle_up, "TTuuu", COST_SHUFFLE},
+    {"_shfl.down.b32", shuffle_down, "TTuuu", COST_SHUFFLE},
+    {"_shfl.bfly.b32", shuffle_butterfly, "TTuuu", COST_SHUFFLE},
+    {"_shfl.idx.b32", shuffle_index, "TTuuu", COST_SHUFFLE},
+    {"_vote.ballot.b32", ballot, "Tpu", COST_INT},
+    {"_vote.any.pred", vote_any, "Tpu", COST_INT},
+    {"_vote.all.pred", vote_all, "Tpu", COST_INT},
+    {"_vote.uni.pred", vote_uniform, "Tpu", COST_INT},
     {"_match.b32|b64", match, "uTu", COST_SHUFFLE},
-    {"_redux.b32|u32|s32", reduce, "TTu", COST_SHUFFLE},
+    {"_redux.b32|u32|s32|f32", reduce, "TTu", COST_SHUFFLE},
     {"_votes.u32", barrier_votes, "TT", COST_INT},
     {0},
 };

@@ -155,7 +155,8 @@ typedef struct {
 #define WF_FOREVER UINT64_MAX
 
 /* Moves the device's time on, to the end of a kernel or to `until_cycle`, whichever is first. With no kernel
- * running and WF_FOREVER it does nothing. */
+ * running and WF_FOREVER it does nothing. In functional mode any other time comes after a bounded amount of
+ * work. */
 bool wf_device_advance(wf_device *self, uint64_t until_cycle, wf_completion *completion, wf_error *error);
 
 /* After an observer has stopped the device, gives each unfinished kernel in turn, with its counters so far.

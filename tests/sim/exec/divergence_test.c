@@ -161,3 +161,43 @@ TEST(an_election_has_one_winner_among_its_members) {
     CHECK_EQUAL(result->memory[0], 1);
     CHECK(result->memory[4] >= 4 && result->memory[4] == result->memory[31]);
 }
+
+TEST(a_warp_barrier_is_not_opened_by_a_smaller_group_s_meeting) {
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .shared_bytes = 4,
+        .body =
+            "setp.ge.u32 p0, tid, 2; @p0 bra ALL; setp.eq.u32 p1, tid, 0; @p1 bra FIRST;"
+            "shfl.sync.idx.b32 r0, 42, 0, 31, 3; bra ALL; FIRST: shfl.sync.idx.b32 r0, 7, 1, 31, 3;"
+            "st.shared.u32 [0], r0; ALL: bar.warp.sync -1; ld.shared.u32 r1, [0]; st.global.u32 [own], r1;"});
+    CHECK_EQUAL(result->memory[31], 42);
+}
+
+TEST(a_parted_warp_arrives_at_a_barrier_once) {
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .threads = 64,
+        .shared_bytes = 4,
+        .body =
+            "setp.ge.u32 p0, tid, 32; @p0 bra CONSUME; setp.lt.u32 p1, tid, 16; @p1 bra LATE;"
+            "barrier.arrive 1, 64; exit; LATE: nanosleep.u32 900; st.shared.u32 [0], 9; barrier.arrive 1, 64;"
+            "exit; CONSUME: barrier.sync 1, 64; ld.shared.u32 r0, [0]; st.global.u32 [own], r0;"});
+    CHECK_EQUAL(result->memory[32], 9);
+}
+
+TEST(a_mask_that_names_lanes_at_a_barrier_is_a_deadlock) {
+    kernel_test test = {
+        .body = "setp.lt.u32 p0, tid, 8;\n@p0 shfl.sync.idx.b32 r0, tid, 0, 31, -1;\nbarrier.sync 0;"};
+    for (unsigned mode = 0; mode < 2; mode++, test.is_functional = true) {
+        const kernel_result *result = try_kernel(test);
+        CHECK_EQUAL(result->error.status, WF_DEADLOCK);
+        CHECK_CONTAINS(result->error.message,
+                       "test.ptx:11, where lanes 0x000000ff wait for the rest of their mask 0xffffffff");
+    }
+}
+
+TEST(a_shuffle_or_vote_from_before_volta_takes_the_lanes_that_are_there) {
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .body = "setp.ge.u32 p0, tid, 4; @p0 bra END; shfl.bfly.b32 r0, tid, 1, 31; vote.ballot.b32 r1, !p0;"
+                "st.global.u32 [own], r0; st.global.u32 [own+128], r1; END: bar.sync 0;"});
+    CHECK_EQUAL(result->memory[2], 3);
+    CHECK_EQUAL(result->memory[32], 0xf);
+}

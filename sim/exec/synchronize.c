@@ -1,0 +1,133 @@
+/* Lanes that wait for others: at a warp-wide instruction for its members, and at a barrier for their block.
+ * Lanes that have exited are not waited for. */
+#include "exec/paths.h"
+
+static const instruction *waited_at(const warp *self, const warp_path *path) {
+    return &self->block->launch->kernel->code.items[path->pc - 1];
+}
+
+/* Each lane's value for a warp-wide instruction, in every width that another instruction may ask for. */
+typedef struct {
+    _Alignas(32) uint64_t wide[WARP_LANES];
+    uint32_t narrow[WARP_LANES];
+    lane_mask predicate;
+} offered_values;
+
+static void offer(const warp *self, const instruction *sync, lane_mask lanes, offered_values *offered) {
+    const void *values = warp_source(self, sync->source[SYNC_VALUE]);
+    register_width width = type_width(sync->source_type);
+    FOR_EACH_BIT (lane, lanes) {
+        uint64_t value = width == WIDTH_64   ? ((const uint64_t *)values)[lane]
+                         : width == WIDTH_32 ? ((const uint32_t *)values)[lane]
+                                             : *(const lane_mask *)values >> lane & 1;
+        offered->wide[lane] = value;
+        offered->narrow[lane] = (uint32_t)value;
+        offered->predicate |= (lane_mask)(value & 1) << lane;
+    }
+}
+
+/* Gives the `lanes` that waited at one instruction their results, from the values of the whole `group`. */
+static void give_results(const warp *self, const instruction *sync, lane_mask lanes, lane_mask group,
+                         const offered_values *offered) {
+    const void *by_width[WIDTH_COUNT] = {&offered->predicate, offered->narrow, offered->wide};
+    _Alignas(32) uint64_t results[WARP_LANES];
+    sync->handler(&(lane_operands){results, by_width[type_width(sync->source_type)], self->members,
+                                   warp_source(self, sync->source[2]), group, sync, self});
+    keep_lanes(self, sync->width, warp_register(self, sync->dest[0]), results, lanes);
+}
+
+/* The group may wait at several instructions. All get their results now, before any lane can change a value.
+ */
+static void release_group(warp *self, lane_mask group) {
+    offered_values offered = {0};
+    for (const warp_path *path = self->paths; path < self->paths + self->path_count; path++)
+        if (path->lanes & group)
+            offer(self, waited_at(self, path), path->lanes & group, &offered);
+    for (uint32_t i = self->path_count; i-- > 0;) {
+        warp_path released = {self->paths[i].pc, self->paths[i].lanes & group, PATH_RUNNABLE};
+        if (!released.lanes || self->paths[i].state != PATH_AT_WARP_SYNC)
+            continue;
+        if (has_handler(waited_at(self, &released)))
+            give_results(self, waited_at(self, &released), released.lanes, group, &offered);
+        unpark(self, i, released.lanes);
+        park(self, released);
+    }
+    self->synchronizing &= ~group;
+}
+
+/* A group is the lanes that named the same members, and is complete once it holds them all. */
+static void release_complete_groups(warp *self) {
+    for (lane_mask left = self->synchronizing; left;) {
+        lane_mask members = self->members[__builtin_ctz(left)] & self->live, group = 0;
+        FOR_EACH_BIT (lane, left)
+            group |= (lane_mask)((self->members[lane] & self->live) == members) << lane;
+        left &= ~group;
+        if (!(members & ~group))
+            release_group(self, group);
+    }
+}
+
+void warp_synchronize(warp *self, const instruction *sync, lane_mask lanes) {
+    const lane_mask *members = warp_source(self, sync->source[SYNC_MEMBERS]);
+    lane_mask absent = 0;
+    if (lanes != self->live)
+        FOR_EACH_BIT (lane, lanes)
+            absent |= members[lane] & self->live & ~lanes;
+    if (!absent) {
+        if (has_handler(sync))
+            warp_compute(self, sync, lanes);
+        warp_advance(self);
+        return;
+    }
+    FOR_EACH_BIT (lane, lanes)
+        self->members[lane] = members[lane];
+    self->synchronizing |= lanes;
+    park(self, (warp_path){self->pc + 1, lanes, PATH_AT_WARP_SYNC});
+    if (lanes != self->active)
+        park(self, (warp_path){self->pc + 1, self->active & ~lanes, PATH_RUNNABLE});
+    release_complete_groups(self);
+    switch_path(self);
+}
+
+/* A warp arrives at a barrier when the last of its lanes does. */
+static block_warp_mask arrive_if_all_wait(warp *self) {
+    if (self->active || self->synchronizing)
+        return 0;
+    block_warp_mask waiting = (block_warp_mask)self->awaits_barrier << self->index;
+    if (!waiting)
+        warp_leave_barrier(self);
+    return block_arrive(self->block, self->barrier, self->barrier_warps, waiting);
+}
+
+block_warp_mask warp_exit(warp *self, lane_mask lanes) {
+    self->live &= ~lanes;
+    leave_all_joins(self, lanes);
+    release_complete_groups(self);
+    continue_without(self, lanes);
+    return self->live ? arrive_if_all_wait(self) : block_retire_warp(self->block);
+}
+
+block_warp_mask warp_barrier(warp *self, const instruction *barrier, lane_mask lanes) {
+    if (lanes == 0) {
+        warp_advance(self);
+        return 0;
+    }
+    self->barrier = warp_uniform(self, barrier->source[0], lanes) % BLOCK_BARRIERS;
+    self->barrier_warps = (uint32_t)wf_divide_up(warp_uniform(self, barrier->source[1], lanes), WARP_LANES);
+    self->awaits_barrier |= !(barrier->flags & FLAG_NO_WAIT);
+    if (barrier->source[2] != NO_OPERAND) {
+        lane_mask yes = *(const lane_mask *)warp_source(self, barrier->source[2]) & lanes;
+        self->block->barriers[self->barrier].voters += (uint16_t)__builtin_popcount(lanes);
+        self->block->barriers[self->barrier].yes_votes += (uint16_t)__builtin_popcount(yes);
+    }
+    park(self, (warp_path){self->pc + 1, lanes, PATH_AT_BARRIER});
+    continue_without(self, lanes);
+    return arrive_if_all_wait(self);
+}
+
+void warp_leave_barrier(warp *self) {
+    for (uint32_t i = 0; i < self->path_count; i++)
+        self->paths[i].state = PATH_RUNNABLE;
+    self->awaits_barrier = false;
+    switch_path(self);
+}
