@@ -79,7 +79,10 @@ void base_adopt(wf_config *config, const char *name_or_path, const device_facts 
                                        !contradicts(device, config, WF_P_gpu_compute_capability)),
                        .has_same_citations = is_trusted,
                        .has_same_history = is_trusted && is_file};
-    wf_config_set_base(config, wf_origin_make(WF_INHERITED, "%s (%s)", config->name, name_or_path).source);
+    char label[sizeof config->base];
+    snprintf(label, sizeof label, strcmp(config->name, name_or_path) == 0 ? "%s" : "%s (%s)", config->name,
+             name_or_path);
+    wf_config_set_base(config, label);
     if (!is_file)
         wf_config_copy_power(config, NULL); /* they are another card's */
     inherit(config, &related);

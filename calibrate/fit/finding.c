@@ -52,6 +52,13 @@ void mark_unmatched(finding *self) {
     self->high = INFINITY;
 }
 
+void mark_if_scale_is_borrowed(finding *self, const wf_config *card, wf_param scale) {
+    if (!is_bounded(self) || wf_origin_is_of_card(wf_config_origin(card, scale).kind))
+        return;
+    self->status = FINDING_INSEPARABLE;
+    self->other = scale;
+}
+
 static wf_origin unbounded_origin(const finding *self, const char *curve) {
     if (self->status == FINDING_UNMATCHED)
         return wf_origin_make(WF_ASSUMED, "the best try at %s, which is not matched", curve);

@@ -44,6 +44,9 @@ bool is_bounded(const finding *self);
 /* Withdraws what a finding claims, because its curve is not matched. */
 void mark_unmatched(finding *self);
 
+/* The data show this value only multiplied by `scale`, so it is fitted only if that is the card's own. */
+void mark_if_scale_is_borrowed(finding *self, const wf_config *card, wf_param scale);
+
 /* The origin of a value that the fit has set. */
 wf_origin origin_of_finding(const finding *self);
 

@@ -53,13 +53,9 @@ static void mark_borrowed_scale(const wf_config *base, wf_param param, finding *
                   {"l1d|launch", WF_P_gpu_sm_count},
                   {"dram", WF_P_dram_clock_mhz},
                   {"dram", WF_P_dram_bus_bits}};
-    for (size_t i = 0; i < WF_COUNT(scales) && is_bounded(result); i++) {
-        if (wf_choice_index(scales[i].sections, wf_param_table[param].section) >= 0 &&
-            !wf_origin_is_of_card(wf_config_origin(base, scales[i].scale).kind)) {
-            result->status = FINDING_INSEPARABLE;
-            result->other = scales[i].scale;
-        }
-    }
+    for (size_t i = 0; i < WF_COUNT(scales); i++)
+        if (wf_choice_index(scales[i].sections, wf_param_table[param].section) >= 0)
+            mark_if_scale_is_borrowed(result, base, scales[i].scale);
 }
 
 static wf_origin origin_after_fit(const wf_config *tuned, const wf_config *base, wf_param param,

@@ -169,6 +169,21 @@ static wf_origin origin_of_extent(const wf_config *config, const power_table *ta
     return wf_origin_make(WF_STATED, "in %s", basename(table->path));
 }
 
+/* What the table does not count itself, the config's size and clocks stand in for. */
+static void mark_borrowed_scale(const wf_config *config, const power_table *table, unsigned term,
+                                finding *found) {
+    wf_component component = wf_term_table[term].component;
+    bool is_share = component >= WF_FIRST_EVENT && table->has_utilisations;
+    bool is_of_dram = wf_component_table[component].area == WF_AREA_DRAM;
+    if (is_share || component == WF_IDLE_SMS || component == WF_SM_CLOCK)
+        mark_if_scale_is_borrowed(found, config, is_of_dram ? WF_P_dram_bus_bits : WF_P_gpu_sm_count);
+    if (table->takes_core_clock &&
+        (is_share ? !is_of_dram : component == WF_CHIP_CLOCK || component == WF_SM_CLOCK))
+        mark_if_scale_is_borrowed(found, config, WF_P_gpu_core_clock_mhz);
+    if (table->takes_memory_clock && (is_share ? is_of_dram : component == WF_MEMORY_CLOCK))
+        mark_if_scale_is_borrowed(found, config, WF_P_dram_clock_mhz);
+}
+
 static void judge(const fitting *self, wf_config *config, finding *found) {
     const power_table *table = self->design.table;
     bool is_matched = power_mean_error_percent(table) <= MATCH_PERCENT;
@@ -179,13 +194,17 @@ static void judge(const fitting *self, wf_config *config, finding *found) {
                                  : origin_of_extent(config, table, param));
     for (unsigned term = 0; term < WF_TERM_COUNT; term++) {
         found[term] = finding_of_term(self, &config->params, term);
+        bool has_twin = found[term].status == FINDING_INSEPARABLE;
         if (!is_matched)
             mark_unmatched(&found[term]);
+        mark_borrowed_scale(config, table, term, &found[term]);
         wf_origin origin = found[term].status == FINDING_NOT_DETERMINED
                                ? unseen_origin("never shows it, so it keeps its nominal ratio to the others",
                                                found[term].curve)
                                : origin_of_finding(&found[term]);
-        origin.remark = found[term].other != WF_PARAM_COUNT ? WF_REMARK_INSEPARABLE : origin.remark;
+        /* An estimate goes by this remark to tell whether the fit split two terms. */
+        if (has_twin || origin.remark == WF_REMARK_INSEPARABLE)
+            origin.remark = has_twin ? WF_REMARK_INSEPARABLE : WF_NO_REMARK;
         wf_config_put_origin(config, WF_FIRST_TERM + term, origin);
     }
 }

@@ -50,6 +50,7 @@ static bool identify_column(reading *self, size_t column) {
                            sheet_cell(&self->cells.header, earlier), name);
     if (own->kind < HOLDS_COUNT)
         self->column_of[own->kind] = column;
+    self->table->has_utilisations |= own->kind == HOLDS_UTILISATION;
     return true;
 }
 

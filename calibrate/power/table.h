@@ -38,6 +38,7 @@ typedef struct {
     unsigned header_line;
     char source[256];
     power_coverage has;
+    bool has_utilisations;
     bool takes_core_clock, takes_memory_clock; /* from `gpu`, in some file */
     size_t throttled_rows;                     /* which were left out */
     WF_ARRAY(char *) workloads;

@@ -92,7 +92,7 @@ TEST(comments_that_an_older_fit_copied_are_not_believed) {
 TEST(a_gpgpusim_config_is_a_base_like_any_other) {
     put_card(FLAT_CURVE, "name,Mine\\n");
     MUST_RUN("warpfit config export v100 -o theirs.config && warpfit fit card --base theirs.config -o out");
-    check_origin("out/gpu.ini", WF_P_gpu_sm_count, "inherited from theirs.config (theirs.config)");
+    check_origin("out/gpu.ini", WF_P_gpu_sm_count, "inherited from theirs.config");
 }
 
 TEST(a_power_fit_keeps_the_origins_of_its_own_card_s_config) {
@@ -107,6 +107,18 @@ TEST(a_power_fit_keeps_the_origins_of_its_own_card_s_config) {
     wf_config own = gpu_with("own/gpu.ini", "");
     CHECK(wf_config_origin(&own, WF_P_energy_dram_read_pj).kind == WF_FITTED);
     CHECK(wf_config_origin(&own, WF_P_power_constant_watts).kind == WF_ASSUMED);
+}
+
+TEST(an_energy_that_rests_on_another_card_s_peak_is_not_called_fitted) {
+    put_file("shares.csv",
+             "workload,watts,core_mhz,branch_util\na,60,1000,0.1\nb,70,1000,0.2\nc,80,1000,0.3\n"
+             "d,90,1000,0.4\ne,100,1000,0.5\n");
+    MUST_RUN("warpfit power fit shares.csv -o unsized && warpfit power fit shares.csv --set gpu.sm_count=24 "
+             "-o sized");
+    const char *row = "energy.control_pj,";
+    CU_ASSERT_STRING_EQUAL(csv_cell(file_text("unsized/energies.csv"), row, "inseparable_from").text,
+                           "gpu.sm_count");
+    CU_ASSERT_STRING_EQUAL(csv_cell(file_text("sized/energies.csv"), row, "status").text, "fitted");
 }
 
 static void check_claims_nothing(const outcome *fitted, const char *curve_name, const char *table) {
