@@ -7,7 +7,7 @@ static const double CLOSE_RANGE = 1.12;
 
 const char *finding_name(finding_status status) {
     static const char *const names[FINDING_STATUS_COUNT] = {
-        [FINDING_NONE] = "from the base",
+        [FINDING_NONE] = "not searched",
         [FINDING_FITTED] = "fitted",
         [FINDING_FIXED] = "fixed",
         [FINDING_NOT_DETERMINED] = "not determined",

@@ -74,6 +74,7 @@ bool write_parameters_csv(FILE *out, const void *subject, wf_error *error) {
     for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
         const finding *result = &self->found->of[param];
         const wf_param_info *info = &wf_param_table[param];
+        bool lacks_its_curve = result->status == FINDING_NONE && info->search != WF_SEARCH_STATED;
         bool has_range = result->status != FINDING_NONE && result->status != FINDING_FIXED;
         fprintf(out, "%s,", info->key);
         sheet_write_text(out, wf_param_format(&self->tuned->params, param).text);
@@ -82,7 +83,7 @@ bool write_parameters_csv(FILE *out, const void *subject, wf_error *error) {
         fputc(',', out);
         sheet_write_text(out, wf_param_format(&self->base->params, param).text);
         fprintf(out, ",%s,%s,%s,%s,", info->type == WF_TYPE_CHOICE ? "" : info->unit,
-                finding_name(result->status == FINDING_NONE ? FINDING_NOT_DETERMINED : result->status),
+                finding_name(lacks_its_curve ? FINDING_NOT_DETERMINED : result->status),
                 result->curve ? result->curve : "",
                 result->status == FINDING_INSEPARABLE ? wf_param_table[result->other].key : "");
         wf_origin origin = wf_config_origin(self->tuned, param);
