@@ -60,7 +60,10 @@ static void replace_pipeline(option_set *options, const wf_params *params) {
 }
 
 static bool pipeline_fits(const option_set *options, const wf_params *params) {
+    /* Before Volta no kernel may use tensor cores, whatever tensor.lanes says. */
+    bool needs_tensor_cores = params->tensor_lanes && params->gpu_compute_capability >= 7;
     return options->at[OPT_gpgpu_pipeline_widths].given &&
+           (!needs_tensor_cores || model_has_tensor_cores(options)) &&
            options_whole(options, OPT_gpgpu_num_sched_per_core) == params->sm_schedulers &&
            (options_whole(options, OPT_gpgpu_num_int_units) == 0) == (params->int_shares_fp32 != 0) &&
            options_whole(options, OPT_gpgpu_num_sp_units) && options_whole(options, OPT_gpgpu_num_sfu_units);
@@ -125,6 +128,10 @@ static void export_units(option_set *options, const wf_params *params) {
 void gpgpusim_export_core(option_set *options, const wf_params *params) {
     if (!pipeline_fits(options, params))
         replace_pipeline(options, params);
+    if (!params->tensor_lanes && model_has_tensor_cores(options)) {
+        options_put_whole(options, OPT_gpgpu_tensor_core_avail, 0);
+        options_put_whole(options, OPT_gpgpu_num_tensor_core_units, 0);
+    }
     for (size_t i = 0; i < DIRECT_OPTION_COUNT; i++) {
         const direct_option *direct = &gpgpusim_direct_options[i];
         double value = wf_param_get(params, direct->param) - direct->offset;

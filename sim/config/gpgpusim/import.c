@@ -102,6 +102,11 @@ static void import_sm(importer *self) {
     set(self, WF_P_sm_scheduling, OPT_gpgpu_scheduler,
         scheduler_policy(options_text(self->options, OPT_gpgpu_scheduler)));
     set(self, WF_P_int_shares_fp32, OPT_gpgpu_num_int_units, whole(self, OPT_gpgpu_num_int_units) == 0);
+    if (!model_has_tensor_cores(self->options))
+        set(self, WF_P_tensor_lanes,
+            whole(self, OPT_gpgpu_tensor_core_avail) ? OPT_gpgpu_num_tensor_core_units
+                                                     : OPT_gpgpu_tensor_core_avail,
+            0);
     for (const unit_options *unit = gpgpusim_units; unit < gpgpusim_units + UNIT_COUNT; unit++) {
         double interval_cycles = fmax(1, options_list(self->options, unit->initiation).items[OPCODE_ADD]);
         double lanes = model_unit_count(self->options, unit) * WARP_THREADS / interval_cycles;

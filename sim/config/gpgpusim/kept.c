@@ -49,20 +49,6 @@ void options_add_kept(option_set *self, const wf_config *config) {
     }
 }
 
-size_t wf_config_list_unmodelled(const wf_config *self, FILE *out) {
-    size_t count = 0;
-    for (option_id id = 0; id < OPTION_COUNT; id++) {
-        const option_info *info = &gpgpusim_option_table[id];
-        if (info->role == ROLE_MODELLED ||
-            self->gpgpusim_options[find_line(self->gpgpusim_options, id)] == '\0')
-            continue;
-        if (out)
-            fprintf(out, "%s%s", count ? " " : "", info->name);
-        count++;
-    }
-    return count;
-}
-
 wf_option_text wf_config_option(const wf_config *self, const char *name, const char *otherwise) {
     option_id id = 0;
     const char *line = option_find(name, &id, &(wf_error){0})

@@ -46,6 +46,11 @@ double model_unit_count(const option_set *options, const unit_options *unit) {
     return count ? count : options_whole(options, unit->stand_in);
 }
 
+bool model_has_tensor_cores(const option_set *options) {
+    return options_whole(options, OPT_gpgpu_tensor_core_avail) &&
+           options_whole(options, OPT_gpgpu_num_tensor_core_units);
+}
+
 bool model_uses_l1(const option_set *options) {
     return options_cache(options, OPT_dl1).fields && !options_whole(options, OPT_gpgpu_gmem_skip_L1D);
 }

@@ -40,6 +40,8 @@ extern const unit_options gpgpusim_units[UNIT_COUNT];
 /* How many units run this kind of instruction. */
 double model_unit_count(const option_set *options, const unit_options *unit);
 
+bool model_has_tensor_cores(const option_set *options);
+
 /* Whether global loads use each cache. */
 bool model_uses_l1(const option_set *options);
 bool model_uses_l2(const option_set *options);

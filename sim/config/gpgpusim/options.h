@@ -13,8 +13,8 @@ typedef enum {
 } option_id;
 
 typedef enum {
-    ROLE_MODELLED, /* sets a parameter */
-    ROLE_PASSED,   /* only carried to the export */
+    ROLE_MODELLED, /* sets a parameter, or acts in `warpfit run` */
+    ROLE_PASSED,   /* only carried to the export; departures.c names those that matter */
     ROLE_RETIRED,  /* still in stock configs, but GPGPU-Sim 4.2 refuses it */
 } option_role;
 

@@ -1,4 +1,5 @@
 #include "check.h"
+#include "warpfit/gpgpusim.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -175,14 +176,75 @@ TEST(gpu_is_named_after_the_files_folder) {
 }
 
 TEST(only_options_without_effect_are_listed_as_unmodelled) {
-    wf_config config = parsed(SMALL_GPU "-gpgpu_max_cycle 9 -icnt_flit_size 40 -gpgpu_max_cycle 10\n");
+    wf_config config =
+        parsed(SMALL_GPU "-gpgpu_max_cycle 9 -l2_ideal 1 -keep 1 -icnt_flit_size 40 -keep 0\n");
     char names[256] = "";
     FILE *out = fmemopen(names, sizeof names, "w");
     REQUIRE(out);
     CHECK_EQUAL(wf_config_list_unmodelled(&config, out), 2);
     fclose(out);
-    CHECK(strcmp(names, "icnt_flit_size gpgpu_max_cycle") == 0);
+    CHECK(strcmp(names, "icnt_flit_size keep") == 0);
     CHECK_EQUAL(wf_config_list_unmodelled(&config, NULL), 2);
+}
+
+static file_text departures_of(const char *text) {
+    wf_config config = parsed(text);
+    file_text lines = {""};
+    FILE *out = fmemopen(lines.text, sizeof lines.text, "w");
+    REQUIRE(out);
+    wf_config_write_departures(&config, "> ", out);
+    fclose(out);
+    return lines;
+}
+
+TEST(our_own_exports_ask_for_nothing_that_is_not_simulated) {
+    for (size_t i = 0; wf_builtin_name(i); i++)
+        CU_ASSERT_STRING_EQUAL(departures_of(export_of(wf_builtin_name(i), "").text).text, "");
+}
+
+TEST(an_option_or_letter_that_would_change_what_runs_gets_one_line) {
+    static const char *const cases[][2] = {
+        {"-gpgpu_max_cta 4", "> -gpgpu_max_cta 4 is not modelled: "},
+        {"-resume_option 1", "> -resume_option 1 "},
+        {"-l2_ideal 1", "> -l2_ideal 1 "},
+        {"-gpgpu_shmem_num_banks 16", "32 banks"},
+        {"-gpgpu_max_concurrent_kernel 1", "> -gpgpu_max_concurrent_kernel 1 "},
+        {"-gpgpu_ptx_force_max_capability 60", "> -gpgpu_ptx_force_max_capability 60 "},
+        {"-gpgpu_num_tensor_core_units 2", "tensor.lanes"},
+        {"-gpgpu_scheduler two_level_active:6:0:1", "> -gpgpu_scheduler two_level_active:6:0:1 "},
+        {"-gpgpu_shmem_size_PrefL1 8192", "> -gpgpu_shmem_size_PrefL1 8192 "},
+        {"-gpgpu_cache:dl1 S:4:128:64,F:T:m:L:L,A:128:8,16", "> -gpgpu_cache:dl1: replacement F "},
+        {"-gpgpu_cache:dl1 S:4:128:64,L:B:m:L:L,A:128:8,16", "write policy B "},
+        {"-gpgpu_cache:dl1 S:4:128:64,L:T:s:N:L,A:128:8,16", "allocation s "},
+        {"-gpgpu_cache:dl1 N:4:64:64,L:T:m:L:L,A:128:8,16", "a line of 64 bytes "},
+        {"-gpgpu_cache:dl2 S:64:128:16,L:E:m:L:L,A:128:4,32", "> -gpgpu_cache:dl2: write policy E "},
+        {"-gpgpu_cache:dl2 S:64:128:16,L:B:m:F:L,A:128:4,32", "write allocation F "},
+        {"-gpgpu_cache:dl2 S:64:128:16,L:B:m:L:P,A:128:4,32", "set index P "},
+        {"-gpgpu_cache:il1 N:64:128:8,F:R:f:N:L,S:4:64,8", "> -gpgpu_cache:il1: replacement F "},
+    };
+    for (size_t i = 0; i < WF_COUNT(cases); i++) {
+        file_text config = export_of("v100", "");
+        size_t used = strlen(config.text);
+        snprintf(config.text + used, sizeof config.text - used, "%s\n", cases[i][0]);
+        file_text lines = departures_of(config.text);
+        CHECK_CONTAINS(lines.text, cases[i][1]);
+        CHECK(strchr(lines.text, '\n') == strrchr(lines.text, '\n'));
+    }
+}
+
+TEST(tensor_cores_need_both_of_their_options) {
+    CHECK(parsed(SMALL_GPU "-gpgpu_tensor_core_avail 1 -gpgpu_num_tensor_core_units 4").params.tensor_lanes >
+          0);
+    CHECK_EQUAL(
+        parsed(SMALL_GPU "-gpgpu_tensor_core_avail 0 -gpgpu_num_tensor_core_units 4").params.tensor_lanes, 0);
+    CHECK_EQUAL(parsed(SMALL_GPU "-gpgpu_tensor_core_avail 1").params.tensor_lanes, 0);
+}
+
+TEST(an_export_has_tensor_cores_only_if_the_gpu_does) {
+    wf_config without = parsed(export_of("v100", "tensor.lanes=0").text);
+    CHECK_EQUAL(without.params.tensor_lanes, 0);
+    without.params.tensor_lanes = 512;
+    CHECK_EQUAL(parsed(exported(&without).text).params.tensor_lanes, 512);
 }
 
 TEST(unmodelled_options_and_fields_survive_gpu_ini) {

@@ -1,0 +1,11 @@
+/* The options of a gpgpusim.config that ask for something other than what is simulated. */
+#ifndef WARPFIT_GPGPUSIM_H
+#define WARPFIT_GPGPUSIM_H
+
+#include "warpfit/config.h"
+
+/* Writes a line for each, and for each such policy letter, that says what is simulated instead. Every line
+ * starts with `prefix`. */
+void wf_config_write_departures(const wf_config *self, const char *prefix, FILE *out);
+
+#endif
