@@ -1,204 +1,203 @@
 #include "calibrate/outputs.h"
 
+#include "calibrate/signals.h"
+
+#include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
-
-static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
-static volatile sig_atomic_t held_signal;
-
-static void hold_signal(int number) {
-    held_signal = number;
-}
-
-static path_text joined(const path_text *folder, const char *name) {
-    path_text path;
-    if (snprintf(path.text, sizeof path.text, "%s/%s", folder->text, name) >= (int)sizeof path.text)
-        path.text[0] = '\0'; /* which nothing can open */
-    return path;
-}
-
-path_text outputs_scratch_path(const outputs *self, const char *name) {
-    return joined(&self->scratch, name);
-}
 
 const char *temporary_folder(void) {
     const char *named = getenv("TMPDIR");
     return named && *named == '/' ? named : P_tmpdir;
 }
 
-static bool fail_on(const char *path, wf_status status, wf_error *error) {
-    return wf_fail(error, status, "%s: %s", path, strerror(errno));
+static planned_file *end_of(const outputs *self) {
+    return self->files.count ? self->files.items + self->files.count : self->files.items;
+}
+
+static path_text path_of(const outputs *self, const planned_file *file) {
+    return path_join(self->folder.text, file->name);
+}
+
+static planned_file *find_file(const outputs *self, const char *name) {
+    for (planned_file *file = self->files.items; file < end_of(self); file++)
+        if (strcmp(file->name, name) == 0)
+            return file;
+    return NULL;
+}
+
+path_text outputs_scratch_path(const outputs *self, const char *name) {
+    const planned_file *file = find_file(self, name);
+    return file && file->draft >= 0 ? path_of_descriptor(file->draft) : (path_text){""};
 }
 
 bool outputs_open(outputs *self, const char *folder, wf_error *error) {
     *self = (outputs){0};
     snprintf(self->folder.text, sizeof self->folder.text, "%s", folder);
-    if (*folder == '\0')
-        return wf_fail(error, WF_BAD_INPUT, "the name of the output is empty");
+    return *folder ? folder_check(folder, error)
+                   : wf_fail(error, WF_BAD_INPUT, "the name of the output is empty");
+}
+
+bool outputs_make_folder(outputs *self, wf_error *error) {
     for (char *slash = self->folder.text; (slash = strchr(slash + 1, '/')) && slash[1];) {
         *slash = '\0';
         mkdir(self->folder.text, 0777); /* a failure shows below */
         *slash = '/';
     }
-    self->made_folder = mkdir(folder, 0777) == 0;
-    if (!self->made_folder && errno != EEXIST)
-        return fail_on(folder, WF_BAD_INPUT, error);
-    path_text scratch = joined(&self->folder, ".warpfit-XXXXXX");
-    if (!mkdtemp(scratch.text))
-        return fail_on(folder, WF_BAD_INPUT, error);
-    /* It is made again for the first file, so that a run that is killed before then leaves nothing. */
-    rmdir(scratch.text);
-    self->scratch = scratch;
+    bool is_new = mkdir(self->folder.text, 0777) == 0;
+    self->made_folder |= is_new;
+    return is_new || errno == EEXIST || fail_on_path(self->folder.text, WF_SYSTEM, error);
+}
+
+static bool is_of_a_fit(output_kind kind) {
+    return kind == FILE_PARAMETERS || kind == FILE_ENERGIES;
+}
+
+/* Users start their own configs from ours, so one is known for a fit's only by the findings beside it. */
+static bool spares_own_config(const outputs *self, const output_place *place, wf_error *error) {
+    bool is_spared = true;
+    for (planned_file *file = self->files.items; file < end_of(self); file++)
+        if (is_of_a_fit(file->kind))
+            is_spared = !place->exists || place->status.st_size == 0 ||
+                        output_place_of(path_of(self, file).text).exists;
+    return is_spared ||
+           wf_fail(error, WF_BAD_INPUT,
+                   "%s is there already, and is not from this kind of fit; move it, or choose another output",
+                   place->typed.text);
+}
+
+static bool may_replace(const outputs *self, const planned_file *file, char *const *inputs,
+                        size_t input_count, wf_error *error) {
+    output_place place = output_place_of(path_of(self, file).text);
+    if (!place_check(&place, file->kind, inputs, input_count, error))
+        return false;
+    if (file->kind == FILE_INI || file->kind == FILE_EXPORT)
+        return spares_own_config(self, &place, error);
     return true;
 }
 
-bool is_same_file(const char *first, const char *second) {
-    struct stat one, other;
-    return first && second &&
-           (strcmp(first, second) == 0 ||
-            (stat(first, &one) == 0 && stat(second, &other) == 0 && S_ISREG(one.st_mode) &&
-             one.st_dev == other.st_dev && one.st_ino == other.st_ino));
-}
-
-bool outputs_plan(outputs *self, const char *name, char *const *inputs, size_t input_count, wf_error *error) {
-    path_text place = joined(&self->folder, name);
-    struct stat there;
-    bool exists = stat(place.text, &there) == 0;
-    if (exists && !S_ISREG(there.st_mode))
-        return wf_fail(error, WF_BAD_INPUT, "%s is in the way, and is not a plain file", place.text);
-    for (size_t i = 0; exists && i < input_count; i++)
-        if (is_same_file(place.text, inputs[i]))
-            return wf_fail(error, WF_BAD_INPUT,
-                           "%s is an input, and would be overwritten; choose another output", inputs[i]);
+static bool add_file(outputs *self, const char *name, output_kind kind, wf_error *error) {
     char *copy = strdup(name);
-    if (copy && WF_PUSH(self->names, copy))
+    if (copy && WF_PUSH(self->files, (planned_file){copy, kind, -1}))
         return true;
     free(copy);
     return wf_fail_memory(error);
 }
 
-static bool write_file(const outputs *self, const char *name, output_writer write, const void *subject,
-                       wf_error *of_writer, wf_error *error) {
-    path_text path = outputs_scratch_path(self, name);
-    mkdir(self->scratch.text, 0700); /* a failure shows below */
-    FILE *out = fopen(path.text, "we");
-    if (!out)
-        return fail_on(joined(&self->folder, name).text, WF_SYSTEM, error);
-    bool ok = write(out, subject, of_writer), written = !ferror(out);
-    written &= fclose(out) == 0;
-    if (!ok)
-        unlink(path.text);
-    return ok ? written || fail_on(joined(&self->folder, name).text, WF_SYSTEM, error) : of_writer != error;
+bool outputs_plan_as(outputs *self, const char *name, output_kind kind, char *const *inputs,
+                     size_t input_count, wf_error *error) {
+    return add_file(self, name, kind, error) &&
+           may_replace(self, end_of(self) - 1, inputs, input_count, error);
 }
 
-bool outputs_write(const outputs *self, const char *name, output_writer write, const void *subject,
-                   wf_error *error) {
-    return write_file(self, name, write, subject, error, error);
+bool outputs_plan(outputs *self, const char *name, char *const *inputs, size_t input_count, wf_error *error) {
+    output_kind kind = output_kind_named(name);
+    if (kind == FILE_PLOT && self->files.count &&
+        strncmp(end_of(self)[-1].name, name, strlen(name) - strlen("svg")) == 0) {
+        planned_file *table = end_of(self) - 1;
+        table->kind = FILE_CURVE;
+        if (!may_replace(self, table, inputs, input_count, error))
+            return false;
+    }
+    return outputs_plan_as(self, name, output_kinds[kind].folder == IN_REPORT ? kind : FILE_OTHER, inputs,
+                           input_count, error);
+}
+
+static void drop_draft(planned_file *file) {
+    if (file->draft >= 0)
+        close(file->draft);
+    file->draft = -1;
 }
 
 bool outputs_draw(const outputs *self, const char *name, output_writer draw, const void *subject,
                   wf_error *not_drawn, wf_error *error) {
-    return write_file(self, name, draw, subject, not_drawn, error);
+    planned_file *file = find_file(self, name);
+    assert(file);
+    drop_draft(file);
+    file->draft = memfd_create("warpfit-output", MFD_CLOEXEC);
+    FILE *out = fopen(path_of_descriptor(file->draft).text, "we");
+    if (!out)
+        return fail_on_path(path_of(self, file).text, WF_SYSTEM, error);
+    bool is_drawn = draw(out, subject, not_drawn), is_whole = !ferror(out);
+    is_whole &= fclose(out) == 0;
+    if (!is_drawn)
+        drop_draft(file);
+    return !is_drawn || is_whole || fail_on_path(path_of(self, file).text, WF_SYSTEM, error);
 }
 
-static bool rename_all(const outputs *self, wf_error *error) {
-    for (size_t i = 0; i < self->names.count; i++) {
-        path_text place = joined(&self->folder, self->names.items[i]);
-        if (rename(outputs_scratch_path(self, self->names.items[i]).text, place.text) == 0)
-            continue;
-        if (errno != ENOENT)
-            return fail_on(place.text, WF_SYSTEM, error);
-        unlink(place.text);
+/* A writer that fails leaves no draft. */
+bool outputs_write(const outputs *self, const char *name, output_writer write, const void *subject,
+                   wf_error *error) {
+    return outputs_draw(self, name, write, subject, error, error) && find_file(self, name)->draft >= 0;
+}
+
+static bool copy_all(int from, int to) {
+    ssize_t bytes = 0;
+    for (off_t done = 0; (bytes = sendfile(to, from, &done, WF_MIB(64))) > 0;)
+        continue;
+    return bytes == 0;
+}
+
+/* Looks at the file's place again, since another may have come there during the work. */
+static bool stage(const outputs *self, const planned_file *file, const char *scratch, wf_error *error) {
+    output_place place = output_place_of(path_of(self, file).text);
+    if (!may_replace(self, file, NULL, 0, error))
+        return false;
+    if (place.exists && file->kind == FILE_OTHER &&
+        !has_first_line_of(place.resolved.text, path_of_descriptor(file->draft).text))
+        return place_refuse(&place, FILE_OTHER, error);
+    if (file->draft < 0)
+        return true;
+    int copy = open(path_join(scratch, file->name).text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (copy >= 0 && place.exists)
+        fchmod(copy, place.status.st_mode & ACCESSPERMS); /* a private file stays private */
+    bool ok = copy >= 0 && copy_all(file->draft, copy);
+    ok &= copy >= 0 && close(copy) == 0;
+    return ok || fail_on_path(place.typed.text, WF_SYSTEM, error);
+}
+
+static bool put_in_place(const outputs *self, const char *scratch, wf_error *error) {
+    for (planned_file *file = self->files.items; file < end_of(self); file++)
+        if (!stage(self, file, scratch, error))
+            return false;
+    for (planned_file *file = self->files.items; file < end_of(self); file++) {
+        if (file->draft < 0)
+            unlink(path_of(self, file).text);
+        else if (rename(path_join(scratch, file->name).text, path_of(self, file).text) != 0)
+            return fail_on_path(path_of(self, file).text, WF_SYSTEM, error);
     }
     return true;
 }
 
-/* Ctrl-C waits, or it could leave half of the files new. */
+/* The files go to a scratch folder beside their places, and are then renamed. Ctrl-C waits for that. */
 bool outputs_commit(outputs *self, wf_error *error) {
-    struct sigaction before[WF_COUNT(ending_signals)];
-    held_signal = 0;
-    for (size_t i = 0; i < WF_COUNT(ending_signals); i++)
-        sigaction(ending_signals[i], &(struct sigaction){.sa_handler = hold_signal}, &before[i]);
-    bool ok = rename_all(self, error);
+    signal_hold hold = signals_hold();
+    path_text scratch = path_join(self->folder.text, ".warpfit-XXXXXX");
+    bool ok = outputs_make_folder(self, error) &&
+              (mkdtemp(scratch.text) || fail_on_path(self->folder.text, WF_SYSTEM, error));
+    if (ok) {
+        ok = put_in_place(self, scratch.text, error);
+        for (planned_file *file = self->files.items; file < end_of(self); file++)
+            unlink(path_join(scratch.text, file->name).text);
+        rmdir(scratch.text);
+    }
     self->made_folder &= !ok;
-    for (size_t i = 0; i < WF_COUNT(ending_signals); i++)
-        sigaction(ending_signals[i], &before[i], NULL);
-    if (held_signal)
-        raise(held_signal);
+    signals_release(&hold);
     return ok;
 }
 
 void outputs_close(outputs *self) {
-    for (size_t i = 0; i < self->names.count; i++) {
-        unlink(outputs_scratch_path(self, self->names.items[i]).text);
-        free(self->names.items[i]);
+    for (planned_file *file = self->files.items; file < end_of(self); file++) {
+        drop_draft(file);
+        free(file->name);
     }
-    free(self->names.items);
-    if (*self->scratch.text)
-        rmdir(self->scratch.text);
+    free(self->files.items);
     if (self->made_folder)
         rmdir(self->folder.text);
-}
-
-static bool write_stream(FILE *out, const char *name, output_writer write, const void *subject,
-                         wf_error *error) {
-    return write(out, subject, error) &&
-           ((fflush(out) == 0 && !ferror(out)) || fail_on(name, WF_SYSTEM, error));
-}
-
-bool is_standard_output(const char *path) {
-    return !path || strcmp(path, "-") == 0;
-}
-
-/* Plans the one file, whose name is then the first of `names`. */
-static bool open_single(outputs *self, const char *path, char *const *inputs, size_t input_count,
-                        wf_error *error) {
-    path_text folder, file;
-    snprintf(folder.text, sizeof folder.text, "%s", path);
-    file = folder;
-    return outputs_open(self, dirname(folder.text), error) &&
-           outputs_plan(self, basename(file.text), inputs, input_count, error);
-}
-
-bool output_check(const char *path, char *const *inputs, size_t input_count, wf_error *error) {
-    if (is_standard_output(path))
-        return true;
-    outputs single;
-    bool ok = open_single(&single, path, inputs, input_count, error);
-    outputs_close(&single);
-    return ok;
-}
-
-bool output_file(const char *path, char *const *inputs, size_t input_count, output_writer write,
-                 const void *subject, wf_error *error) {
-    if (is_standard_output(path))
-        return write_stream(stdout, "standard output", write, subject, error);
-    outputs single;
-    bool ok = open_single(&single, path, inputs, input_count, error) &&
-              outputs_write(&single, single.names.items[0], write, subject, error) &&
-              outputs_commit(&single, error);
-    outputs_close(&single);
-    return ok;
-}
-
-bool output_folder(const char *folder, const planned_output *files, size_t count, char *const *inputs,
-                   size_t input_count, wf_error *error) {
-    outputs self;
-    bool ok = outputs_open(&self, folder, error);
-    for (const planned_output *next = files; ok && next < files + count; next++) {
-        wf_error not_drawn = {0};
-        ok = !next->is_wanted || (outputs_plan(&self, next->name, inputs, input_count, error) &&
-                                  write_file(&self, next->name, next->write, next->subject,
-                                             strstr(next->name, ".svg") ? &not_drawn : error, error));
-        if (not_drawn.status != WF_OK)
-            fprintf(stderr, "warpfit: there is no %s: %s\n", next->name, not_drawn.message);
-    }
-    ok = ok && outputs_commit(&self, error);
-    outputs_close(&self);
-    return ok;
 }

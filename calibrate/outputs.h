@@ -1,35 +1,41 @@
-/* Files that appear together or not at all: they are written in a scratch folder beside their places, and
- * then renamed. None may replace an input. */
+/* Files that appear together or not at all. They have no name until all are written, so an interruption
+ * leaves nothing. None may replace an input, or any file but an earlier one of its own kind. */
 #ifndef CALIBRATE_OUTPUTS_H
 #define CALIBRATE_OUTPUTS_H
 
-#include "warpfit/support.h"
+#include "calibrate/output_places.h"
 
-#include <limits.h>
 #include <stdio.h>
 
 typedef struct {
-    char text[PATH_MAX];
-} path_text;
+    char *name;
+    output_kind kind;
+    int draft; /* a file in memory, or -1 until it is written */
+} planned_file;
 
 typedef struct {
-    path_text folder, scratch;
+    path_text folder;
     bool made_folder;
-    WF_ARRAY(char *) names;
+    WF_ARRAY(planned_file) files;
 } outputs;
 
-/* Makes the folder, and its parents, if need be. Call outputs_close whether or not this succeeds. */
+/* Fails if the folder could not be written. Call outputs_close whether or not this succeeds. */
 bool outputs_open(outputs *self, const char *folder, wf_error *error);
 
-/* By name, or as one plain file under two names. Either may be NULL. */
-bool is_same_file(const char *first, const char *second);
+/* Makes the folder and its parents, which outputs_commit otherwise does. */
+bool outputs_make_folder(outputs *self, wf_error *error);
 
 /* Announces a file. An older one of that name is removed on commit even if this one was never written. */
+bool outputs_plan_as(outputs *self, const char *name, output_kind kind, char *const *inputs,
+                     size_t input_count, wf_error *error);
+
+/* The same, of the kind that has this name in a report. NAME.csv followed by NAME.svg is a curve. */
 bool outputs_plan(outputs *self, const char *name, char *const *inputs, size_t input_count, wf_error *error);
 
 /* $TMPDIR where that is a whole path, else /tmp. */
 const char *temporary_folder(void);
 
+/* Where a file that has been written can be read before the commit. */
 path_text outputs_scratch_path(const outputs *self, const char *name);
 
 /* Writes a planned file. `write` returns false only with an error of its own. */
@@ -44,16 +50,15 @@ bool outputs_draw(const outputs *self, const char *name, output_writer draw, con
 bool outputs_commit(outputs *self, wf_error *error);
 void outputs_close(outputs *self);
 
-/* NULL or "-". */
-bool is_standard_output(const char *path);
+/* Writes one file in that way. It adds to a pipe or a device, and to standard output if `path` is NULL. */
+bool output_file_as(const char *path, output_kind kind, char *const *inputs, size_t input_count,
+                    output_writer write, const void *subject, wf_error *error);
 
-/* Finds out before a long run whether output_file could write there. */
-bool output_check(const char *path, char *const *inputs, size_t input_count, wf_error *error);
-
-/* Writes one file in that way, or to standard output if `path` is NULL. */
+/* The same, for FILE_OTHER. */
 bool output_file(const char *path, char *const *inputs, size_t input_count, output_writer write,
                  const void *subject, wf_error *error);
 
+/* Its name tells its kind. */
 typedef struct {
     const char *name;
     output_writer write;
@@ -64,5 +69,9 @@ typedef struct {
 /* Writes the wanted files of a folder in that way. A plot that cannot be drawn only gets a message. */
 bool output_folder(const char *folder, const planned_output *files, size_t count, char *const *inputs,
                    size_t input_count, wf_error *error);
+
+/* Finds out before a long run whether output_folder would refuse. */
+bool output_folder_check(const char *folder, const planned_output *files, size_t count, char *const *inputs,
+                         size_t input_count, wf_error *error);
 
 #endif

@@ -73,6 +73,5 @@ bool program_cycles(const program_row *row, const sheet *launches, double *cycle
                        row->line, count, WF_MAX(row->launch, 1));
     *cycles /= *row->kernel && row->launch == 0 ? count : 1;
     return *cycles > 0 ||
-           wf_fail(error, WF_BAD_INPUT, "%s:%u: the launch took no cycles; is PTX_SIM_MODE_FUNC set?",
-                   row->path, row->line);
+           wf_fail(error, WF_BAD_INPUT, "%s:%u: the launch took no cycles", row->path, row->line);
 }

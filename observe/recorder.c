@@ -8,31 +8,63 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+/* The longest that a row waits in a buffer, and so what Ctrl-C can take from a trace's end. */
+static const double FLUSH_SECONDS = 0.05;
+
+static double now_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
 
 static void fail(recorder *self, recorded_output output) {
-    recording_fail(self->wanted, output, strerror(errno));
+    int error_number = errno;
     gzclose(self->files[output]);
     self->files[output] = NULL;
+    recording_fail(self->wanted, output, error_number);
+}
+
+static void end_batch(recorder *self, recorded_output output) {
+    if (self->files[output] && self->buffered_bytes[output] &&
+        !recording_end_batch(self->wanted, output, self->files[output]))
+        fail(self, output);
+    self->buffered_bytes[output] = 0;
+}
+
+static void count_buffered(recorder *self, recorded_output output, size_t bytes) {
+    if (self->flush_due_seconds == 0)
+        self->flush_due_seconds = now_seconds() + FLUSH_SECONDS;
+    self->buffered_bytes[output] += bytes;
 }
 
 void recorder_write(recorder *self, recorded_output output, const void *bytes, size_t count) {
-    if (self->files[output] && count && gzfwrite(bytes, 1, count, self->files[output]) != count)
+    if (!self->files[output] || count == 0)
+        return;
+    count_buffered(self, output, count);
+    if (gzfwrite(bytes, 1, count, self->files[output]) != count)
         fail(self, output);
 }
 
 void recorder_print(recorder *self, recorded_output output, const char *format, ...) {
+    if (!self->files[output])
+        return;
     va_list arguments;
     va_start(arguments, format);
-    if (self->files[output] && gzvprintf(self->files[output], format, arguments) < 0)
-        fail(self, output);
+    int bytes = gzvprintf(self->files[output], format, arguments);
     va_end(arguments);
+    count_buffered(self, output, (size_t)WF_MAX(bytes, 0));
+    if (bytes < 0)
+        fail(self, output);
+    else if (self->buffered_bytes[output] >= BATCH_BYTES && format[strlen(format) - 1] == '\n')
+        end_batch(self, output);
 }
 
-/* So that a program that crashes later leaves whole files. */
 static void flush(recorder *self) {
     for (recorded_output output = 0; output < OUTPUT_COUNT; output++)
-        if (self->files[output] && gzflush(self->files[output], Z_FINISH) != Z_OK)
-            fail(self, output);
+        end_batch(self, output);
+    self->flush_due_seconds = 0;
 }
 
 recorder *recorder_open(recording *wanted) {
@@ -156,6 +188,10 @@ static void dump(recorder *self, const wf_poll *state, const char *why) {
 static uint64_t on_poll(void *context, const wf_poll *state) {
     recorder *self = context;
     recording *wanted = self->wanted;
+    if (self->flush_due_seconds > 0 && now_seconds() >= self->flush_due_seconds)
+        flush(self);
+    if (self->stop_flag && *self->stop_flag)
+        return 0;
     bool is_due = wanted->dump_cycle && !self->has_dumped_at_cycle;
     if (self->dumps_done != wanted->dumps_asked) {
         self->dumps_done = wanted->dumps_asked;
@@ -191,6 +227,10 @@ wf_observer recorder_observer(recorder *self) {
         .stale_read = files[OUTPUT_STALE_READS] ? trace_stale_read : NULL,
         .poll = on_poll,
     };
+}
+
+void recorder_stop_on(recorder *self, const volatile sig_atomic_t *flag) {
+    self->stop_flag = flag;
 }
 
 void recorder_flush(recorder *self) {

@@ -17,6 +17,9 @@ typedef struct {
 struct recorder {
     recording *wanted;
     gzFile files[OUTPUT_COUNT];
+    size_t buffered_bytes[OUTPUT_COUNT];
+    double flush_due_seconds; /* 0 while nothing is buffered */
+    const volatile sig_atomic_t *stop_flag;
     WF_ARRAY(recorded_launch) running;
     uint64_t launches, threads;
     uint64_t earlier_cycles,
@@ -29,14 +32,23 @@ struct recorder {
 
 recorded_launch *recorder_launch(const recorder *self, uint64_t launch);
 
-/* These say which file failed, once, and then stop writing it. */
-void recording_fail(recording *self, recorded_output output, const char *cause);
-void recorder_write(recorder *self, recorded_output output, const void *bytes, size_t count);
-void recorder_print(recorder *self, recorded_output output, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* recording.c */
+
+/* A file is written in batches of whole rows, each a gzip member of its own. So it can be read wherever the
+ * program is killed, and several processes can add to it. */
+enum { BATCH_BYTES = 256 * 1024 };
 
 /* Through zlib if the name ends in .gz. */
 gzFile open_output(const char *path, bool appends);
+bool recording_end_batch(recording *self, recorded_output output, gzFile file);
+
+/* Says which file failed, and drops it. */
+void recording_fail(recording *self, recorded_output output, int error_number);
+
+/* recorder.c: these stop writing a file once it has failed. */
+void recorder_write(recorder *self, recorded_output output, const void *bytes, size_t count);
+void recorder_print(recorder *self, recorded_output output, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 /* traces.c */
 extern const char *const trace_headers[OUTPUT_COUNT];

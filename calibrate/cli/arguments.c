@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of the options that may be repeated. */
+#define LIST_LETTERS "sfFwSO"
+
 static const option_info options[] = {
     {'o', "output", "PATH", "where to write (also -o)"},
     {'c', "config", "GPU", "a built-in GPU, a gpu.ini or a gpgpusim.config"},
@@ -17,6 +20,7 @@ static const option_info options[] = {
     {'w', "with", "SETTING=VALUE", "change one of the benchmark's settings; may be repeated"},
     {'m', "max-error", "PERCENT", "exit with 1 if a curve's mean error is larger"},
     {'n', "functional", "", "compute the results with no timing (also PTX_SIM_MODE_FUNC=1)"},
+    {'X', "strict", "", "exit with 1 if a launch is refused or faults, whatever the program's status"},
     {'t', "stats", "CSV", "write a row a launch, with every counter"},
     {'g', "gpgpusim-log", "FILE", "write the main counters under GPGPU-Sim's names"},
     {'P', "power", "", "report each kernel's watts and joules"},
@@ -80,8 +84,9 @@ static bool take_option(arguments *self, int letter, char *value, wf_error *erro
                             &self->dump_at,      &self->max_cycles,     &self->max_instructions};
     word_list *const lists[] = {&self->sets,      &self->fixes, &self->frees, &self->withs,
                                 &self->simulated, &self->onlys, &self->words};
-    static const char text_letters[] = "ocbaptgeRCZYHBJTiGMqxlLDuUN",
-                      list_letters[] = "sfFwSO\1"; /* getopt gives 1 for a plain word */
+    bool *const flags[] = {&self->is_functional, &self->is_strict, &self->wants_power, &self->aggregates};
+    static const char text_letters[] = "ocbaptgeRCZYHBJTiGMqxlLDuUN", flag_letters[] = "nXPA",
+                      list_letters[] = LIST_LETTERS "\1"; /* getopt gives 1 for a plain word */
     double number = 0;
     bool ok = true;
     if (strchr(text_letters, letter)) {
@@ -89,10 +94,8 @@ static bool take_option(arguments *self, int letter, char *value, wf_error *erro
     } else if (strchr(list_letters, letter)) {
         word_list *list = lists[strchr(list_letters, letter) - list_letters];
         ok = WF_PUSH(*list, value) || wf_fail_memory(error);
-    } else if (strchr("nPA", letter)) {
-        *(letter == 'n'   ? &self->is_functional
-          : letter == 'P' ? &self->wants_power
-                          : &self->aggregates) = true;
+    } else if (strchr(flag_letters, letter)) {
+        *flags[strchr(flag_letters, letter) - flag_letters] = true;
     } else if (letter == 'j') {
         ok = parse_whole("jobs", value, 1, 1024, &number, error);
         self->jobs = ok ? (unsigned)number : 0;
@@ -109,6 +112,50 @@ static bool take_option(arguments *self, int letter, char *value, wf_error *erro
     return ok;
 }
 
+/* An option as it was typed. Of one that may be repeated, `key` is the part before any "=". */
+typedef struct {
+    const option_info *option;
+    char key[128];
+    const char *value; /* or NULL */
+} typed_option;
+
+typedef WF_ARRAY(typed_option) typed_options;
+
+static typed_option typed_option_of(const option_info *option, const char *text) {
+    typed_option typed = {option, "", text};
+    if (!text || !strchr(LIST_LETTERS, option->letter))
+        return typed;
+    text += strspn(text, " \t");
+    snprintf(typed.key, sizeof typed.key, "%.*s", (int)strcspn(text, "= \t"), text);
+    typed.value = strchr(text, '=') ? strchr(text, '=') + 1 : NULL;
+    return typed;
+}
+
+/* --set and --fix both give a parameter its value. */
+static bool conflict(const typed_option *first, const typed_option *second) {
+    bool set_the_same = first->option == second->option ||
+                        (strchr("sf", first->option->letter) && strchr("sf", second->option->letter));
+    if (first->option->letter == 's' && second->option->letter == 's')
+        return false;
+    return set_the_same && strcasecmp(first->key, second->key) == 0 && first->value && second->value &&
+           strcmp(first->value, second->value) != 0;
+}
+
+/* Refuses an option that would take the place of an earlier one. */
+static bool note_option(typed_options *earlier, int letter, const char *text, wf_error *error) {
+    const option_info *option = options;
+    while (option->letter != letter)
+        option++;
+    typed_option typed = typed_option_of(option, text);
+    for (size_t i = 0; i < earlier->count; i++)
+        if (conflict(&earlier->items[i], &typed))
+            return wf_fail(error, WF_BAD_INPUT,
+                           "--%s%s%s is given twice, as \"%s\" and as \"%s\", and one would be dropped",
+                           option->name, *typed.key ? " " : "", typed.key, earlier->items[i].value,
+                           typed.value);
+    return WF_PUSH(*earlier, typed) || wf_fail_memory(error);
+}
+
 bool arguments_parse(arguments *self, const command *chosen, int argc, char **argv, wf_error *error) {
     *self = (arguments){.seed = 1, .max_error_percent = NAN};
     struct option taken[WF_COUNT(options) + 2] = {{"help", no_argument, NULL, 'h'}};
@@ -118,22 +165,25 @@ bool arguments_parse(arguments *self, const command *chosen, int argc, char **ar
             (struct option){own->name, *own->value ? required_argument : no_argument, NULL, own->letter};
 
     const char *short_options = *chosen->options == '+' ? "+:ho:j:" : "-:ho:j:";
-    for (int letter; (letter = getopt_long(argc, argv, short_options, taken, NULL)) != -1;) {
+    typed_options earlier = {0};
+    bool ok = true;
+    for (int letter; ok && (letter = getopt_long(argc, argv, short_options, taken, NULL)) != -1;) {
         char cause[256];
         snprintf(cause, sizeof cause, letter == ':' ? "%s needs a value" : "unknown option %s",
                  argv[optind - 1]);
         if (letter == 'h')
             self->wants_help = true;
         else if (letter != 1 && !strchr(chosen->options, letter))
-            return fail_usage(chosen, cause, error);
-        else if (!take_option(self, letter, optarg, error))
-            return false;
+            ok = fail_usage(chosen, cause, error);
+        else
+            ok = (letter == 1 || note_option(&earlier, letter, optarg, error)) &&
+                 take_option(self, letter, optarg, error);
     }
+    free(earlier.items);
     self->own_words = self->words.count;
-    while (optind < argc)
-        if (!WF_PUSH(self->words, argv[optind++]))
-            return wf_fail_memory(error);
-    return true;
+    while (ok && optind < argc)
+        ok = WF_PUSH(self->words, argv[optind++]) || wf_fail_memory(error);
+    return ok;
 }
 
 void arguments_release(arguments *self) {

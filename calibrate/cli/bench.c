@@ -1,6 +1,8 @@
+#include "calibrate/cli/gpgpusim.h"
 #include "calibrate/cli/observing.h"
 #include "calibrate/measure/power_survey.h"
 #include "calibrate/outputs.h"
+#include "calibrate/signals.h"
 #include "calibrate/simulation.h"
 #include "calibrate/tables/table.h"
 
@@ -27,9 +29,13 @@ static bool simulate(table *rows, const wf_config *config, unsigned threads, wf_
     return ok;
 }
 
+/* An observed sweep runs one point after another. */
 static bool observe_rows(table *rows, const wf_params *params, recording *wanted, wf_error *error) {
     recorder *watching = recorder_open(wanted);
-    bool ok = watching || wf_fail_memory(error);
+    if (!watching)
+        return wf_fail_memory(error);
+    recorder_stop_on(watching, signals_held());
+    bool ok = true;
     size_t done = 0;
     while (ok && done < rows->rows.count) {
         table_row *row = &rows->rows.items[done];
@@ -44,20 +50,35 @@ static bool observe_rows(table *rows, const wf_params *params, recording *wanted
     return ok || wanted->has_stopped;
 }
 
-/* An observed sweep runs one point after another. */
+/* Ctrl-C stops the simulation, but ends this process only once the traces are closed. */
+static bool record_rows(table *rows, const wf_params *params, recording *wanted, wf_error *error) {
+    signal_hold hold = signals_hold();
+    recording_begin(wanted);
+    bool ok = observe_rows(rows, params, wanted, error);
+    if (!ok || *signals_held())
+        recording_end(wanted);
+    signals_release(&hold);
+    return ok;
+}
+
+static bool claim_outputs(recording *wanted, const arguments *given, const word_list *inputs,
+                          wf_error *error) {
+    output_claims claims = {.inputs = inputs->items, .input_count = inputs->count};
+    bool ok = claim_file(&claims, given->output ? given->output : "-", FILE_SIMULATED_TABLE, error) &&
+              (!is_observing(given) || observing_plan(wanted, given, &claims, error));
+    free(claims.places.items);
+    return ok;
+}
+
 static bool run_rows(table *rows, const wf_config *config, const arguments *given, wf_error *error) {
     const word_list inputs = {(char *[]){given->at, given->config}, 2, 2};
     recording wanted = {0};
     table_mark_simulated(rows, config->name);
-    if (!is_observing(given))
-        return simulate(rows, config, given->jobs, error) &&
-               output_file(given->output, inputs.items, inputs.count, write_table, rows, error);
-    if (!observing_plan(&wanted, given, &inputs, error))
-        return false;
-    recording_begin(&wanted);
-    return observe_rows(rows, &config->params, &wanted, error) &&
-           output_file(given->output, inputs.items, inputs.count, write_table, rows, error) &&
-           observing_finish(&wanted, given, config->name, &inputs, error);
+    return claim_outputs(&wanted, given, &inputs, error) &&
+           (is_observing(given) ? record_rows(rows, &config->params, &wanted, error)
+                                : simulate(rows, config, given->jobs, error)) &&
+           output_file_as(given->output, FILE_SIMULATED_TABLE, NULL, 0, write_table, rows, error) &&
+           (!is_observing(given) || observing_finish(&wanted, given, config->name, &inputs, error));
 }
 
 static bool write_list(FILE *out, const void *unused, wf_error *error) {
@@ -87,9 +108,11 @@ static bool run_power_loads(const arguments *given, wf_error *error) {
         return fail_usage(&bench_command, "power has no sweeps, settings or traces", error);
     wf_config config;
     power_survey survey = {0};
-    bool ok = load_gpu(&config, given->config, error) && apply_sets(&config, given, error) &&
-              survey_simulated_power(&survey, &config, given->jobs, stderr, error) &&
-              output_file(given->output, &given->config, 1, write_power_survey, &survey, error);
+    bool ok =
+        load_gpu(&config, given->config, error) && apply_sets(&config, given, error) &&
+        claim_outputs(NULL, given, &(word_list){(char *[]){given->config}, 1, 1}, error) &&
+        survey_simulated_power(&survey, &config, given->jobs, stderr, error) &&
+        output_file_as(given->output, FILE_SIMULATED_TABLE, NULL, 0, write_power_survey, &survey, error);
     free(survey.loads.items);
     return ok;
 }
@@ -99,6 +122,7 @@ static bool run(const arguments *given, wf_error *error) {
         return output_file(given->output, NULL, 0, write_list, NULL, error);
     if (given->words.count != 1 || !given->config)
         return fail_usage(&bench_command, "give one benchmark and --config", error);
+    note_gpgpusim_variables(bench_command.name, stderr);
     if (strcasecmp(given->words.items[0], "power") == 0)
         return run_power_loads(given, error);
     const benchmark *chosen = benchmark_find(given->words.items[0], error);

@@ -25,7 +25,7 @@ typedef struct {
     int device;
     unsigned long seed;
     double max_error_percent; /* NAN if not given */
-    bool wants_help, is_functional, wants_power, aggregates;
+    bool wants_help, is_functional, is_strict, wants_power, aggregates;
 } arguments;
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "calibrate/cli/cli.h"
+#include "calibrate/cli/gpgpusim.h"
 #include "calibrate/outputs.h"
 #include "warpfit/power.h"
 #include "warpfit/program.h"
@@ -77,10 +77,15 @@ static const struct {
     const char *name;
     size_t gpus;
     output_writer write;
+    output_kind kind;
 } actions[] = {
-    {"list", 0, write_list},       {"keys", 0, write_keys},       {"show", 1, write_ini},
-    {"export", 1, write_export},   {"diff", 2, write_difference}, {"counters", 0, write_counters},
-    {"opcodes", 0, write_opcodes},
+    {"list", 0, write_list, FILE_OTHER},
+    {"keys", 0, write_keys, FILE_OTHER},
+    {"show", 1, write_ini, FILE_INI},
+    {"export", 1, write_export, FILE_EXPORT},
+    {"diff", 2, write_difference, FILE_DIFFERENCE},
+    {"counters", 0, write_counters, FILE_OTHER},
+    {"opcodes", 0, write_opcodes, FILE_OTHER},
 };
 
 static bool run(const arguments *given, wf_error *error) {
@@ -92,11 +97,17 @@ static bool run(const arguments *given, wf_error *error) {
         return fail_usage(&config_command, "give an action and its GPUs", error);
     wf_config configs[2];
     size_t gpus = actions[chosen].gpus;
-    for (size_t i = 0; i < gpus; i++)
-        if (!load_gpu(&configs[i], given->words.items[1 + i], error))
+    for (size_t i = 0; i < gpus; i++) {
+        const char *name = given->words.items[1 + i];
+        if (!wf_config_load(&configs[i], name, error))
             return false;
+        if (actions[chosen].kind != FILE_EXPORT) /* which keeps every option */
+            note_gpgpusim_options(&configs[i], name,
+                                  actions[chosen].kind == FILE_INI ? NOTES_WITH_LIST : NOTES_FOR_OTHERS);
+    }
     return (gpus == 0 || apply_sets(&configs[gpus - 1], given, error)) &&
-           output_file(given->output, given->words.items + 1, gpus, actions[chosen].write, configs, error);
+           output_file_as(given->output, actions[chosen].kind, given->words.items + 1, gpus,
+                          actions[chosen].write, configs, error);
 }
 
 const command config_command = {

@@ -1,4 +1,4 @@
-#include "calibrate/cli/cli.h"
+#include "calibrate/cli/gpgpusim.h"
 #include "calibrate/work/digest.h"
 
 #include <errno.h>
@@ -30,6 +30,7 @@ static bool run_with_ranks(const command *chosen, arguments given, uint64_t dige
     path_text folder;
     given.team = &team;
     bool ok = find_own_folder(&folder, error) && ranks_join(&team, folder.text, digest, given.jobs, error);
+    note_gpgpusim_variables(chosen->name, team.is_helper ? NULL : stderr);
     if (ok && team.is_helper)
         ranks_help(&team);
     else if (ok)

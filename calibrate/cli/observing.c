@@ -10,9 +10,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* GPGPU-Sim's levels of PTX_SIM_DEBUG. */
-enum { DEBUG_INSTRUCTIONS = 5, DEBUG_CHANGED_REGISTERS = 6, DEBUG_ALL_REGISTERS = 10 };
-
 static const double MOST_NUMBER = 1e18;
 
 static bool has_outputs(const arguments *given) {
@@ -33,7 +30,7 @@ bool is_observing(const arguments *given) {
 static bool read_count(const char *option, const char *text, uint64_t *count, wf_error *error) {
     double number = 0;
     bool ok = !text || parse_whole(option, text, 1, MOST_NUMBER, &number, error);
-    *count = ok ? (uint64_t)number : 0;
+    *count = ok && text ? (uint64_t)number : *count;
     return ok;
 }
 
@@ -80,22 +77,23 @@ static bool read_environment(recording *self, const char **trace, wf_error *erro
 }
 
 /* The program may change its working directory, so paths are made absolute. */
-static bool place_files(recording *self, const char *const *paths, size_t count, const word_list *inputs,
-                        wf_error *error) {
-    char folder[PATH_MAX / 2];
-    if (!getcwd(folder, sizeof folder))
-        *folder = '\0';
-    for (size_t i = 0; i < count; i++) {
-        for (size_t k = 0; i < OUTPUT_PROFILE && k < inputs->count; k++)
-            if (is_same_file(paths[i], inputs->items[k]))
-                return wf_fail(error, WF_BAD_INPUT,
-                               "%s is an input, and would be overwritten; choose another output", paths[i]);
-        for (size_t k = 0; k < i; k++)
-            if (is_same_file(paths[i], paths[k]))
-                return wf_fail(error, WF_BAD_INPUT, "%s is given for two outputs", paths[i]);
-        if (paths[i] && i < OUTPUT_PROFILE)
-            snprintf(self->paths[i], PATH_MAX, "%s%s%s", *paths[i] == '/' ? "" : folder,
-                     *paths[i] == '/' ? "" : "/", paths[i]);
+static bool place_files(recording *self, const char *const *paths, output_claims *claims, wf_error *error) {
+    static const output_kind kinds[OUTPUT_PROFILE] = {
+        [OUTPUT_INSTRUCTIONS] = FILE_INSTRUCTIONS, [OUTPUT_ACCESSES] = FILE_ACCESSES,
+        [OUTPUT_REQUESTS] = FILE_REQUESTS,         [OUTPUT_STALE_READS] = FILE_STALE_READS,
+        [OUTPUT_TIMELINE] = FILE_TIMELINE,         [OUTPUT_DUMP] = FILE_DUMP};
+    path_text folder;
+    if (!getcwd(folder.text, sizeof folder.text))
+        folder = (path_text){"."};
+    for (recorded_output output = 0; output < OUTPUT_PROFILE; output++) {
+        if (!paths[output])
+            continue;
+        if (!claim_file(claims, paths[output], kinds[output], error))
+            return false;
+        output_place place = output_place_of(paths[output]);
+        path_text whole = *place.typed.text == '/' ? place.typed : path_join(folder.text, place.typed.text);
+        memcpy(self->paths[output], whole.text, sizeof whole.text);
+        self->is_stream[output] = place.is_stream;
     }
     return true;
 }
@@ -103,14 +101,13 @@ static bool place_files(recording *self, const char *const *paths, size_t count,
 /* The file lasts as long as this process. */
 static bool place_profile(recording *self, wf_error *error) {
     int file = memfd_create("warpfit-profile", MFD_CLOEXEC);
-    snprintf(self->paths[OUTPUT_PROFILE], PATH_MAX, "/proc/%d/fd/%d", getpid(), file);
+    snprintf(self->paths[OUTPUT_PROFILE], PATH_MAX, "%s", path_of_descriptor(file).text);
     return file >= 0 || wf_fail(error, WF_SYSTEM, "cannot make a file for the profile: %s", strerror(errno));
 }
 
-bool observing_plan(recording *self, const arguments *given, const word_list *inputs, wf_error *error) {
-    const char *paths[] = {given->trace,       given->trace_memory, given->trace_requests,
-                           given->stale_reads, given->timeline,     given->dump,
-                           given->stats,       given->gpgpusim_log, given->output};
+bool observing_plan(recording *self, const arguments *given, output_claims *claims, wf_error *error) {
+    const char *paths[OUTPUT_PROFILE] = {given->trace,       given->trace_memory, given->trace_requests,
+                                         given->stale_reads, given->timeline,     given->dump};
     if (!read_environment(self, &paths[OUTPUT_INSTRUCTIONS], error))
         return false;
     if (given->is_functional && (given->trace_requests || given->stale_reads || given->timeline ||
@@ -131,7 +128,8 @@ bool observing_plan(recording *self, const arguments *given, const word_list *in
     return read_count("dump-at", given->dump_at, &self->dump_cycle, error) &&
            read_count("max-cycles", given->max_cycles, &self->most_cycles, error) &&
            read_count("max-instructions", given->max_instructions, &self->most_instructions, error) &&
-           place_files(self, paths, WF_COUNT(paths), inputs, error) &&
+           place_files(self, paths, claims, error) &&
+           claim_folder_of(claims, given->profile, IN_PROFILE, error) &&
            (!given->profile || place_profile(self, error));
 }
 

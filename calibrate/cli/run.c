@@ -1,3 +1,4 @@
+#include "calibrate/cli/gpgpusim.h"
 #include "calibrate/cli/observing.h"
 #include "calibrate/cli/run_power.h"
 
@@ -19,29 +20,20 @@ enum { DEFAULT_THREAD_LIMIT = 8 };
 
 static char default_config[] = "gpgpusim.config";
 
-bool add_functional_mode(bool *is_functional, wf_error *error) {
-    const char *mode = getenv("PTX_SIM_MODE_FUNC");
-    double number = 0;
-    if (mode && *mode && !wf_parse_number(mode, &number))
-        return wf_fail(error, WF_BAD_INPUT, "PTX_SIM_MODE_FUNC is \"%s\"; use 1 for functional mode, or 0",
-                       mode);
-    *is_functional |= number != 0;
-    return true;
-}
-
-/* The environment may add functional mode to `given`. */
+/* The environment or the config may add functional mode to `given`. */
 static bool load_settings(arguments *given, wf_run_settings *settings, power_options *power,
                           wf_error *error) {
     if (!given->config && access(default_config, F_OK) != 0)
         return fail_usage(&run_command, "give --config, or put a gpgpusim.config in the working directory",
                           error);
     wf_config config;
-    if (!load_gpu(&config, given->config ? given->config : default_config, error) ||
-        !apply_sets(&config, given, error))
+    const char *name = given->config ? given->config : default_config;
+    if (!wf_config_load(&config, name, error) || !apply_sets(&config, given, error))
         return false;
-    if (!add_functional_mode(&given->is_functional, error))
-        return false;
-    if (!power_options_read(power, &config, given, error))
+    note_gpgpusim_options(&config, name, NOTES_FOR_RUN);
+    recording limits = {0};
+    if (!take_run_options(&config, given, &limits, error) ||
+        !power_options_read(power, &config, given, error))
         return false;
     *settings = (wf_run_settings){
         .settings_bytes = sizeof *settings,
@@ -49,24 +41,30 @@ static bool load_settings(arguments *given, wf_run_settings *settings, power_opt
         .is_functional = given->is_functional,
         .threads = given->jobs ? given->jobs : WF_MIN((unsigned)omp_get_num_procs(), DEFAULT_THREAD_LIMIT),
         .sample_cycles = power->counted.rows.count ? 0 : (uint64_t)power->sample_cycles,
-        .params = config.params};
+        .params = config.params,
+        .recorded = limits};
     snprintf(settings->gpu_name, sizeof settings->gpu_name, "%s", config.name);
     return true;
 }
 
-static bool check_outputs(const arguments *given, const power_options *power, char *program,
-                          word_list *inputs, wf_error *error) {
-    if (given->stats && given->gpgpusim_log && strcmp(given->stats, given->gpgpusim_log) == 0)
-        return wf_fail(error, WF_BAD_INPUT, "--stats and --gpgpusim-log are both %s", given->stats);
-    bool ok = WF_PUSH(*inputs, given->config ? given->config : default_config) && WF_PUSH(*inputs, program);
-    path_text report;
-    snprintf(report.text, sizeof report.text, "%s/kernels.csv", power->folder ? power->folder : "");
-    ok = ok && WF_PUSH(*inputs, (char *)power->counted.path) && WF_PUSH(*inputs, given->energies);
+static bool list_inputs(const arguments *given, const power_options *power, char *program, word_list *inputs,
+                        wf_error *error) {
+    bool ok = WF_PUSH(*inputs, given->config ? given->config : default_config) && WF_PUSH(*inputs, program) &&
+              WF_PUSH(*inputs, (char *)power->counted.path) && WF_PUSH(*inputs, given->energies);
     for (size_t i = 1; ok && i < given->words.count; i++)
         ok = WF_PUSH(*inputs, given->words.items[i]);
-    return (ok || wf_fail_memory(error)) && output_check(given->stats, inputs->items, inputs->count, error) &&
-           output_check(given->gpgpusim_log, inputs->items, inputs->count, error) &&
-           output_check(power->folder ? report.text : NULL, inputs->items, inputs->count, error);
+    return ok || wf_fail_memory(error);
+}
+
+static bool claim_outputs(const arguments *given, const power_options *power, const word_list *inputs,
+                          recording *recorded, wf_error *error) {
+    output_claims claims = {.inputs = inputs->items, .input_count = inputs->count};
+    bool ok = claim_file(&claims, given->stats, FILE_STATISTICS, error) &&
+              claim_file(&claims, given->gpgpusim_log, FILE_GPGPUSIM_LOG, error) &&
+              claim_folder_of(&claims, power->folder, IN_POWER_REPORT, error) &&
+              observing_plan(recorded, given, &claims, error);
+    free(claims.places.items);
+    return ok;
 }
 
 /* It is named through /proc, so that it also reaches a program that a script starts, and nothing is left.
@@ -74,21 +72,16 @@ static bool check_outputs(const arguments *given, const power_options *power, ch
 static bool open_run_file(const wf_run_settings *settings, int *file, wf_error *error) {
     *file = settings->sample_cycles ? open(temporary_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)
                                     : memfd_create("warpfit-run", MFD_CLOEXEC);
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), *file);
     return (*file >= 0 && write(*file, settings, sizeof *settings) == sizeof *settings &&
-            setenv(WF_RUN_FILE_VARIABLE, path, 1) == 0) ||
+            setenv(WF_RUN_FILE_VARIABLE, path_of_descriptor(*file).text, 1) == 0) ||
            wf_fail(error, WF_SYSTEM, "cannot make a file for the results: %s", strerror(errno));
 }
 
-static bool share_recording(const arguments *given, const word_list *inputs, int run_file,
-                            wf_run_settings **shared, wf_error *error) {
+static bool share_recording(int run_file, wf_run_settings **shared, wf_error *error) {
     wf_run_settings *mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_SHARED, run_file, 0);
     if (mapped == MAP_FAILED)
         return wf_fail(error, WF_SYSTEM, "cannot share the file of the results: %s", strerror(errno));
     *shared = mapped;
-    if (!observing_plan(&mapped->recorded, given, inputs, error))
-        return false;
     recording_begin(&mapped->recorded);
     return true;
 }
@@ -138,18 +131,32 @@ static bool run_child(const char *program, const word_list *words, recording *sh
     return true;
 }
 
-static bool write_results(const arguments *given, const word_list *inputs, const run_results *results,
-                          wf_error *error) {
-    return (!given->stats ||
-            output_file(given->stats, inputs->items, inputs->count, write_statistics, results, error)) &&
-           (!given->gpgpusim_log || output_file(given->gpgpusim_log, inputs->items, inputs->count,
-                                                write_gpgpusim_log, results, error));
+static bool write_results(const arguments *given, const run_results *results, wf_error *error) {
+    wf_error later;
+    bool ok = !given->stats ||
+              output_file_as(given->stats, FILE_STATISTICS, NULL, 0, write_statistics, results, error);
+    return (!given->gpgpusim_log || output_file_as(given->gpgpusim_log, FILE_GPGPUSIM_LOG, NULL, 0,
+                                                   write_gpgpusim_log, results, ok ? error : &later)) &&
+           ok;
+}
+
+/* A program that checks no errors would hide this. Only --strict lets it change the status. */
+static bool check_launches(const wf_launch_failures *failures, bool is_strict, wf_error *error) {
+    if (!failures->has_failed && failures->unfinished_launches <= 0)
+        return true;
+    wf_error_set(error, WF_WRONG_RESULT, "a launch failed, and is not in the figures: %.*s",
+                 (int)sizeof failures->first_cause,
+                 failures->has_failed ? failures->first_cause : "it did not run to its end");
+    if (!is_strict)
+        fprintf(stderr, "warpfit: %s\n", error->message);
+    return !is_strict;
 }
 
 static bool run(const arguments *typed, wf_error *error) {
     arguments effective = *typed, *given = &effective;
     if (given->words.count == 0)
         return fail_usage(&run_command, "give a program", error);
+    note_gpgpusim_variables(run_command.name, stderr);
     wf_run_settings settings = {0}, *shared = NULL;
     power_options power = {0};
     path_text program;
@@ -158,13 +165,13 @@ static bool run(const arguments *typed, wf_error *error) {
     run_results results = {.settings = &settings};
     int run_file = -1, exit_status = 0;
     double start_seconds = omp_get_wtime();
-    bool ok = load_settings(given, &settings, &power, error) &&
-              find_program(given->words.items[0], &program, error) &&
-              linkage_read(&linked, program.text, error) &&
-              check_outputs(given, &power, program.text, &inputs, error) && linkage_preload(&linked, error) &&
-              open_run_file(&settings, &run_file, error) &&
-              share_recording(given, &inputs, run_file, &shared, error) &&
-              run_child(program.text, &given->words, &shared->recorded, &exit_status, error);
+    bool ok =
+        load_settings(given, &settings, &power, error) &&
+        find_program(given->words.items[0], &program, error) && linkage_read(&linked, program.text, error) &&
+        list_inputs(given, &power, program.text, &inputs, error) &&
+        claim_outputs(given, &power, &inputs, &settings.recorded, error) && linkage_preload(&linked, error) &&
+        open_run_file(&settings, &run_file, error) && share_recording(run_file, &shared, error) &&
+        run_child(program.text, &given->words, &shared->recorded, &exit_status, error);
     results.wall_seconds = omp_get_wtime() - start_seconds;
     ok = ok && run_results_read(&results, run_file, error);
     if (ok) {
@@ -172,10 +179,11 @@ static bool run(const arguments *typed, wf_error *error) {
         wf_error later;
         print_totals(&results);
         ok = report_power(&power, &results, &inputs, error);
-        ok &= write_results(given, &inputs, &results, ok ? error : &later);
+        ok &= write_results(given, &results, ok ? error : &later);
         ok &= observing_finish(&shared->recorded, given, settings.gpu_name, &inputs, ok ? error : &later);
     }
-    if (ok && results.launches.count == 0 && !linked.major)
+    ok = ok && check_launches(&shared->failures, given->is_strict, error);
+    if (ok && results.launches.count == 0 && !linked.major && !shared->failures.has_failed)
         fputs("warpfit: if it should have, check that the program was built with nvcc --cudart=shared\n",
               stderr);
     power_options_release(&power);
@@ -193,6 +201,6 @@ const command run_command = {
     "[--config GPU] [--functional] [--power] [--stats CSV] -- PROGRAM ARGS...",
     "Runs a program built with nvcc --cudart=shared on the simulated GPU, and exits with its status.\n"
     "Without --config it takes the gpgpusim.config of the working directory.",
-    "+csjntgPRCZYHBSAe" OBSERVING_OPTIONS,
+    "+csjnXtgPRCZYHBSAe" OBSERVING_OPTIONS,
     .run = run,
 };

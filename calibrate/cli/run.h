@@ -6,9 +6,6 @@
 #include "calibrate/outputs.h"
 #include "warpfit/run_file.h"
 
-/* run.c: sets the flag if the environment asks for functional mode. */
-bool add_functional_mode(bool *is_functional, wf_error *error);
-
 /* run_linkage.c */
 
 typedef struct {

@@ -78,11 +78,7 @@ static bool plan_program(sweep_study *self, const arguments *given, wf_error *er
     }
     for (size_t config = 0; ok && config < grid_size(&self->configs); config++)
         ok = WF_PUSH(self->runs, (sweep_run){.config = config}) || wf_fail_memory(error);
-    bool is_functional = false;
-    return ok && add_functional_mode(&is_functional, error) &&
-           (!is_functional ||
-            wf_fail(error, WF_BAD_INPUT,
-                    "PTX_SIM_MODE_FUNC is set, and without timing every config gives the same"));
+    return ok;
 }
 
 /* NAME.csv gets NAME.svg beside it, and any other output is a folder for sweep.csv and sweep.svg. */
@@ -102,8 +98,9 @@ static bool open_destination(destination *self, const arguments *given, wf_error
         ok = WF_PUSH(inputs, given->words.items[i]);
     ok = (ok || wf_fail_memory(error)) &&
          outputs_open(&self->files, names_file ? dirname(folder.text) : folder.text, error) &&
-         outputs_plan(&self->files, self->table, inputs.items, inputs.count, error) &&
-         outputs_plan(&self->files, self->plot, inputs.items, inputs.count, error);
+         outputs_plan_as(&self->files, self->table, FILE_SWEEP, inputs.items, inputs.count, error) &&
+         outputs_plan_as(&self->files, self->plot, FILE_PLOT, inputs.items, inputs.count, error) &&
+         outputs_make_folder(&self->files, error);
     free(inputs.items);
     snprintf(kept.text, sizeof kept.text, "%.3800s/.%s.progress", self->files.folder.text, self->table);
     return ok && journal_open(&self->kept, kept.text, error);
@@ -123,14 +120,15 @@ static bool write_files(destination *self, const sweep_study *study, wf_error *e
 }
 
 static bool carry_out(sweep_study *study, destination *place, const arguments *given, wf_error *error) {
-    bool has_files = !is_standard_output(given->output);
+    bool has_files = !is_standard_output(given->output) && !output_place_of(given->output).is_stream;
     if ((has_files && !open_destination(place, given, error)) ||
         !sweep_carry_out(study, given->team, &place->kept, stderr, error))
         return false;
     if (study->failed_runs == study->runs.count)
         return wf_fail(error, WF_WRONG_RESULT, "every run failed, so nothing was written");
-    return (has_files ? write_files(place, study, error)
-                      : output_file(NULL, NULL, 0, write_sweep_table, study, error)) &&
+    return (has_files
+                ? write_files(place, study, error)
+                : output_file_as(given->output, FILE_SWEEP, NULL, 0, write_sweep_table, study, error)) &&
            (!study->failed_runs || wf_fail(error, WF_WRONG_RESULT, "%zu of %zu runs failed, and have no rows",
                                            study->failed_runs, study->runs.count));
 }

@@ -43,7 +43,8 @@ void task_run(const task *self, program_cache *kernels, answer *reply);
 /* Reads an answer's text. Release `launches` whether or not this succeeds. */
 bool launches_parse(sheet *launches, const char *text, wf_error *error);
 
-/* command_run.c: runs a command as `warpfit run`, in a process of its own. NULL if it fails. */
+/* command_run.c: runs a command as `warpfit run`, in a process of its own. NULL if it or any of its launches
+ * fails. */
 char *command_run(const packed_command *command, const wf_params *params, wf_error *error);
 
 #endif

@@ -17,6 +17,7 @@ typedef struct {
     task queued;
     const loaded_function *function;
     wf_launch launch;
+    wf_launch_record record;
     const void *arguments[]; /* and then their values */
 } kernel_task;
 
@@ -26,12 +27,17 @@ static uint64_t stream_label(handle stream) {
 
 static void finish_kernel(const task *finished) {
     const kernel_task *self = (const kernel_task *)finished;
-    wf_launch_record record = record_of_launch(&self->launch);
+    wf_launch_record record = self->record;
     record.stream = stream_label(finished->place.stream);
     record.start_cycle = finished->completion.start_cycle;
     record.tag = finished->completion.tag;
     record.counters = finished->completion.counters;
     report_launch(record, self->function->ptx_name, self->function->readable_name);
+}
+
+static bool are_launches_blocking(void) {
+    const char *setting = getenv("CUDA_LAUNCH_BLOCKING");
+    return setting && strcmp(setting, "1") == 0;
 }
 
 static cuda_error enqueue(const loaded_function *function, const wf_launch *launch, handle stream) {
@@ -51,7 +57,10 @@ static cuda_error enqueue(const loaded_function *function, const wf_launch *laun
     self->launch = *launch;
     self->launch.stream = stream_label(stream);
     self->launch.arguments = self->arguments;
-    return queue_add(&self->queued, stream, NULL);
+    self->record = record_of_launch(launch);
+    queue_mark place;
+    cuda_error refusal = queue_add(&self->queued, stream, &place);
+    return refusal || !are_launches_blocking() ? refusal : queue_finish(place);
 }
 
 static cuda_error take_attribute(const launch_attribute *attribute, wf_launch *launch, bool *is_cooperative) {
@@ -98,8 +107,8 @@ static cuda_error enqueue_cooperative(const loaded_function *function, wf_launch
     return result ? result : released;
 }
 
-static cuda_error launch_kernel(const void *kernel, const launch_config *config, const void *const *arguments,
-                                bool is_cooperative) {
+static cuda_error try_launch(const void *kernel, const launch_config *config, const void *const *arguments,
+                             bool is_cooperative) {
     loaded_function *function = NULL;
     cuda_error refusal = config ? function_find(kernel, &function) : REFUSE_NULL();
     if (refusal)
@@ -129,6 +138,14 @@ static cuda_error launch_kernel(const void *kernel, const launch_config *config,
         return refuse_for(&error);
     return is_cooperative ? enqueue_cooperative(function, &launch, config->stream)
                           : enqueue(function, &launch, config->stream);
+}
+
+static cuda_error launch_kernel(const void *kernel, const launch_config *config, const void *const *arguments,
+                                bool is_cooperative) {
+    cuda_error refusal = try_launch(kernel, config, arguments, is_cooperative);
+    if (refusal)
+        report_failed_launch("it was refused");
+    return refusal;
 }
 
 #define LAUNCH_PARAMETERS                                                                                    \

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -17,6 +18,7 @@
 enum { REFUSALS_SHOWN = 32, MESSAGE_BYTES = 2048, PROGRESS_SECONDS = 5 };
 
 static int run_file = -1;
+static wf_run_settings *shared;
 static recorder *observing;
 static uint64_t launches;
 static time_t quiet_since_seconds; /* 0 until a kernel runs */
@@ -25,16 +27,24 @@ bool report_attach(wf_run_settings *settings) {
     const char *path = getenv(WF_RUN_FILE_VARIABLE);
     if (path && run_file < 0)
         run_file = open(path, O_RDWR | O_APPEND | O_CLOEXEC);
-    return run_file >= 0 && pread(run_file, settings, sizeof *settings, 0) == sizeof *settings &&
-           settings->settings_bytes == sizeof *settings && settings->record_bytes == sizeof(wf_launch_record);
+    if (run_file < 0 || pread(run_file, settings, sizeof *settings, 0) != sizeof *settings ||
+        settings->settings_bytes != sizeof *settings || settings->record_bytes != sizeof(wf_launch_record))
+        return false;
+    void *mapped = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, run_file, 0);
+    shared = mapped == MAP_FAILED ? NULL : mapped;
+    return shared != NULL;
 }
 
 wf_observer report_observer(void) {
-    wf_run_settings *shared =
-        observing ? NULL : mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, run_file, 0);
-    if (shared && shared != MAP_FAILED)
+    if (!observing)
         observing = recorder_open(&shared->recorded);
     return observing ? recorder_observer(observing) : (wf_observer){0};
+}
+
+void report_failed_launch(const char *cause) {
+    if (shared && !atomic_exchange(&shared->failures.has_failed, true))
+        snprintf(shared->failures.first_cause, sizeof shared->failures.first_cause, "%.*s",
+                 (int)strcspn(cause, "\n"), cause);
 }
 
 void report_flush(void) {
@@ -50,23 +60,29 @@ void report_message(const char *format, ...) {
     va_end(arguments);
     fprintf(stderr, "warpfit: %s\n", text);
     quiet_since_seconds = 0;
+    if (runtime.fault) /* the first message after a fault describes it */
+        report_failed_launch(text);
 }
 
 /* A call that fails in a loop is reported once, and only so many in all. */
 void report_refusal(const char *format, ...) {
     static char shown[REFUSALS_SHOWN][MESSAGE_BYTES];
     static size_t count;
-    if (count == REFUSALS_SHOWN)
-        return;
-    int length = snprintf(shown[count], MESSAGE_BYTES, "%s: ", this_thread.call);
+    char text[MESSAGE_BYTES];
+    int length = snprintf(text, sizeof text, "%s: ", this_thread.call);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(shown[count] + length, (size_t)(MESSAGE_BYTES - length), format, arguments);
+    vsnprintf(text + length, (size_t)(MESSAGE_BYTES - length), format, arguments);
     va_end(arguments);
+    if (this_thread.call && strstr(this_thread.call, "Launch")) /* of a kernel or a graph, by any API */
+        report_failed_launch(text);
+    if (count == REFUSALS_SHOWN)
+        return;
     for (size_t i = 0; i < count; i++)
-        if (strcmp(shown[i], shown[count]) == 0)
+        if (strcmp(shown[i], text) == 0)
             return;
-    report_message("%s", shown[count]);
+    memcpy(shown[count], text, sizeof text);
+    report_message("%s", text);
     if (++count == REFUSALS_SHOWN)
         report_message("later calls that fail are not shown");
 }
@@ -83,6 +99,7 @@ static void summarise(const wf_launch_record *record, const char *name) {
 }
 
 wf_launch_record record_of_launch(const wf_launch *launch) {
+    shared->failures.unfinished_launches++;
     wf_kernel_info info = wf_kernel_describe(launch->kernel);
     return (wf_launch_record){.registers_per_thread = launch->registers_per_thread
                                                           ? launch->registers_per_thread
@@ -105,6 +122,8 @@ void report_launch(wf_launch_record record, const char *ptx_name, const char *re
     record.names_bytes = (uint32_t)(parts[1].iov_len + parts[2].iov_len);
     if (writev(run_file, parts, WF_COUNT(parts)) < 0)
         report_message("a launch of %s is missing from the statistics: %s", readable_name, strerror(errno));
+    else
+        shared->failures.unfinished_launches--;
 }
 
 /* Cuts "void scale<float>(float*)" down to the name. */

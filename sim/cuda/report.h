@@ -13,9 +13,14 @@ wf_observer report_observer(void);
 void report_flush(void);
 
 void report_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* The caller adds where and when it ran, and its counters. */
+
+/* Starts a launch's record, to which the caller adds where and when it ran, and its counters. The launch
+ * counts as failed until report_launch has the record. */
 wf_launch_record record_of_launch(const wf_launch *launch);
 void report_launch(wf_launch_record record, const char *ptx_name, const char *readable_name);
+
+/* Tells `warpfit run`, which keeps the first cause. */
+void report_failed_launch(const char *cause);
 
 /* "scale<float>" for a mangled name, or else a copy; to be freed. */
 char *readable_name_of(const char *ptx_name);

@@ -38,12 +38,55 @@ TEST(config_shows_what_it_reads_and_diffs_what_differs) {
     CHECK_CONTAINS(MUST_RUN("warpfit config list").out, "gt200");
 }
 
-TEST(unmodelled_options_are_named_once) {
-    const char *said = strstr(
-        MUST_RUN("warpfit config export v100 > gpgpusim.config && warpfit config diff v100 gpgpusim.config")
-            .err,
-        "not modelled");
-    CHECK(said && !strstr(said + 1, "not modelled"));
+TEST(only_config_show_lists_the_options_that_do_no_harm) {
+    MUST_RUN("warpfit config export v100 > gpgpusim.config");
+    CHECK_CONTAINS(MUST_RUN("warpfit config show gpgpusim.config").err, " icnt_flit_size ");
+    const char *said = MUST_RUN("warpfit config diff v100 gpgpusim.config").err;
+    CHECK(strchr(said, '\n') == strrchr(said, '\n') && !strstr(said, "icnt_flit_size"));
+    CHECK_CONTAINS(said, "`warpfit config show` lists them");
+}
+
+TEST(an_option_of_run_is_named_by_other_commands) {
+    CHECK_CONTAINS(MUST_RUN("{ warpfit config export v100; echo -gpgpu_max_cycle 9; } > limit.config; "
+                            "warpfit config diff v100 limit.config")
+                       .err,
+                   "limit.config: -gpgpu_max_cycle 9 acts only in `warpfit run`\n");
+}
+
+TEST(a_variable_of_gpgpusim_that_has_no_effect_gets_a_line) {
+    put_file("small.csv", SMALL_CURVE);
+    static const char *const cases[][2] = {
+        {"PTX_SIM_MODE_FUNC=1", "bench latency --at small.csv"},
+        {"PTX_SIM_DEBUG=3", "bench latency --at small.csv"},
+        {"PTX_SIM_DEBUG=5", "validate small.csv"},
+        {"PTX_SIM_KERNELFILE=edited.ptx", "sweep latency --at small.csv --set l1d.latency=20,30"},
+        {"PTX_SIM_MISSPELT=1", "validate small.csv"},
+    };
+    for (size_t i = 0; i < WF_COUNT(cases); i++) {
+        const char *said =
+            strstr(MUST_RUN("%s warpfit %s --config v100", cases[i][0], cases[i][1]).err, cases[i][0]);
+        REQUIRE(said);
+        CHECK_CONTAINS(said, " has no effect: ");
+    }
+    CHECK(!strstr(MUST_RUN("PTX_SIM_MODE_FUNC=0 warpfit validate small.csv --config v100").err, "PTX_SIM"));
+}
+
+TEST(a_repeated_option_that_would_be_dropped_is_refused) {
+    static const char *const cases[][2] = {
+        {"fit t.csv --base t4 --base=v100 -o out", "--base is given twice, as \"t4\" and as \"v100\""},
+        {"fit t.csv -o out --output other", "--output is given twice"},
+        {"fit t.csv --seed 1 --seed 2 -o out", "--seed is given twice"},
+        {"fit t.csv --fix l2.ways=4 --set L2.Ways=8 -o out", "L2.Ways is given twice"},
+        {"bench latency --config t4 --with cache=ca --with cache=cg", "--with cache is given twice"},
+        {"run --config t4 --trace out --only block=0 --only block=2 true", "--only block is given twice"},
+    };
+    for (size_t i = 0; i < WF_COUNT(cases); i++) {
+        outcome result = shell("warpfit %s", cases[i][0]);
+        CHECK(result.status == 2);
+        CHECK_CONTAINS(result.err, cases[i][1]);
+    }
+    CHECK_CONTAINS(MUST_RUN("warpfit config show t4 --set l2.ways=4 --set l1d.ways=8 --set l2.ways=4").out,
+                   "ways = 4 ");
 }
 
 TEST(bad_usage_exits_with_2_and_the_way_out) {

@@ -1,4 +1,4 @@
-/* A second run into the same folder is cut short, and must leave the first one's files as they were. */
+/* A command that is cut short leaves earlier files as they were, and no part of its own but traces. */
 #include "program.h"
 
 #include <string.h>
@@ -36,5 +36,36 @@ TEST(a_failed_write_leaves_the_earlier_files) {
                        "File too large");
         CHECK_CONTAINS(shell("ulimit -f %u; " QUICK_SWEEP ":40", limit).err, "File too large");
         MUST_RUN(IS_UNCHANGED);
+    }
+}
+
+/* Starts a command with TMPDIR in `all`, and sends the signal once the condition holds. */
+static void interrupt_when(const char *command, const char *condition, const char *signal) {
+    MUST_RUN("rm -rf all log started; mkdir all; TMPDIR=$PWD/all env --default-signal %s 2> log & "
+             "for i in $(seq 1200); do %s && break; sleep 0.05; done; kill -%s $! && ! wait $!",
+             command, condition, signal);
+}
+
+TEST(a_signal_leaves_no_temporary_file) {
+    put_file("kernels.csv", "command,kernel,cycles\nsh -c 'touch started; exec sleep 60',,1\n");
+    MUST_RUN("mkdir slow; printf '#!/bin/sh\\ntouch started; while echo; do sleep 0.1; done' > slow/gnuplot; "
+             "chmod +x slow/gnuplot");
+    for (const char *const *signal = (const char *[]){"INT", "TERM", "KILL", NULL}; *signal; signal++) {
+        interrupt_when("warpfit validate kernels.csv --config t4 -o all/new/out", "[ -e started ]", *signal);
+        CU_ASSERT_STRING_EQUAL(MUST_RUN("ls -A all").out, "");
+        /* A plot is drawn when other files have been written. */
+        interrupt_when("PATH=\"$PWD/slow:$PATH\" warpfit validate " V100 "/shmem.csv --config t4 -o all/out",
+                       "[ -e started ]", *signal);
+        CU_ASSERT_STRING_EQUAL(MUST_RUN("ls -A all").out, "");
+    }
+}
+
+TEST(a_signal_leaves_the_traces_of_a_benchmark_readable) {
+    for (const char *const *signal = (const char *[]){"INT", "TERM", NULL}; *signal; signal++) {
+        interrupt_when(
+            "warpfit bench latency --config t4 --trace all/i.csv.gz --timeline all/t.json -o all/table",
+            "[ -n \"$(find all -size +100k)\" ]", *signal);
+        CU_ASSERT_STRING_EQUAL(MUST_RUN("gzip -t all/i.csv.gz && tail -n1 all/t.json && ls -A all").out,
+                               "]\ni.csv.gz\nt.json\n");
     }
 }

@@ -11,6 +11,13 @@
 /* Launches after these are only counted in the totals on stderr. */
 enum { WF_LAUNCHES_SHOWN = 20 };
 
+/* Whether every launch ran to its end, which a program need not check. */
+typedef struct {
+    _Atomic int64_t unfinished_launches;
+    _Atomic bool has_failed; /* one was refused, or faulted */
+    char first_cause[512];
+} wf_launch_failures;
+
 typedef struct {
     uint32_t settings_bytes, record_bytes; /* which tell a stand-in from another build */
     bool is_functional;
@@ -18,7 +25,9 @@ typedef struct {
     uint64_t sample_cycles; /* 0 for no samples */
     char gpu_name[96];
     wf_params params;
-    recording recorded; /* both sides map the file to share this */
+    /* Both sides map the file to share these. */
+    recording recorded;
+    wf_launch_failures failures;
 } wf_run_settings;
 
 /* The kernel's PTX name follows it, then its name for people, each with its final zero. */
