@@ -148,6 +148,17 @@ bool linkage_read(linkage *self, const char *program, wf_error *error) {
     return ok;
 }
 
+/* For a variable that holds a list between colons. */
+static bool add_to_variable(const char *name, const char *item, wf_error *error) {
+    const char *others = getenv(name);
+    char *list = NULL;
+    if (asprintf(&list, "%s%s%s", others ? others : "", others ? ":" : "", item) < 0)
+        return wf_fail_memory(error);
+    bool ok = setenv(name, list, 1) == 0;
+    free(list);
+    return ok || wf_fail_memory(error);
+}
+
 /* A preloaded library answers for its soname before any RPATH is searched. */
 static bool preload(const linkage *self, const char *folder, const char *name, wf_error *error) {
     path_text library;
@@ -155,24 +166,19 @@ static bool preload(const linkage *self, const char *folder, const char *name, w
     if (access(library.text, R_OK) != 0)
         return wf_fail(error, WF_SYSTEM, "%s/%s is missing; keep that folder beside the warpfit program",
                        self->folder.text, name);
-    const char *others = getenv("LD_PRELOAD");
-    char *list = NULL;
-    if (asprintf(&list, "%s%s%s", others ? others : "", others ? ":" : "", library.text) < 0)
-        return wf_fail_memory(error);
-    bool ok = setenv("LD_PRELOAD", list, 1) == 0;
-    free(list);
-    return ok || wf_fail_memory(error);
+    return add_to_variable("LD_PRELOAD", library.text, error);
 }
 
 bool linkage_preload(const linkage *self, wf_error *error) {
     path_text folder = self->folder;
     /* LD_PRELOAD cannot hold these. The descriptor stays open for the child's sake. */
     if (strpbrk(folder.text, " :$"))
-        snprintf(folder.text, sizeof folder.text, "/proc/%d/fd/%d", getpid(),
-                 open(self->folder.text, O_RDONLY | O_CLOEXEC));
+        folder = path_of_descriptor(open(self->folder.text, O_RDONLY | O_CLOEXEC));
     for (size_t i = 0; i < WF_COUNT(majors); i++)
         if ((!self->major || self->major == majors[i]) &&
             !preload(self, folder.text, stand_in_name(majors[i]).text, error))
             return false;
-    return self->major || preload(self, folder.text, "libcuda.so.1", error);
+    /* AddressSanitizer will not start behind another library, which might replace malloc. Ours do not. */
+    return (self->major || preload(self, folder.text, "libcuda.so.1", error)) &&
+           add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", error);
 }

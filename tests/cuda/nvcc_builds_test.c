@@ -50,6 +50,14 @@ TEST(a_script_may_start_several_programs) {
     CHECK_CONTAINS(result.err, "in all: 2 launches");
 }
 
+TEST(host_code_may_be_built_with_the_address_sanitizer) {
+    require_nvcc();
+    MUST_RUN(NVCC " -Xcompiler -fsanitize=address" SMALLEST " -o sanitized");
+    CHECK_CONTAINS(MUST_RUN(RUN " ./sanitized").out, RIGHT_ANSWER);
+    CHECK_CONTAINS(MUST_RUN("ASAN_OPTIONS=atexit=1 " RUN " sh -c ./sanitized").err,
+                   "AddressSanitizer exit stats");
+}
+
 TEST(the_build_folder_may_be_moved) {
     build_program(OWN_PROGRAMS, "smallest");
     MUST_RUN("mkdir 'a b:c' && cp -r '" BINARY_DIR "/warpfit' '" BINARY_DIR "/cudart' 'a b:c'");
