@@ -99,11 +99,14 @@ bool places_clash(const output_place *first, const output_place *second) {
 
 /* A word that names no file yet is taken for a path only if it looks like one, unlike "v100". */
 static bool is_input(const output_place *self, const char *word) {
-    if (is_standard_output(word) || !(self->exists || strpbrk(word, "./")))
+    if (!word)
         return false;
-    output_place input = output_place_of(word);
-    return self->exists ? input.exists && is_same_inode(&self->status, &input.status)
-                        : strcmp(self->resolved.text, input.resolved.text) == 0;
+    struct stat input;
+    if (self->exists)
+        return stat(word, &input) == 0 && is_same_inode(&self->status, &input);
+    path_text typed = path_copy(word), own = self->resolved;
+    return strpbrk(word, "./") && strcmp(basename(typed.text), basename(own.text)) == 0 &&
+           strcmp(resolve(word, LINK_LIMIT).text, self->resolved.text) == 0;
 }
 
 bool place_refuse(const output_place *self, output_kind kind, wf_error *error) {

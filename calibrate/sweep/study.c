@@ -5,6 +5,7 @@
 #include "calibrate/work/workers.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 enum { FAILURES_SHOWN = 5 };
@@ -76,6 +77,18 @@ static bool take(void *context, size_t index, answer *reply, wf_error *error) {
     return true;
 }
 
+/* Such a run has not failed, but its table is a header alone, so it would go missing in silence. */
+static void note_runs_without_launches(const sweep_study *self, FILE *messages) {
+    size_t count = 0;
+    for (size_t i = 0; !self->points.benchmark && i < self->runs.count; i++) {
+        const char *text = self->runs.items[i].launches;
+        count += text && strchr(text, '\n') == strrchr(text, '\n');
+    }
+    if (count)
+        fprintf(messages, "warpfit: warning: %zu of %zu runs launched no kernel, and have no rows\n", count,
+                self->runs.count);
+}
+
 bool sweep_carry_out(sweep_study *self, const ranks *team, journal *kept, FILE *messages, wf_error *error) {
     sitting now = {.study = self, .kept = kept};
     bool ok = true;
@@ -94,6 +107,7 @@ bool sweep_carry_out(sweep_study *self, const ranks *team, journal *kept, FILE *
                        grid_size(&self->configs));
     ok = ok && workers_run(team, &(task_list){now.open.count, &now, describe, take, NULL}, error);
     progress_finish(&now.shown);
+    note_runs_without_launches(self, messages);
     free(now.open.items);
     return ok;
 }

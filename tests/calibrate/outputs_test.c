@@ -110,6 +110,21 @@ TEST(an_output_does_not_replace_one_of_another_kind) {
     }
 }
 
+TEST(the_files_of_release_0_1_count_as_ours) {
+    start_afresh();
+    put_file("d/gpu.ini", "; WarpFit config. docs/parameters.md explains each key.\n[gpu]\nformat = 1\n");
+    put_file("d/gpgpusim.config", "# Written by WarpFit for GPGPU-Sim 4.2.\n# GPU: A40\n");
+    put_file("d/parameters.csv", "key,value,low,high,base,unit,status,curve,inseparable_from\n");
+    put_file("d/errors.csv", "curve,split,points,mape_percent,max_percent,correlation,baseline_mape_percent,"
+                             "step_points,step_mape_percent\n");
+    put_file("d/shmem.csv", "shmem_per_block_bytes,threads_per_block,opt_in,blocks_per_sm,base,simulated,"
+                            "error_percent,split,outlier\n");
+    put_file("d/report.html",
+             "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<title>A40 &ndash; WarpFit</title>\n");
+    MUST_RUN(FIT "-o d");
+    CHECK_CONTAINS(file_text("d/shmem.csv"), ",held_out,");
+}
+
 TEST(a_file_that_appears_during_the_work_is_kept) {
     start_afresh();
     CHECK_CONTAINS(shell(RUN "--stats d/f sh -c 'echo mine > d/f'").err, "is there already");

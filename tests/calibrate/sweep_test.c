@@ -77,6 +77,11 @@ TEST(a_failed_run_is_named_and_only_it_and_new_configs_run_the_next_time) {
     CHECK_CONTAINS(MUST_RUN(SECOND_FAILS("19:22")).err, "with 2 of 4 runs done");
 }
 
+TEST(runs_that_launch_nothing_are_counted) {
+    CHECK_CONTAINS(MUST_RUN("warpfit sweep --config v100 --set l1d.latency=20:22 -- true").err,
+                   "3 of 3 runs launched no kernel");
+}
+
 TEST(a_changed_input_is_not_resumed) {
     CHECK_EQUAL((uint64_t)shell("rm -f starts; echo 1 > input; " SECOND_FAILS("20:22")).status, 1);
     CHECK(!strstr(MUST_RUN("echo 22 > input; " SECOND_FAILS("20:22")).err, "resuming"));

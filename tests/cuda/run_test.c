@@ -27,6 +27,7 @@ TEST(bad_usage_is_refused_before_the_program_starts) {
         {RUN " --set l2.way=1 touch started", "l2.ways"},
         {"PTX_SIM_MODE_FUNC=yes " RUN " touch started", "PTX_SIM_MODE_FUNC"},
         {RUN " --stats input.csv touch started input.csv", "is an input"},
+        {RUN " --trace new.csv touch started ./new.csv", "is an input"},
         {"warpfit run --config t4.ini --gpgpusim-log t4.ini touch started", "is an input"},
         {RUN " --stats input.csv/stats.csv touch started", "input.csv"},
     };
