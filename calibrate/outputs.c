@@ -92,8 +92,13 @@ static bool add_file(outputs *self, const char *name, output_kind kind, wf_error
 
 bool outputs_plan_as(outputs *self, const char *name, output_kind kind, char *const *inputs,
                      size_t input_count, wf_error *error) {
-    return add_file(self, name, kind, error) &&
-           may_replace(self, end_of(self) - 1, inputs, input_count, error);
+    if (!add_file(self, name, kind, error))
+        return false;
+    /* A fit's findings also decide on a config that was planned before them. */
+    for (size_t i = is_of_a_fit(kind) ? 0 : self->files.count - 1; i < self->files.count; i++)
+        if (!may_replace(self, &self->files.items[i], inputs, input_count, error))
+            return false;
+    return true;
 }
 
 bool outputs_plan(outputs *self, const char *name, char *const *inputs, size_t input_count, wf_error *error) {

@@ -81,6 +81,8 @@ TEST(the_folders_of_power_replace_only_their_own_files) {
     check_refused_at_once(FIT "-o d", "d/gpu.ini is there already");
     MUST_RUN("cp watts.csv d/estimates.csv");
     check_refused_at_once("warpfit power estimate watts.csv --config d/gpu.ini -o d", "is there already");
+    MUST_RUN("rm d/*; warpfit config show t4 > d/gpu.ini");
+    check_refused_at_once("warpfit power fit watts.csv --base v100 -o d", "d/gpu.ini is there already");
 }
 
 TEST(a_measurement_that_warpfit_wrote_is_not_replaced_by_a_simulation) {
