@@ -36,9 +36,7 @@ cuda_error refuse_for(const wf_error *error) {
 }
 
 EXPORTED cuda_error cudaPeekAtLastError(void) {
-    pthread_mutex_lock(&runtime.lock);
     cuda_error fault = runtime.fault;
-    pthread_mutex_unlock(&runtime.lock);
     return fault ? fault : this_thread.last_error;
 }
 

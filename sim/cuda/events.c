@@ -48,7 +48,7 @@ static cuda_error hold_stream(handle stream, handle event) {
 
 /* A program may leave out the wait, trusting the host to be the slower; here it never is, so this waits. */
 static cuda_error time_of(handle event, uint64_t *cycle) {
-    cuda_error refusal = at_record_of(event, queue_finish);
+    cuda_error refusal = at_record_of(event, queue_finish_unless_stuck);
     const event_state *state = handle_find(HANDLE_EVENT, event);
     if (refusal)
         return refusal;

@@ -6,19 +6,20 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A full queue holds the host back, as a driver's does. */
-enum { TASK_LIMIT = 1024, POLL_MICROSECONDS = 5 };
+/* A full stream holds the host back, as a driver's does. */
+enum { STREAM_TASK_LIMIT = 1024 };
 
 typedef struct {
     handle stream;
     bool is_blocking; /* takes turns with the legacy stream */
     task *first, *last;
+    size_t task_count;
 } busy_stream;
 
 static WF_ARRAY(busy_stream) busy;
-static size_t task_count, running_kernels;
-static uint64_t last_sequence, engine_free_cycle[ENGINE_COUNT];
-static pthread_cond_t callback_ended = PTHREAD_COND_INITIALIZER;
+static size_t running_kernels;
+static uint64_t engine_free_cycle[ENGINE_COUNT];
+static queue_activity activity;
 
 static busy_stream *find_busy(handle stream) {
     for (size_t i = 0; i < busy.count; i++)
@@ -32,7 +33,28 @@ bool queue_is_complete(queue_mark wanted) {
     return !stream || stream->first->place.sequence > wanted.sequence;
 }
 
+bool queue_is_empty(void) {
+    return busy.count == 0;
+}
+
+bool queue_has_running_kernels(void) {
+    return running_kernels > 0;
+}
+
+uint64_t queue_oldest_sequence(void) {
+    uint64_t oldest = UINT64_MAX;
+    for (size_t i = 0; i < busy.count; i++)
+        oldest = WF_MIN(oldest, busy.items[i].first->place.sequence);
+    return oldest;
+}
+
+queue_activity queue_activity_so_far(void) {
+    return activity;
+}
+
 static bool may_start(const busy_stream *self) {
+    if (self->first->is_host_code && callback_is_running())
+        return false;
     for (size_t i = 0; self->is_blocking && i < busy.count; i++) {
         const busy_stream *other = &busy.items[i];
         if (other->is_blocking && (self->stream == STREAM_LEGACY || other->stream == STREAM_LEGACY) &&
@@ -55,21 +77,28 @@ static void stop_program(const wf_error *error) {
     _exit(EXIT_FAILURE);
 }
 
+void queue_cancel(cuda_error fault) {
+    runtime.fault = fault;
+    running_kernels = 0;
+}
+
 static void take_fault(const wf_error *error) {
     if (error->status == WF_STOPPED)
         stop_program(error);
     report_flush();
-    runtime.fault = code_for(error->status);
-    running_kernels = 0;
+    queue_cancel(code_for(error->status));
     report_message("%s", error->message);
 }
 
 static void start(task *self) {
     self->has_started = true;
     self->end_cycle = wf_device_cycle(runtime.device);
-    wf_error error;
+    self->fault = runtime.fault;
+    if (self->is_host_code && !callback_start(self))
+        queue_cancel(REFUSE(cudaErrorMemoryAllocation, "the host has no thread left for a callback"));
     if (runtime.fault)
         return;
+    wf_error error;
     if (self->launch) {
         self->end_cycle = WF_FOREVER;
         running_kernels++;
@@ -81,29 +110,17 @@ static void start(task *self) {
     }
 }
 
-static void call_host(task *self) {
-    thread_state before = this_thread;
-    this_thread.is_in_callback = true;
-    pthread_mutex_unlock(&runtime.lock);
-    self->finish(self);
-    pthread_mutex_lock(&runtime.lock);
-    this_thread = before;
-    pthread_cond_broadcast(&callback_ended);
-}
-
 static void end(task *self) {
-    self->fault = runtime.fault;
-    self->end_cycle = WF_FOREVER; /* so that no other thread ends it meanwhile */
-    if (self->is_host_code)
-        call_host(self);
-    else if (self->finish && !runtime.fault)
+    if (self->finish && !self->is_host_code && !runtime.fault)
         self->finish(self);
     busy_stream *stream = find_busy(self->place.stream);
     stream->first = self->next;
+    stream->task_count--;
     if (!stream->first)
         *stream = busy.items[--busy.count];
-    task_count--;
     free(self);
+    activity.tasks_ended++;
+    runtime_announce_change();
 }
 
 static uint64_t due_cycle(const task *self) {
@@ -126,9 +143,9 @@ static bool act_at_once(void) {
     return oldest != NULL;
 }
 
-/* False if nothing starts or ends before the limit. */
-static bool step(uint64_t limit_cycle) {
-    if (act_at_once())
+bool queue_step(uint64_t limit_cycle) {
+    activity.steps += !queue_is_empty();
+    if (callback_await() || act_at_once())
         return true;
     uint64_t next_cycle = WF_FOREVER;
     for (size_t i = 0; i < busy.count; i++)
@@ -150,49 +167,11 @@ static bool step(uint64_t limit_cycle) {
     return true;
 }
 
-/* All that can hold the work up is a callback that another thread is in. */
-static void step_or_wait(void) {
-    if (!step(WF_FOREVER))
-        pthread_cond_wait(&callback_ended, &runtime.lock);
-}
-
-cuda_error queue_finish(queue_mark wanted) {
-    while (!queue_is_complete(wanted) || (runtime.fault && act_at_once()))
-        if (!queue_is_complete(wanted))
-            step_or_wait();
-    return runtime.fault;
-}
-
-cuda_error queue_finish_all(void) {
-    while (task_count > 0)
-        step_or_wait();
-    return runtime.fault;
-}
-
-static uint64_t poll_limit_cycle(void) {
-    return wf_device_cycle(runtime.device) +
-           (uint64_t)(POLL_MICROSECONDS * runtime.settings.params.gpu_core_clock_mhz);
-}
-
-cuda_error queue_poll(queue_mark wanted) {
-    for (uint64_t limit_cycle = poll_limit_cycle(); !queue_is_complete(wanted);)
-        if (!step(limit_cycle))
-            return runtime.fault ? runtime.fault : cudaErrorNotReady;
-    return runtime.fault;
-}
-
-bool queue_run_briefly(void) {
-    if (task_count == 0)
-        return false;
-    uint64_t limit_cycle = poll_limit_cycle();
-    return step(limit_cycle) || running_kernels > 0 || wf_device_cycle(runtime.device) >= limit_cycle;
-}
-
 cuda_error queue_add(task *added, handle stream, queue_mark *place) {
     bool is_blocking = false;
     cuda_error result = stream_resolve(&stream, &is_blocking);
     busy_stream *known = find_busy(stream);
-    if (!result && !known && !WF_PUSH(busy, (busy_stream){stream, is_blocking, added, added}))
+    if (!result && !known && !WF_PUSH(busy, (busy_stream){stream, is_blocking, added, added, 0}))
         result = REFUSE_MEMORY();
     if (result) {
         free(added);
@@ -200,11 +179,13 @@ cuda_error queue_add(task *added, handle stream, queue_mark *place) {
     }
     if (known)
         known->last = known->last->next = added;
-    added->place = (queue_mark){stream, ++last_sequence};
+    added->place = (queue_mark){stream, ++activity.tasks_added};
     if (place)
         *place = added->place;
-    for (task_count++; task_count > TASK_LIMIT;)
-        step_or_wait();
+    runtime_announce_change();
+    busy_stream *own = find_busy(stream);
+    if (++own->task_count > STREAM_TASK_LIMIT)
+        queue_finish(own->first->place);
     return cudaSuccess;
 }
 
@@ -216,15 +197,16 @@ cuda_error queue_add_copy_of(const task *added, size_t bytes, handle stream, que
 cuda_error queue_mark_stream(handle stream, queue_mark *end_of_stream) {
     bool is_blocking = false;
     cuda_error result = stream_resolve(&stream, &is_blocking);
-    *end_of_stream = (queue_mark){stream, last_sequence};
+    *end_of_stream = (queue_mark){stream, activity.tasks_added};
     const busy_stream *legacy = find_busy(STREAM_LEGACY);
     /* A task that does nothing stands for what the legacy stream's next one would wait for. */
-    if (!result && stream == STREAM_LEGACY && task_count > 0 &&
-        !(legacy && legacy->last->place.sequence == last_sequence))
+    if (!result && stream == STREAM_LEGACY && !queue_is_empty() &&
+        !(legacy && legacy->last->place.sequence == activity.tasks_added))
         return queue_add_copy_of(&(task){0}, sizeof(task), stream, end_of_stream);
     return result;
 }
 
 void queue_reset(void) {
+    queue_drain();
     memset(engine_free_cycle, 0, sizeof engine_free_cycle);
 }

@@ -12,24 +12,29 @@ _Thread_local thread_state this_thread;
 
 static pid_t owner; /* the process that attached to `warpfit run` */
 
-bool runtime_finish_queued_work(void) {
+static bool enter_to_finish(void) {
     if ((owner && getpid() != owner) || this_thread.call || this_thread.is_in_callback)
         return false;
-    runtime.calls_begun++;
-    pthread_mutex_lock(&runtime.lock);
     this_thread.call = "queued work";
+    runtime_lock();
+    return true;
+}
+
+bool runtime_finish_queued_work(void) {
+    if (!enter_to_finish())
+        return false;
     queue_finish_all();
     runtime_leave(cudaSuccess);
     return true;
 }
 
+/* A later handler may still launch a kernel, so the recorder stays open. */
 static void finish_at_exit(void) {
-    if (!runtime_finish_queued_work())
+    if (!enter_to_finish())
         return;
-    /* A later handler may still launch a kernel, so the recorder stays open. */
-    pthread_mutex_lock(&runtime.lock);
+    queue_finish_at_exit();
     report_flush();
-    pthread_mutex_unlock(&runtime.lock);
+    runtime_leave(cudaSuccess);
 }
 
 cuda_error runtime_create_device(void) {
@@ -46,7 +51,7 @@ cuda_error runtime_create_device(void) {
                                  .threads = runtime.settings.threads,
                                  .print = report_printed,
                                  .warn = report_warning,
-                                 .progress = report_progress,
+                                 .progress = queue_note_progress,
                                  .sample = report_sample,
                                  .observer = report_observer(),
                                  .sample_cycles = runtime.settings.sample_cycles};
@@ -57,9 +62,8 @@ cuda_error runtime_create_device(void) {
 }
 
 cuda_error runtime_enter(const char *call, handle default_stream, bool outlives_faults) {
-    runtime.calls_begun++;
-    pthread_mutex_lock(&runtime.lock);
     this_thread.call = call;
+    runtime_lock();
     this_thread.default_stream = default_stream;
     if (this_thread.is_in_callback && !outlives_faults)
         return REFUSE(cudaErrorNotPermitted, "a host callback may not call CUDA");
@@ -69,8 +73,8 @@ cuda_error runtime_enter(const char *call, handle default_stream, bool outlives_
 }
 
 cuda_error runtime_leave(cuda_error result) {
+    runtime_unlock();
     this_thread.call = NULL;
-    pthread_mutex_unlock(&runtime.lock);
     if (result != cudaSuccess && result != cudaErrorNotReady)
         this_thread.last_error = result;
     return result;

@@ -3,17 +3,17 @@
 #define CUDA_RUNTIME_H
 
 #include "cuda/abi/types.h"
+#include "cuda/lock.h"
 #include "warpfit/run_file.h"
 
 #include <pthread.h>
 
 typedef struct {
-    pthread_mutex_t lock; /* held through every call, except while a host callback runs */
-    _Atomic uint64_t calls_begun;
+    pthread_mutex_t lock; /* see lock.h */
     wf_run_settings settings;
     wf_device *device;
     uint64_t device_id;
-    cuda_error fault; /* a kernel's; calls fail with it until a reset */
+    _Atomic cuda_error fault; /* a kernel's; calls fail with it until a reset */
 } runtime_state;
 
 typedef struct {
@@ -31,8 +31,9 @@ cuda_error runtime_enter(const char *call, handle default_stream, bool outlives_
 cuda_error runtime_leave(cuda_error result);
 cuda_error runtime_create_device(void);
 
-/* At exit: a GPU would have got to this work, though the program never waited for it. False where the lock
- * may never come: in a forked child, a callback, or a signal handler that broke into a call. */
+/* Before a library goes: a GPU would have got to this work, though the program never waited for it. False
+ * where the lock may never come: in a forked child, a callback, or a signal handler that broke into a call.
+ */
 bool runtime_finish_queued_work(void);
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -78,7 +79,14 @@ static inline char *as_pointer(uint64_t address) {
 }
 
 /* handles.c. A handle is never used again, so one that was destroyed is always known for it. */
-typedef enum { HANDLE_STREAM, HANDLE_EVENT, HANDLE_ARRAY } handle_kind;
+typedef enum {
+    HANDLE_STREAM,
+    HANDLE_EVENT,
+    HANDLE_ARRAY,
+    HANDLE_LINK,
+    HANDLE_MODULE,
+    HANDLE_FUNCTION
+} handle_kind;
 cuda_error handle_create(handle_kind kind, const void *contents, size_t bytes, handle *created);
 void *handle_find(handle_kind kind, handle wanted);
 cuda_error refuse_handle(handle_kind kind, handle wanted);
