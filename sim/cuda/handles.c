@@ -33,7 +33,7 @@ void *handle_find(handle_kind kind, handle wanted) {
 
 cuda_error refuse_handle(handle_kind kind, handle wanted) {
     return REFUSE(cudaErrorInvalidResourceHandle, "%s %#" PRIxPTR " was never created, or has been destroyed",
-                  wf_choice_name("stream|event|array", kind).text, wanted);
+                  wf_choice_name("stream|event|array|link|module|function", kind).text, wanted);
 }
 
 static void empty(slot *self) {

@@ -122,3 +122,19 @@ TEST(every_benchmark_assembles_and_code_keeps_its_size) {
         CHECK_CONTAINS(error.message, "the kernel was accepted");
     }
 }
+
+static void run_on_the_stand_in(const char *name) {
+    require_nvcc();
+    if (!file_exists("handles"))
+        MUST_RUN("nvcc --cudart=none -x c++ '" OWN_PROGRAMS "/handles.cu' -L '" BINARY_DIR
+                 "/cudart' -l:libcuda.so.1 -o handles");
+    MUST_RUN("warpfit run --config v100 -- ./handles %s", name);
+}
+
+TEST(each_function_of_each_module_has_its_own_handle) {
+    run_on_the_stand_in(__func__);
+}
+
+TEST(a_handle_that_was_destroyed_is_refused) {
+    run_on_the_stand_in(__func__);
+}

@@ -4,7 +4,6 @@
 #include "warpfit/driver.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { DRIVER_VERSION = 13000 };
 
@@ -56,16 +55,19 @@ static cuda_error destroy_texture(CUtexObject texture) {
     return wf_device_destroy_texture(runtime.device, texture, &error) ? cudaSuccess : refuse_for(&error);
 }
 
-struct CUevent_st {
-    uint64_t cycle;
-};
-
-static cuda_error create_event(CUevent *event) {
-    return (*event = calloc(1, sizeof **event)) ? cudaSuccess : REFUSE_MEMORY();
+/* An event holds the cycle of its last record. */
+static cuda_error record_event(handle event) {
+    uint64_t *cycle = handle_find(HANDLE_EVENT, event);
+    return cycle ? GIVE(cycle, wf_device_cycle(runtime.device)) : refuse_handle(HANDLE_EVENT, event);
 }
 
-static float milliseconds_between(CUevent start, CUevent end) {
-    return (float)((double)(end->cycle - start->cycle) / runtime.settings.params.gpu_core_clock_mhz / 1000);
+static cuda_error get_elapsed(float *milliseconds, handle start, handle end) {
+    const uint64_t *start_cycle = handle_find(HANDLE_EVENT, start),
+                   *end_cycle = handle_find(HANDLE_EVENT, end);
+    if (!start_cycle || !end_cycle)
+        return refuse_handle(HANDLE_EVENT, start_cycle ? end : start);
+    double cycles = (double)*end_cycle - (double)*start_cycle;
+    return GIVE(milliseconds, (float)(cycles / runtime.settings.params.gpu_core_clock_mhz / 1000));
 }
 
 EXPORTED cuda_error cuGetErrorString(cuda_error code, const char **text) {
@@ -96,8 +98,8 @@ CALL(cuMemcpyDtoH_v2, (void *to, CUdeviceptr from, size_t bytes), copy_out(to, f
 CALL(cuTexObjectCreate, (CUtexObject * texture, const CUDA_RESOURCE_DESC *resource),
      create_texture(texture, resource))
 CALL(cuTexObjectDestroy, (CUtexObject texture), destroy_texture(texture))
-CALL(cuEventCreate, (CUevent * event), create_event(event))
-CALL(cuEventRecord, (CUevent event), GIVE(event, (struct CUevent_st){wf_device_cycle(runtime.device)}))
-CALL(cuEventElapsedTime, (float *milliseconds, CUevent start, CUevent end),
-     GIVE(milliseconds, milliseconds_between(start, end)))
-CALL_DESPITE_FAULT(cuEventDestroy_v2, (CUevent event), (free(event), cudaSuccess))
+CALL(cuEventCreate, (handle * event), handle_create(HANDLE_EVENT, &(uint64_t){0}, sizeof(uint64_t), event))
+CALL(cuEventRecord, (handle event), record_event(event))
+CALL(cuEventElapsedTime, (float *milliseconds, handle start, handle end),
+     get_elapsed(milliseconds, start, end))
+CALL_DESPITE_FAULT(cuEventDestroy_v2, (handle event), handle_destroy(HANDLE_EVENT, event))
