@@ -1,4 +1,4 @@
-#include "cases.h"
+#include "streams.h"
 
 #include <atomic>
 #include <math.h>
@@ -18,19 +18,6 @@ __global__ void append(volatile int *number, int digit, int rounds) {
     for (int i = 0; i < rounds; i++)
         number[1] = number[1] + 1;
     *number = *number * 10 + digit;
-}
-
-static cudaStream_t new_stream(unsigned flags = 0) {
-    cudaStream_t stream;
-    OK(cudaStreamCreateWithFlags(&stream, flags));
-    return stream;
-}
-
-static cudaEvent_t recorded_in(cudaStream_t stream) {
-    cudaEvent_t event;
-    OK(cudaEventCreate(&event));
-    OK(cudaEventRecord(event, stream));
-    return event;
 }
 
 static int *zeroed_number() {

@@ -1,5 +1,5 @@
 /* Which calls wait, and programs that poll. Each case ends on a card; a wrong wait shows as a hang. */
-#include "cases.h"
+#include "streams.h"
 
 #include <atomic>
 #include <functional>
@@ -52,25 +52,16 @@ static int *zeros(kind wanted) {
     return (int *)memset(words, 0, BYTES);
 }
 
-static cudaStream_t new_stream() {
-    cudaStream_t stream;
-    OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    return stream;
-}
-
-static cudaEvent_t recorded_in(cudaStream_t stream) {
-    cudaEvent_t event;
-    OK(cudaEventCreate(&event));
-    OK(cudaEventRecord(event, stream));
-    return event;
+static cudaStream_t independent_stream() {
+    return new_stream(cudaStreamNonBlocking);
 }
 
 static void write_from_another_stream(int *target, int value = 1) {
-    OK(cudaMemcpyAsync(target, &value, sizeof value, cudaMemcpyHostToDevice, new_stream()));
+    OK(cudaMemcpyAsync(target, &value, sizeof value, cudaMemcpyHostToDevice, independent_stream()));
 }
 
 CASE(a_copy_within_the_host_is_done_when_its_call_returns) {
-    cudaStream_t stream = new_stream();
+    cudaStream_t stream = independent_stream();
     for (kind from_kind : {PAGEABLE, REGISTERED, PINNED})
         for (kind to_kind : {PAGEABLE, REGISTERED, PINNED})
             for (cudaMemcpyKind direction : {cudaMemcpyHostToHost, cudaMemcpyDefault}) {
@@ -153,7 +144,7 @@ CASE(no_waiting_call_keeps_another_thread_out) {
         await<<<1, 1>>>(device, ++round);
         std::thread waiter(wait);
         usleep(10000);
-        cudaStream_t own = new_stream();
+        cudaStream_t own = independent_stream();
         for (int i = 0; i < 2; i++) {
             set<<<1, 1, 0, own>>>(device + 2);
             OK(cudaStreamSynchronize(own));
@@ -165,11 +156,11 @@ CASE(no_waiting_call_keeps_another_thread_out) {
 
 CASE(a_wait_for_the_device_leaves_out_what_is_queued_later) {
     int *first = zeros(DEVICE), *second = zeros(DEVICE);
-    await<<<1, 1, 0, new_stream()>>>(first);
+    await<<<1, 1, 0, independent_stream()>>>(first);
     std::atomic<bool> has_returned(false);
     std::thread waiter([&] { has_returned = cudaDeviceSynchronize() == cudaSuccess; });
     usleep(300000);
-    await<<<1, 1, 0, new_stream()>>>(second);
+    await<<<1, 1, 0, independent_stream()>>>(second);
     write_from_another_stream(first);
     waiter.join();
     write_from_another_stream(second);
@@ -178,7 +169,7 @@ CASE(a_wait_for_the_device_leaves_out_what_is_queued_later) {
 
 CASE(what_a_thread_waits_for_may_be_destroyed_meanwhile) {
     int *device = zeros(DEVICE), *freed = NULL, host = 0;
-    cudaStream_t stream = new_stream(), other = new_stream();
+    cudaStream_t stream = independent_stream(), other = independent_stream();
     OK(cudaMallocAsync(&freed, 64 << 20, other));
     await<<<1, 1, 0, stream>>>(device);
     cudaEvent_t event = recorded_in(stream);
@@ -203,7 +194,7 @@ CASE(what_a_thread_waits_for_may_be_destroyed_meanwhile) {
 
 CASE(a_kernel_polls_for_work_in_another_stream) {
     int *device = zeros(DEVICE);
-    cudaStream_t polling = new_stream(), other = new_stream();
+    cudaStream_t polling = independent_stream(), other = independent_stream();
     for (int round = 1; round <= 5; round++) {
         await<<<2, 64, 0, polling>>>(device, round);
         if (round == 1)
@@ -242,7 +233,7 @@ CASE(the_host_polls_for_each_of_many_kernels) {
 CASE(the_host_polls_memory_between_other_calls) {
     flag word = zeros(PINNED);
     int *device = zeros(DEVICE), round = 0, number;
-    cudaStream_t busy = new_stream(), other = new_stream();
+    cudaStream_t busy = independent_stream(), other = independent_stream();
     cudaEvent_t event = recorded_in(other);
     const std::function<void()> calls[] = {
         [&] { OK(cudaGetDevice(&number)); },
@@ -261,8 +252,8 @@ CASE(the_host_polls_memory_between_other_calls) {
 
 CASE(the_host_polls_device_memory_with_copies) {
     int *device = zeros(DEVICE), seen = 0;
-    cudaStream_t other = new_stream();
-    for (set<<<1, 1, 0, new_stream()>>>(device, 1, 3000); !seen; usleep(100)) {
+    cudaStream_t other = independent_stream();
+    for (set<<<1, 1, 0, independent_stream()>>>(device, 1, 3000); !seen; usleep(100)) {
         OK(cudaMemcpyAsync(&seen, device, 4, cudaMemcpyDeviceToHost, other));
         OK(cudaStreamSynchronize(other));
     }
@@ -274,15 +265,15 @@ CASE(a_callback_and_a_kernel_poll_for_each_other) {
         for (((flag)shared)[0] = 1; !((flag)shared)[1];)
             std::this_thread::yield();
     };
-    OK(cudaLaunchHostFunc(new_stream(), converse, words));
-    echo<<<1, 1, 0, new_stream()>>>(words, 1);
+    OK(cudaLaunchHostFunc(independent_stream(), converse, words));
+    echo<<<1, 1, 0, independent_stream()>>>(words, 1);
     OK(cudaDeviceSynchronize());
 }
 
 CASE(a_blocked_callback_holds_up_only_its_own_stream) {
     static std::mutex held;
     int *device = zeros(DEVICE);
-    cudaStream_t blocked = new_stream(), other = new_stream();
+    cudaStream_t blocked = independent_stream(), other = independent_stream();
     held.lock();
     OK(cudaLaunchHostFunc(
         blocked, [](void *) { std::lock_guard<std::mutex> guard(held); }, NULL));
@@ -314,7 +305,7 @@ CASE(the_program_ends_while_a_kernel_polls) {
 CASE(the_host_pauses) {
     auto pause = [](void *) { usleep(atoi(getenv("PAUSE_US"))); };
     int *words = zeros(PINNED);
-    cudaStream_t one = new_stream(), other = new_stream();
+    cudaStream_t one = independent_stream(), other = independent_stream();
     set<<<1, 1, 0, one>>>(words, 1, 300);
     set<<<1, 1, 0, other>>>(words + 64, 1, 30);
     OK(cudaLaunchHostFunc(other, pause, NULL));
