@@ -16,6 +16,7 @@ wf_device *wf_device_create_with(const wf_params *params, const wf_device_option
         *state = (device_state){.params = *params,
                                 .options = *options,
                                 .heap_bytes = WF_MIB(8),
+                                .stack_bytes = WF_KIB(1),
                                 .memory = {.capacity_bytes = WF_MIB(params->dram_size_mib),
                                            .maps_to_host = options->maps_to_host}};
         self->window_cycles = options->observer.keeps_in_step ? 1 : UINT32_MAX;
@@ -50,12 +51,15 @@ void wf_device_free(wf_device *self) {
 }
 
 static bool place_variables(wf_device *self, const wf_program *program, wf_module *module, wf_error *error) {
+    uint64_t alignment = WF_MAX(program->variable_alignment, ALLOCATION_ALIGNMENT_BYTES);
     if (program->variable_bytes &&
-        !wf_device_allocate(self, program->variable_bytes, &module->variables_address, error))
+        !wf_device_allocate(self, program->variable_bytes + alignment - ALLOCATION_ALIGNMENT_BYTES,
+                            &module->variables_address, error))
         return false;
+    module->variables_address = wf_round_up(module->variables_address, alignment);
     for (size_t i = 0; i < program->initial_values.count; i++) {
         initial_value first = program->initial_values.items[i];
-        first.bits += first.is_address ? module->variables_address : 0;
+        first.bits = (first.bits + (first.is_address ? module->variables_address : 0)) >> first.shift_bits;
         if (!global_memory_write(&self->state.memory, module->variables_address + first.offset, &first.bits,
                                  first.bytes, error))
             return false;
@@ -134,6 +138,10 @@ void wf_device_set_heap_bytes(wf_device *self, uint64_t bytes) {
         self->state.heap_bytes = bytes;
 }
 
+void wf_device_set_stack_bytes(wf_device *self, uint32_t bytes) {
+    self->state.stack_bytes = bytes;
+}
+
 bool wf_device_create_texture(wf_device *self, const wf_texture *texture, uint64_t *handle, wf_error *error) {
     if (!texture_check(texture, &self->state.memory, error))
         return false;
@@ -142,7 +150,7 @@ bool wf_device_create_texture(wf_device *self, const wf_texture *texture, uint64
 }
 
 bool wf_device_destroy_texture(wf_device *self, uint64_t handle, wf_error *error) {
-    if (handle - 1 >= self->state.textures.count || !self->state.textures.items[handle - 1].address)
+    if (!texture_of_handle(&self->state, handle))
         return wf_fail(error, WF_BAD_INPUT, "%llu is not a texture object", (unsigned long long)handle);
     self->state.textures.items[handle - 1].address = 0;
     return true;

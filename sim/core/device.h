@@ -15,7 +15,6 @@ struct wf_device {
     cycle now, window_cycles;
     cycle settled; /* no SM has anything left to do before this */
     cycle sampled_cycle;
-    uint64_t launches;
     wf_module *newest_module;
     uint64_t code_bytes;
     wf_error fault;

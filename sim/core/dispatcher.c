@@ -21,8 +21,8 @@ bool dispatcher_init(dispatcher *self, const wf_params *params, tlbs *translator
 }
 
 void running_kernel_free(running_kernel *self) {
-    launch_release(&self->launch);
     functional_free(self->untimed);
+    launch_release(&self->launch);
     free(self->tallies);
     free(self);
 }

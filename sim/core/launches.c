@@ -119,7 +119,6 @@ bool wf_device_start(wf_device *self, const wf_launch *wanted, void *tag, wf_err
     take_samples(self, self->now);
     if (!self->blocks.kernels && !self->blocks.ended)
         observe_idle(self, self->now, false);
-    kernel->launch.serial = ++self->launches;
     kernel->stream = wanted->stream;
     kernel->start_cycle = self->now;
     kernel->tag = tag;

@@ -16,6 +16,11 @@ static request *new_request(sm *self, const issued_access *current, request_kind
     return item;
 }
 
+static size_t kept_bytes(const instruction *access) {
+    return access->kind == KIND_COPY ? sizeof(copy_lanes)
+                                     : access->elements * sizeof((atomic_lanes){0}.elements[0]);
+}
+
 static bool await(sm *self, issued_access *current, request *awaited, lane_mask lanes) {
     timed_warp *one = current->warp;
     waiter *added = sm_take(self, &self->waiters, sizeof *added);
@@ -23,7 +28,7 @@ static bool await(sm *self, issued_access *current, request *awaited, lane_mask 
         (current->operands && !(added->operands = sm_take(self, &self->operands, sizeof *current->operands))))
         return false;
     if (current->operands)
-        memcpy(added->operands, current->operands, sizeof *current->operands);
+        memcpy(added->operands, current->operands, kept_bytes(current->access));
     else
         added->operands = NULL;
     added->next = NULL;

@@ -39,7 +39,7 @@ static lane_mask take_same_address(const address_group *group, lane_mask *lanes)
 static void time_local(sm *self, issued_access *current) {
     const timed_warp *one = current->warp;
     uint32_t warp_number = self->crossbar.sm_index * (uint32_t)MAX_WARPS + one->state.slot;
-    uint32_t first_line = warp_number * (one->kernel->launch.kernel->local_bytes / WORD_BYTES);
+    uint32_t first_line = warp_number * (one->kernel->launch.stack_limit_bytes / WORD_BYTES);
     one->counters->local_accesses++;
     for (lane_mask left = current->group.lanes; left;) {
         uint32_t word = current->group.low[__builtin_ctz(left)] / WORD_BYTES;

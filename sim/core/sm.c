@@ -28,6 +28,8 @@ sm *sm_create(const wf_params *params, uint32_t index, arena *memory) {
 void sm_release(sm *self) {
     if (!self)
         return;
+    FOR_EACH_BIT (slot, self->started)
+        warp_release(&self->warps[slot].state);
     for (unsigned i = 0; i < self->icache_count; i++)
         icache_release(&self->icaches[i]);
     l1_release(&self->l1);

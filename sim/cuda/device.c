@@ -8,7 +8,7 @@
 
 static unsigned device_flags;
 
-/* Those that the program has set. Only the heap's changes what is simulated. */
+/* Those that the program has set. Those of the heap and the stack change what is simulated. */
 static struct {
     bool is_set;
     size_t bytes;
@@ -48,6 +48,9 @@ static cuda_error get_limit(size_t *bytes, int limit) {
 
 static cuda_error set_limit(int limit, size_t bytes) {
     cuda_error refusal = check_limit(limit);
+    if (limit == LIMIT_STACK && bytes > WF_KIB(512))
+        refusal = REFUSE(cudaErrorInvalidValue,
+                         "a stack of %zu bytes is more than a thread's 512 KiB of local memory", bytes);
     refusal = refusal ? refusal : queue_finish_all();
     if (refusal)
         return refusal;
@@ -55,6 +58,8 @@ static cuda_error set_limit(int limit, size_t bytes) {
     limits[limit].bytes = bytes;
     if (limit == LIMIT_HEAP)
         wf_device_set_heap_bytes(runtime.device, bytes);
+    if (limit == LIMIT_STACK)
+        wf_device_set_stack_bytes(runtime.device, (uint32_t)bytes);
     return cudaSuccess;
 }
 

@@ -72,14 +72,11 @@ static void compare_sizes(const loaded_function *self, cubin_kernel compiled) {
 }
 
 static cuda_error load_function(symbol *self) {
-    const code_unit *unit = NULL;
-    cuda_error refusal = unit_load(self->module, self->name, true, &unit);
+    const wf_kernel *kernel = NULL;
+    cuda_error refusal = module_load(self->module, self->name);
+    refusal = refusal ? refusal : module_find_kernel(self->module, self->name, &kernel);
     if (refusal)
         return refusal;
-    wf_error error;
-    const wf_kernel *kernel = wf_program_kernel(unit->program, self->name, &error);
-    if (!kernel)
-        return unit_refuse(unit, &error);
     char *readable_name = readable_name_of(self->name);
     if (!readable_name)
         return REFUSE_MEMORY();
@@ -88,7 +85,7 @@ static cuda_error load_function(symbol *self) {
     self->function = (loaded_function){
         .ptx_name = self->name,
         .readable_name = readable_name,
-        .module = unit->on_device,
+        .module = self->module->on_device,
         .kernel = kernel,
         .info = info,
         .registers_per_thread =
@@ -108,13 +105,12 @@ cuda_error function_find(const void *on_host, loaded_function **found) {
 }
 
 static cuda_error locate(const symbol *self, char **address, size_t *bytes) {
-    const code_unit *unit = NULL;
-    cuda_error refusal = unit_load(self->module, self->name, false, &unit);
+    cuda_error refusal = module_load(self->module, self->name);
     if (refusal)
         return refusal;
     uint64_t start = 0;
     wf_error error;
-    if (!wf_module_variable(unit->on_device, self->name, &start, bytes, &error))
+    if (!wf_module_variable(self->module->on_device, self->name, &start, bytes, &error))
         return REFUSE(cudaErrorInvalidSymbol, "%s", error.message);
     *address = as_pointer(start);
     return cudaSuccess;
@@ -153,8 +149,8 @@ cuda_error modules_reset(void) {
     for (symbol *each = newest_symbol; each; each = each->older) {
         free(each->function.readable_name);
         each->function = (loaded_function){0};
-        for (size_t i = 0; each->module && i < each->module->units.count; i++)
-            each->module->units.items[i].on_device = NULL;
+        if (each->module)
+            each->module->on_device = NULL;
     }
     return place_managed_variables();
 }

@@ -1,6 +1,5 @@
 #include "cuda/units.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <link.h>
 #include <stdlib.h>
@@ -26,19 +25,21 @@ static wf_bytes readable_from(const void *start) {
 }
 
 static bool add_unit(code_module *module, const void *fat_binary, wf_error *error) {
-    code_unit unit = {0};
-    if (!fat_binary_image(readable_from(fat_binary), IMAGE_PTX, runtime_architecture(), &unit.ptx, error))
+    image ptx;
+    if (!fat_binary_image(readable_from(fat_binary), IMAGE_PTX, runtime_architecture(), &ptx, error))
         return false;
-    if (!unit.ptx.contents || WF_PUSH(module->units, unit))
+    if (module->ptx_texts.count == 0)
+        module->ptx_architecture = ptx.architecture;
+    if (!ptx.contents || WF_PUSH(module->ptx_texts, ptx.contents))
         return true;
-    free(unit.ptx.contents);
+    free(ptx.contents);
     return wf_fail_memory(error);
 }
 
 static bool unpack(code_module *module, wf_error *error) {
     const fat_binary_wrapper *wrapper = module->wrapper;
-    while (module->units.count > 0) /* left by a failure */
-        free(module->units.items[--module->units.count].ptx.contents);
+    while (module->ptx_texts.count > 0) /* left by a failure */
+        free(module->ptx_texts.items[--module->ptx_texts.count]);
     if (wrapper->magic != WRAPPER_MAGIC)
         return wf_fail(error, WF_BAD_INPUT, "the fat binary's wrapper is damaged");
     if (!add_unit(module, wrapper->fat_binary, error))
@@ -47,62 +48,47 @@ static bool unpack(code_module *module, wf_error *error) {
         if (!add_unit(module, wrapper->units[i], error))
             return false;
     /* The cubin that says most of this PTX is the one made from it. */
-    unsigned architecture = module->units.count ? module->units.items[0].ptx.architecture : 0;
-    return fat_binary_image(readable_from(wrapper->fat_binary), IMAGE_CUBIN, architecture, &module->cubin,
-                            error);
+    return fat_binary_image(readable_from(wrapper->fat_binary), IMAGE_CUBIN, module->ptx_architecture,
+                            &module->cubin, error);
 }
 
-static bool is_in_name(char character) {
-    return isalnum((unsigned char)character) || character == '_' || character == '$';
-}
-
-/* Looks at the text alone, so that units that are never used are never parsed. */
-static bool defines(const char *ptx, const char *name, bool is_kernel) {
-    for (const char *at = ptx; *name && (at = strstr(at, name)); at++) {
-        if (at == ptx || is_in_name(at[-1]) || is_in_name(at[strlen(name)]))
-            continue;
-        const char *line = memrchr(ptx, '\n', (size_t)(at - ptx));
-        line = line ? line + 1 : ptx;
-        const char *word = is_kernel ? ".entry" : ".align";
-        size_t length = (size_t)(at - line);
-        if (memmem(line, length, word, strlen(word)) && !memmem(line, length, ".extern", 7) &&
-            !memchr(line, '=', length))
-            return true;
-    }
-    return false;
-}
-
-cuda_error unit_refuse(const code_unit *self, const wf_error *error) {
+static cuda_error refuse_ptx(const code_module *module, const wf_error *error) {
     return REFUSE(error->status == WF_BAD_INPUT ? cudaErrorInvalidPtx : code_for(error->status),
-                  "%s (in the PTX for compute_%u)", error->message, self->ptx.architecture);
+                  "%s (in the PTX for compute_%u)", error->message, module->ptx_architecture);
 }
 
-static cuda_error load(code_unit *self) {
-    char file_name[64];
-    snprintf(file_name, sizeof file_name, "%.48s.ptx", program_invocation_short_name);
-    wf_error error;
-    if (!self->program &&
-        !(self->program = wf_program_parse(self->ptx.contents, file_name, WF_LANES_FASTEST, &error)))
-        return unit_refuse(self, &error);
-    if (!self->on_device && !(self->on_device = wf_device_load(runtime.device, self->program, &error)))
-        return refuse_for(&error);
-    return cudaSuccess;
-}
-
-cuda_error unit_load(code_module *module, const char *name, bool is_kernel, const code_unit **loaded) {
-    wf_error error;
-    if (!module->is_unpacked && !unpack(module, &error))
-        return REFUSE(cudaErrorInvalidKernelImage, "%s: %s", name, error.message);
-    module->is_unpacked = true;
-    for (size_t i = 0; i < module->units.count; i++) {
-        code_unit *unit = &module->units.items[i];
-        *loaded = unit;
-        if (module->units.count == 1 || defines(unit->ptx.contents, name, is_kernel))
-            return load(unit);
-    }
+static cuda_error refuse_without_ptx(const code_module *module, const char *name) {
     unsigned architecture = module->cubin.contents ? module->cubin.architecture : 75;
     return REFUSE(
         cudaErrorNoKernelImageForDevice,
         "the program has no PTX for %s; add -gencode arch=compute_%u,code=compute_%u to its nvcc command",
         name, architecture, architecture);
+}
+
+cuda_error module_load(code_module *module, const char *name) {
+    wf_error error;
+    if (!module->is_unpacked && !unpack(module, &error))
+        return REFUSE(cudaErrorInvalidKernelImage, "%s: %s", name, error.message);
+    module->is_unpacked = true;
+    if (module->ptx_texts.count == 0)
+        return refuse_without_ptx(module, name);
+    char file_name[64];
+    snprintf(file_name, sizeof file_name, "%.48s.ptx", program_invocation_short_name);
+    if (!module->program &&
+        !(module->program = wf_program_link((const char *const *)module->ptx_texts.items,
+                                            module->ptx_texts.count, file_name, WF_LANES_FASTEST, &error)))
+        return refuse_ptx(module, &error);
+    if (!module->on_device && !(module->on_device = wf_device_load(runtime.device, module->program, &error)))
+        return refuse_for(&error);
+    return cudaSuccess;
+}
+
+cuda_error module_find_kernel(const code_module *module, const char *name, const wf_kernel **found) {
+    wf_error error;
+    if ((*found = wf_program_kernel(module->program, name, &error)))
+        return cudaSuccess;
+    for (size_t i = 0; i < module->ptx_texts.count; i++)
+        if (strstr(module->ptx_texts.items[i], name))
+            return refuse_ptx(module, &error);
+    return refuse_without_ptx(module, name);
 }

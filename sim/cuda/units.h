@@ -1,5 +1,4 @@
-/* The device code of one source file. A module has one, or with nvcc -rdc one for each file that was linked.
- */
+/* The device code of a module: that of one source file, or with nvcc -rdc of each that was linked. */
 #ifndef CUDA_UNITS_H
 #define CUDA_UNITS_H
 
@@ -7,22 +6,20 @@
 #include "cuda/runtime.h"
 
 typedef struct {
-    image ptx;
-    wf_program *program;
-    const wf_module *on_device;
-} code_unit;
-
-typedef struct {
     const fat_binary_wrapper *wrapper;
     bool is_unpacked;
-    WF_ARRAY(code_unit) units;
+    WF_ARRAY(char *) ptx_texts; /* one for each source file */
+    unsigned ptx_architecture;
     image cubin;
+    wf_program *program;
+    const wf_module *on_device;
 } code_module;
 
-/* Finds the unit that defines a kernel or a variable, and loads it. */
-cuda_error unit_load(code_module *module, const char *name, bool is_kernel, const code_unit **loaded);
+/* Parses and links the module's PTX, and puts it on the device. `name` is what is wanted of it, for messages.
+ */
+cuda_error module_load(code_module *module, const char *name);
 
-/* Reports why a kernel or its PTX cannot be used. */
-cuda_error unit_refuse(const code_unit *self, const wf_error *error);
+/* Finds a kernel of a module that is loaded. */
+cuda_error module_find_kernel(const code_module *module, const char *name, const wf_kernel **found);
 
 #endif

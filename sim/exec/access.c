@@ -83,7 +83,8 @@ bool access_group(const warp *self, const instruction *access, lane_mask lanes, 
     self->library->group_addresses(group, access, warp_source(self, access->source[0]), lanes);
     *space = space_of(access, group->high);
     uint32_t bytes = access_bytes(access);
-    if (group->any_bits & (bytes - 1))
+    /* What a GPU passes in registers has no address, and so no alignment. */
+    if (group->any_bits & (bytes - 1) && access->cost != COST_FREE)
         return fail_at_address(self, access, group, lanes_with_bits(group, bytes - 1), WF_MISALIGNED_ADDRESS,
                                "which is misaligned", error);
     if (*space == SPACE_GLOBAL || *space == SPACE_CONST) {
@@ -92,7 +93,7 @@ bool access_group(const warp *self, const instruction *access, lane_mask lanes, 
     }
     uint64_t end = (uint64_t)group->highest + bytes;
     uint32_t size = *space == SPACE_SHARED      ? owner->shared_window_bytes
-                    : *space == SPACE_LOCAL     ? owner->kernel->local_bytes
+                    : *space == SPACE_LOCAL     ? self->local_bytes
                     : access->kind == KIND_LOAD ? owner->kernel->parameter_bytes
                                                 : 0;
     if (end > size)
@@ -215,11 +216,30 @@ void access_in_place(const warp *self, const instruction *access, uint8_t *memor
     }
 }
 
+/* Such an access may cross from one piece of a lane's local memory to the next, so it works on a copy. */
+static void access_misaligned_local(const warp *self, const instruction *access, const address_group *group) {
+    uint8_t copies[WARP_LANES][SECTOR_BYTES];
+    uint32_t offsets[WARP_LANES];
+    for (uint32_t lane = 0; lane < WARP_LANES; lane++) {
+        offsets[lane] = lane * SECTOR_BYTES;
+        for (uint32_t i = 0; i < access_bytes(access); i++)
+            copies[lane][i] = self->local[local_offset(lane, group->low[lane] + i)];
+    }
+    access_in_place(self, access, (uint8_t *)copies, offsets, UINT32_MAX, group->lanes);
+    FOR_EACH_BIT (lane, group->lanes)
+        for (uint32_t i = 0; i < access_bytes(access); i++)
+            self->local[local_offset((uint32_t)lane, group->low[lane] + i)] = copies[lane][i];
+}
+
 void access_on_chip(const warp *self, const instruction *access, const address_group *group,
                     ptx_space space) {
     if (space != SPACE_LOCAL) {
         uint8_t *memory = space == SPACE_SHARED ? self->block->shared : self->block->launch->parameters;
         access_in_place(self, access, memory, group->low, UINT32_MAX, group->lanes);
+        return;
+    }
+    if (group->any_bits & (access_bytes(access) - 1)) {
+        access_misaligned_local(self, access, group);
         return;
     }
     uint32_t offsets[WARP_LANES];

@@ -44,8 +44,10 @@ void access_store(const warp *self, const instruction *store, uint8_t *memory, c
 
 /* An atomic in three steps, which may happen at different times. */
 typedef struct {
-    uint64_t value[WARP_LANES]; /* the operand, then the old value */
-    uint64_t swap[WARP_LANES];
+    struct {
+        uint64_t value[WARP_LANES]; /* the operand, then the old value */
+        uint64_t swap[WARP_LANES];
+    } elements[2]; /* the second is the upper half of 128 bits */
 } atomic_lanes;
 void atomic_read_operands(const warp *self, const instruction *atomic, lane_mask lanes,
                           atomic_lanes *operands);

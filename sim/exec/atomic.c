@@ -16,7 +16,7 @@ static f32 flushed(f32 value) {
 static u64 float_sum(ptx_type type, float_bits old, float_bits term, bool flush) {
     float_bits sum = {0};
     if (type == TYPE_f64)
-        sum.wide = canonical_f64(old.wide + term.wide);
+        sum.wide = with_payload(old.wide + term.wide, old.wide, term.wide);
     else if (flush)
         sum.narrow = canonical_f32(flushed(flushed(old.narrow) + flushed(term.narrow)));
     else
@@ -24,14 +24,17 @@ static u64 float_sum(ptx_type type, float_bits old, float_bits term, bool flush)
     return sum.bits;
 }
 
-static u64 half_sum(ptx_type type, u64 old, u64 term) {
-    half_format format = half_format_of(type);
-    u64 sum = 0;
-    for (unsigned shift = 0; shift < 8 * type_bytes(type); shift += 16)
-        sum |= (u64)half_from_sum(format, half_value(format, (u16)(old >> shift)),
-                                  half_value(format, (u16)(term >> shift)))
-               << shift;
-    return sum;
+static u64 updated_halves(const instruction *atomic, u64 old, u64 value) {
+    half_format format = half_format_of(atomic->type);
+    u64 results = 0;
+    for (unsigned shift = 0; shift < 8 * type_bytes(atomic->type); shift += 16) {
+        f64 a = half_value(format, (u16)(old >> shift)), b = half_value(format, (u16)(value >> shift));
+        u16 result = atomic->atomic == ATOMIC_ADD
+                         ? half_from_sum(format, a, b)
+                         : half_from(format, atomic->atomic == ATOMIC_MIN ? lesser(a, b) : greater(a, b));
+        results |= (u64)result << shift;
+    }
+    return results;
 }
 
 static u64 after_arrival(u64 state, u64 arrivals, u64 dropped) {
@@ -43,11 +46,11 @@ static u64 after_arrival(u64 state, u64 arrivals, u64 dropped) {
 }
 
 static u64 updated(const instruction *atomic, u64 old, u64 value, u64 swap, bool in_global_memory) {
+    if (type_is_half(atomic->type))
+        return updated_halves(atomic, old, value);
     bool is_less = type_kind(atomic->type) == 's' ? (s64)value < (s64)old : value < old;
     switch (atomic->atomic) {
     case ATOMIC_ADD:
-        if (type_is_half(atomic->type))
-            return half_sum(atomic->type, old, value);
         if (type_kind(atomic->type) == 'f')
             return float_sum(atomic->type, (float_bits){old}, (float_bits){value}, in_global_memory);
         return old + value;
@@ -76,9 +79,27 @@ static u64 updated(const instruction *atomic, u64 old, u64 value, u64 swap, bool
 
 void atomic_read_operands(const warp *self, const instruction *atomic, lane_mask lanes,
                           atomic_lanes *operands) {
-    FOR_EACH_BIT (lane, lanes) {
-        operands->value[lane] = lane_read(warp_source(self, atomic->source[1]), atomic->type, lane);
-        operands->swap[lane] = lane_read(warp_source(self, atomic->source[2]), atomic->type, lane);
+    for (unsigned i = 0; i < atomic->elements; i++) {
+        const void *values = warp_source(self, atomic->source[1 + i]),
+                   *swaps = warp_source(self, atomic->source[1 + atomic->elements + i]);
+        FOR_EACH_BIT (lane, lanes) {
+            operands->elements[i].value[lane] = lane_read(values, atomic->type, lane);
+            operands->elements[i].swap[lane] = lane_read(swaps, atomic->type, lane);
+        }
+    }
+}
+
+/* They are only exchanged, or compared and swapped. */
+static void update_128_bits(const instruction *atomic, uint8_t *place, u64 lane, atomic_lanes *operands) {
+    u64 old[2];
+    memcpy(old, place, sizeof old);
+    bool swaps = old[0] == operands->elements[0].value[lane] && old[1] == operands->elements[1].value[lane];
+    for (unsigned i = 0; i < WF_COUNT(old); i++) {
+        u64 result = atomic->atomic == ATOMIC_EXCH ? operands->elements[i].value[lane]
+                     : swaps                       ? operands->elements[i].swap[lane]
+                                                   : old[i];
+        memcpy(place + i * sizeof result, &result, sizeof result);
+        operands->elements[i].value[lane] = old[i];
     }
 }
 
@@ -87,18 +108,23 @@ void atomic_update(const instruction *atomic, uint8_t *memory, const uint32_t *l
     bool in_global_memory = offset_mask < LINE_BYTES; /* only that is reached a line at a time */
     FOR_EACH_BIT (lane, lanes) {
         uint8_t *place = memory + (low[lane] & offset_mask);
-        u64 old = 0;
+        if (atomic->elements > 1) {
+            update_128_bits(atomic, place, lane, operands);
+            continue;
+        }
+        u64 old = 0, *value = &operands->elements[0].value[lane];
         memcpy(&old, place, type_bytes(atomic->type));
         old = type_extend(atomic->type, old);
-        u64 result = updated(atomic, old, operands->value[lane], operands->swap[lane], in_global_memory);
+        u64 result = updated(atomic, old, *value, operands->elements[0].swap[lane], in_global_memory);
         memcpy(place, &result, type_bytes(atomic->type));
-        operands->value[lane] = old;
+        *value = old;
     }
 }
 
 void atomic_write_result(const warp *self, const instruction *atomic, lane_mask lanes,
                          const atomic_lanes *operands) {
-    if (atomic->dest[0] != NO_OPERAND)
+    for (unsigned i = 0; i < atomic->elements && atomic->dest[i] != NO_OPERAND; i++)
         FOR_EACH_BIT (lane, lanes)
-            lane_write(warp_register(self, atomic->dest[0]), atomic->type, lane, operands->value[lane]);
+            lane_write(warp_register(self, atomic->dest[i]), atomic->type, lane,
+                       operands->elements[i].value[lane]);
 }

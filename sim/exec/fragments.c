@@ -5,9 +5,10 @@
 fragment fragment_of(const matrix_shape *shape, unsigned matrix) {
     static const uint8_t bits[] = {
         [ELEMENT_F16] = 16, [ELEMENT_BF16] = 16, [ELEMENT_TF32] = 32, [ELEMENT_F32] = 32, [ELEMENT_F64] = 64,
-        [ELEMENT_S8] = 8,   [ELEMENT_U8] = 8,    [ELEMENT_S4] = 4,    [ELEMENT_U4] = 4,   [ELEMENT_S32] = 32};
+        [ELEMENT_S8] = 8,   [ELEMENT_U8] = 8,    [ELEMENT_S4] = 4,    [ELEMENT_U4] = 4,   [ELEMENT_S32] = 32,
+        [ELEMENT_E4M3] = 8, [ELEMENT_E5M2] = 8,  [ELEMENT_B1] = 32};
     fragment layout = {.rows = matrix == MATRIX_B ? shape->k : shape->m,
-                       .columns = matrix == MATRIX_A ? shape->k : shape->n,
+                       .columns = matrix == MATRIX_A ? (unsigned)shape->k >> shape->is_sparse : shape->n,
                        .element_bits = bits[shape->elements[matrix]]};
     layout.elements = layout.rows * layout.columns * (is_four_products(shape) ? 4 : 1) / WARP_LANES;
     layout.registers = layout.elements * layout.element_bits / WF_MAX(layout.element_bits, 32);
@@ -57,4 +58,19 @@ matrix_place place_in_matrix(const matrix_shape *shape, unsigned matrix, const f
         return (matrix_place){(4 * in_register + own) * packed + element % packed, group};
     return (matrix_place){group + 8 * (in_register % 2),
                           (4 * (in_register / 2) + own) * packed + element % packed};
+}
+
+/* A row is cut into chunks of four units, of which two are stored, each with a 2-bit index. A unit is 16 bits
+ * for elements of 16 or 32, and else a byte. The four lanes of rows g and g + 8 hold their indices, or one or
+ * two that the selector picks. */
+unsigned sparse_column(const matrix_shape *shape, const fragment *layout, const uint32_t *metadata,
+                       matrix_place stored) {
+    unsigned unit_bits = layout->element_bits >= 16 ? 16 : 8, bit = stored.column * layout->element_bits;
+    unsigned unit = bit / unit_bits, is_lower = stored.row / 8;
+    unsigned lanes = layout->columns * layout->element_bits / unit_bits / 8;
+    unsigned lane = unit_bits == 16 ? unit / 8 : unit / 16 * 2 + is_lower;
+    unsigned place = unit_bits == 16 ? unit % 8 + 8 * is_lower : unit % 16;
+    unsigned index =
+        metadata[4 * (stored.row % 8) + (shape->metadata_selector * lanes + lane) % 4] >> 2 * place & 3;
+    return ((unit / 2 * 4 + index) * unit_bits + bit % unit_bits) / layout->element_bits;
 }

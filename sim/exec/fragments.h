@@ -1,13 +1,13 @@
 /* How the matrices of wmma and mma are spread over a warp's registers.
  *
- * An instruction has few operands, so the decoder first gathers fragments in the warp's scratch slots, eight
+ * An instruction has few operands, so the decoder first gathers fragments in the warp's scratch slots, some
  * for each matrix, and afterwards takes the result from there. */
 #ifndef SIM_EXEC_FRAGMENTS_H
 #define SIM_EXEC_FRAGMENTS_H
 
 #include "exec/instruction.h"
 
-enum { FRAGMENT_SLOTS = 8, SCRATCH_SLOTS = FRAGMENT_SLOTS * MATRICES };
+enum { FRAGMENT_SLOTS = 16, METADATA_SLOT = FRAGMENT_SLOTS - 1, SCRATCH_SLOTS = FRAGMENT_SLOTS * MATRICES };
 
 typedef struct {
     unsigned rows, columns, element_bits;
@@ -16,6 +16,7 @@ typedef struct {
     unsigned run;       /* in wmma, the elements of a lane that are neighbours in memory */
 } fragment;
 
+/* Of a sparse A, the half that is stored. */
 fragment fragment_of(const matrix_shape *shape, unsigned matrix);
 
 /* Volta's mma.m8n8k4 does four products at once, each in eight lanes. */
@@ -29,5 +30,9 @@ typedef struct {
 } matrix_place;
 matrix_place place_in_matrix(const matrix_shape *shape, unsigned matrix, const fragment *layout,
                              unsigned lane, unsigned element);
+
+/* The column that a stored element of a sparse A stands in, by the lanes' `metadata`. */
+unsigned sparse_column(const matrix_shape *shape, const fragment *layout, const uint32_t *metadata,
+                       matrix_place stored);
 
 #endif

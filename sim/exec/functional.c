@@ -159,7 +159,7 @@ static bool start_block(functional_run *self) {
     const launch *running = self->launch;
     size_t warp_bytes = warp_storage_bytes(running->kernel);
     if (self->live_count == self->blocks.count) {
-        live_block *made = malloc(sizeof *made + running->block_warps * sizeof(warp));
+        live_block *made = calloc(1, sizeof *made + running->block_warps * sizeof(warp));
         if (!made || !WF_PUSH(self->blocks, made)) {
             free(made);
             return wf_fail_memory(self->error);
@@ -222,6 +222,8 @@ void functional_free(functional_run *self) {
     if (!self)
         return;
     for (size_t i = 0; i < self->blocks.count; i++) {
+        for (uint32_t index = 0; index < self->launch->block_warps; index++)
+            warp_release(&self->blocks.items[i]->warps[index]);
         free(self->blocks.items[i]->storage);
         free(self->blocks.items[i]);
     }

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ALIGNMENT_BYTES = 512 };
-
 /* Huge pages are far quicker to get and to read, but one written byte makes a whole one resident. */
 enum { DENSE_LIMIT_BYTES = 256 << 20 };
 
@@ -57,8 +55,9 @@ static bool enter_page(global_memory *self, size_t index, const wf_computed_memo
 bool global_memory_allocate(global_memory *self, uint64_t bytes, const wf_computed_memory *computed,
                             uint64_t *address, wf_error *error) {
     uint64_t held_bytes = wf_round_up(WF_MAX(bytes, 1), computed ? PAGE_BYTES : 1);
-    size_t place = allocations_find_gap(&self->allocations, GLOBAL_BASE, held_bytes,
-                                        held_bytes >= PAGE_BYTES ? PAGE_BYTES : ALIGNMENT_BYTES, address);
+    size_t place =
+        allocations_find_gap(&self->allocations, GLOBAL_BASE, held_bytes,
+                             held_bytes >= PAGE_BYTES ? PAGE_BYTES : ALLOCATION_ALIGNMENT_BYTES, address);
     if (bytes > self->capacity_bytes || *address - GLOBAL_BASE + held_bytes > self->capacity_bytes)
         return wf_fail(error, WF_OUT_OF_DEVICE_MEMORY,
                        "no room for %s in device memory: dram.size_mib is %" PRIu64,

@@ -8,6 +8,8 @@
 #define GLOBAL_BASE ((uint64_t)0x2000 << 32) /* where a host process has nothing of its own */
 enum { PAGE_BITS = 21, PAGE_BYTES = 1 << PAGE_BITS, LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4 };
 
+enum { ALLOCATION_ALIGNMENT_BYTES = 512 };
+
 /* Lines are numbered from GLOBAL_BASE. */
 typedef uint32_t line_number;
 typedef unsigned sector_mask;

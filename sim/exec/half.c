@@ -33,11 +33,15 @@ uint16_t half_from_sum(half_format format, double a, double b) {
 }
 
 uint16_t half_finished(const instruction *owner, uint16_t bits) {
-    if (!(owner->flags & (FLAG_SATURATE | FLAG_RELU)))
+    if (!(owner->flags & (FLAG_SATURATE | FLAG_RELU | FLAG_FINITE)))
         return bits;
     half_format format = half_format_of(owner->type);
     double value = half_value(format, bits);
+    if (owner->flags & FLAG_FINITE && isinf(value))
+        bits--;
     if (owner->flags & FLAG_RELU)
         return isnan(value) || value > 0 ? bits : 0;
+    if (!(owner->flags & FLAG_SATURATE))
+        return bits;
     return value > 1 ? half_from(format, 1) : value > 0 ? bits : 0;
 }

@@ -44,7 +44,7 @@ static inline uint16_t half_flushed(half_format format, uint16_t bits) {
     return (bits & 0x7fff) >> format ? bits : bits & 0x8000;
 }
 
-/* Applies an instruction's .sat and .relu to a result. */
+/* Applies an instruction's .sat, .satfinite and .relu to a result. */
 uint16_t half_finished(const instruction *owner, uint16_t bits);
 
 #endif

@@ -69,7 +69,7 @@ typedef enum __attribute__((packed)) {
     KIND_STORE,
     KIND_ATOMIC,
     KIND_COPY,    /* cp.async: then the shared address, and how many of the bytes to read */
-    KIND_TEXTURE, /* sources: the texture, and the coordinates with any layer first */
+    KIND_TEXTURE, /* sources: the texture, any layer, the coordinates, and last a byte of offset for each */
     KIND_BRANCH,
     KIND_EXIT,
     KIND_BARRIER,   /* sources: the barrier, the threads or nothing for all, and a vote */
@@ -98,6 +98,7 @@ enum {
     FLAG_KEEPS_NAN = 1 << 12,
     FLAG_AWAITS_MORE = 1 << 13, /* than `awaited` and its first destination */
     FLAG_POLLS = 1 << 14,       /* it may be how a thread waits for another */
+    FLAG_FINITE = 1 << 15,      /* .satfinite */
 };
 
 /* The sources of a KIND_WARP_SYNC. `source_type` is the type of the value. */
@@ -106,22 +107,55 @@ enum { SYNC_VALUE, SYNC_MEMBERS };
 typedef enum {
     SERVICE_TRAP,
     SERVICE_WHOLE_WARP,
+    SERVICE_GROW_STACK,
     SERVICE_ASSERT,
     SERVICE_PRINTF, /* this and the rest change what all warps share */
     SERVICE_MALLOC,
     SERVICE_FREE
 } device_service;
 
-#define GEOMETRY_NAMES "1d|2d|3d|a1d|a2d"
-typedef enum {
+#define GEOMETRY_NAMES "1d|2d|3d|a1d|a2d|cube|acube"
+typedef enum __attribute__((packed)) {
     GEOMETRY_1D,
     GEOMETRY_2D,
     GEOMETRY_3D,
     GEOMETRY_1D_LAYERS,
-    GEOMETRY_2D_LAYERS
+    GEOMETRY_2D_LAYERS,
+    GEOMETRY_CUBE,
+    GEOMETRY_CUBE_LAYERS
 } texture_geometry;
 
-#define ELEMENT_NAMES "f16|bf16|tf32|f32|f64|s8|u8|s4|u4|s32"
+static inline bool geometry_has_layers(texture_geometry geometry) {
+    return geometry >= GEOMETRY_1D_LAYERS && geometry != GEOMETRY_CUBE;
+}
+
+static inline unsigned geometry_coordinates(texture_geometry geometry) {
+    return geometry >= GEOMETRY_CUBE ? 3U : 1U + geometry % GEOMETRY_1D_LAYERS;
+}
+
+#define QUERY_NAMES                                                                                          \
+    "width|height|depth|array_size|normalized_coords|filter_mode|addr_mode_0|addr_mode_1|addr_mode_2|"       \
+    "channel_data_type|channel_order|num_mipmap_levels|num_samples|force_unnormalized_coords"
+typedef enum {
+    QUERY_WIDTH,
+    QUERY_HEIGHT,
+    QUERY_DEPTH,
+    QUERY_LAYERS,
+    QUERY_NORMALIZED,
+    QUERY_FILTER,
+    QUERY_ADDRESSING_X,
+    QUERY_ADDRESSING_Y,
+    QUERY_ADDRESSING_Z,
+    QUERY_DATA_TYPE,
+    QUERY_ORDER,
+    QUERY_LEVELS,
+    QUERY_SAMPLES,
+    QUERY_FORCES_UNNORMALIZED,
+    QUERY_EXISTS,
+    TEXTURE_QUERIES
+} texture_query;
+
+#define ELEMENT_NAMES "f16|bf16|tf32|f32|f64|s8|u8|s4|u4|s32|e4m3|e5m2|b1"
 typedef enum __attribute__((packed)) {
     ELEMENT_F16,
     ELEMENT_BF16,
@@ -132,14 +166,20 @@ typedef enum __attribute__((packed)) {
     ELEMENT_U8,
     ELEMENT_S4,
     ELEMENT_U4,
-    ELEMENT_S32
+    ELEMENT_S32,
+    ELEMENT_E4M3,
+    ELEMENT_E5M2,
+    ELEMENT_B1 /* a word of 32 bits counts as one element */
 } matrix_element;
 
 /* D = A x B + C, where A has m rows and k columns. */
 enum { MATRIX_A, MATRIX_B, MATRIX_C, MATRIX_D, MATRICES };
 typedef struct {
     uint8_t m, n, k;
-    bool is_wmma;
+    bool is_wmma : 1;
+    bool is_sparse : 1;  /* A holds half of its elements, and a register of metadata tells which */
+    bool counts_xor : 1; /* single bits are combined by xor, not by and */
+    uint8_t metadata_selector;
     bool is_column_major[MATRICES];
     matrix_element elements[MATRICES];
 } matrix_shape;
@@ -165,6 +205,42 @@ typedef enum __attribute__((packed)) {
 
 /* An mbarrier holds its pending arrivals, above them those that each phase expects, and its phase on top. */
 enum { MBARRIER_COUNT_BITS = 20 };
+
+/* A video instruction works on parts of its sources, and merges or adds up the parts of its result. */
+#define VIDEO_NAMES "vadd|vsub|vavrg|vabsdiff|vmin|vmax|vshl|vshr|vmad"
+#define VIDEO_RELATIONS "eq|ne|lt|le|gt|ge"
+typedef enum __attribute__((packed)) {
+    VIDEO_ADD,
+    VIDEO_SUBTRACT,
+    VIDEO_AVERAGE,
+    VIDEO_DISTANCE,
+    VIDEO_MIN,
+    VIDEO_MAX,
+    VIDEO_SHIFT_LEFT,
+    VIDEO_SHIFT_RIGHT,
+    VIDEO_MULTIPLY,
+    VIDEO_EQUAL,
+    VIDEO_UNEQUAL,
+    VIDEO_LESS,
+    VIDEO_AT_MOST,
+    VIDEO_GREATER,
+    VIDEO_AT_LEAST,
+    VIDEO_NONE
+} video_operation;
+
+typedef struct {
+    uint16_t selectors; /* a nibble for each part of the result: which part of a, and then of b, it reads */
+    uint8_t bits;
+    bool is_signed;
+} video_source;
+
+typedef struct {
+    video_source sources[2];
+    video_operation operation, with_c; /* VIDEO_NONE merges the result into c */
+    uint8_t result_bits, result_parts; /* the second is a mask */
+    uint8_t shift_bits;                /* vmad's scale */
+    bool is_signed : 1, wraps : 1, adds_one : 1, negates_product : 1, negates_c : 1;
+} video_form;
 
 typedef struct instruction instruction;
 typedef struct warp warp;
@@ -219,6 +295,11 @@ struct instruction {
             uint32_t target, join; /* `join` is where divergent lanes meet again, or NO_PC */
         };
         matrix_shape product;
+        video_form video;
+        struct {
+            texture_geometry geometry;
+            int8_t gathered_channel; /* of tld4, or else -1 */
+        };
     };
 };
 

@@ -12,6 +12,7 @@ typedef enum {
     CONSTANT_GLOBAL_ADDRESS,
     CONSTANT_BLOCK_SIZE,
     CONSTANT_GRID_SIZE,
+    CONSTANT_LAUNCH_SERIAL,
     CONSTANT_GRID_WORKSPACE, /* shifted down by `value` bits */
 } constant_kind;
 
@@ -27,16 +28,20 @@ typedef struct {
     uint32_t offset, bytes;
 } kernel_parameter;
 
+/* The texts of a program's modules, one after another. */
 typedef struct {
     char *text;
-    WF_ARRAY(uint32_t) starts; /* of each line */
-    bool has_places;           /* in the source */
+    WF_ARRAY(uint32_t) starts;      /* of each line */
+    WF_ARRAY(uint32_t) module_ends; /* the lines up to the end of each */
+    bool has_places;                /* in the source */
 } ptx_lines;
 
 struct wf_kernel {
     char *name;
     const char *file_name;
     const ptx_lines *lines;
+    uint32_t
+        lines_before;  /* its module's; it numbers the lines from there on, and then those from the start */
     wf_error *refusal; /* why it cannot be launched, or NULL */
     const struct lane_library *library;
 
@@ -54,6 +59,9 @@ struct wf_kernel {
         char mnemonic[96];
     } newest; /* the instruction that needs the newest GPU */
     uint32_t parameter_bytes, static_shared_bytes, local_bytes;
+    uint32_t reserved_shared_bytes; /* before its own, if it asks where the system's are */
+    /* With recursion or alloca, the most bytes that one of a GPU's stack may take here; else 0. */
+    uint32_t stack_scale;
     uint32_t registers_per_thread;                   /* an estimate of what ptxas would allocate */
     uint32_t first_code_index, machine_instructions; /* its place in the program's code */
     uint32_t units_used;                             /* a bit for each execution_unit */

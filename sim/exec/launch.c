@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* So that the offsets in a warp's local memory fit in 32 bits. */
+enum { STACK_LIMIT_BYTES = 64 << 20 };
+
 static uint64_t constant_value(const launch *self, const kernel_constant *constant,
                                uint64_t variables_address) {
     uint64_t bits = 0;
@@ -16,6 +19,8 @@ static uint64_t constant_value(const launch *self, const kernel_constant *consta
         return self->block[constant->value];
     case CONSTANT_GRID_WORKSPACE:
         return self->grid_workspace >> constant->value;
+    case CONSTANT_LAUNCH_SERIAL:
+        return self->serial;
     case CONSTANT_GRID_SIZE:
         return self->grid[constant->value];
     default:
@@ -61,7 +66,11 @@ bool launch_init(launch *self, const wf_launch *request, device_state *device, u
         .block_count = (uint64_t)request->grid.x * request->grid.y * request->grid.z,
         .grid_workspace = request->grid_workspace,
         .dynamic_shared_bytes = request->dynamic_shared_bytes,
-        .shared_bytes = kernel->static_shared_bytes + request->dynamic_shared_bytes,
+        .serial = ++device->launches,
+        .stack_limit_bytes = (uint32_t)WF_MIN(
+            kernel->local_bytes + (uint64_t)kernel->stack_scale * device->stack_bytes, STACK_LIMIT_BYTES),
+        .shared_bytes =
+            kernel->reserved_shared_bytes + kernel->static_shared_bytes + request->dynamic_shared_bytes,
         .parameters = calloc(kernel->parameter_bytes + 1, 1),
         .constants = aligned_alloc(SLOT_BYTES, ((size_t)kernel->constant_slots + 1) * SLOT_BYTES),
     };

@@ -15,6 +15,8 @@ typedef struct {
     WF_ARRAY(wf_texture) textures; /* by handle less one; a destroyed one has no address */
     uint64_t heap_address, heap_bytes;
     allocation_list heap;
+    uint32_t stack_bytes; /* that a GPU would give each thread */
+    uint64_t launches;
     uint64_t ended_instructions; /* warp instructions of the kernels that are over */
     bool has_warned_of_overrun;
 } device_state;
@@ -31,6 +33,7 @@ typedef struct {
     uint32_t block_threads, block_warps;
     uint32_t dynamic_shared_bytes, shared_bytes;
     uint32_t shared_window_bytes; /* rounded up, as a GPU allocates it */
+    uint32_t stack_limit_bytes;   /* to which a thread's local memory may grow */
     uint64_t block_count, grid_workspace;
     uint64_t serial; /* counts the device's launches from 1 */
     uint8_t *parameters;

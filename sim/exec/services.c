@@ -3,6 +3,7 @@
 #include "exec/fault.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const uint8_t *byte_at(thread_view thread, uint64_t address) {
     const block *owner = thread.warp->block;
@@ -12,8 +13,7 @@ static const uint8_t *byte_at(thread_view thread, uint64_t address) {
     case WINDOW_SHARED:
         return low < running->shared_window_bytes ? owner->shared + low : NULL;
     case WINDOW_LOCAL:
-        return low < running->kernel->local_bytes ? thread.warp->local + local_offset(thread.lane, low)
-                                                  : NULL;
+        return low < thread.warp->local_bytes ? thread.warp->local + local_offset(thread.lane, low) : NULL;
     case WINDOW_PARAM:
         return low < running->kernel->parameter_bytes ? running->parameters + low : NULL;
     default: {
@@ -108,7 +108,36 @@ static bool serve_thread(thread_view thread, const instruction *call, uint64_t *
     }
 }
 
-bool service_run(const warp *self, const instruction *call, lane_mask lanes, wf_error *error) {
+/* A stack takes host memory only as far as some lane of the warp has needed it. */
+static bool grow_stack(warp *self, const instruction *call, lane_mask lanes, wf_error *error) {
+    const launch *running = self->block->launch;
+    uint64_t needed_bytes = 0;
+    FOR_EACH_BIT (lane, lanes) {
+        needed_bytes = WF_MAX(needed_bytes, argument((thread_view){self, (uint32_t)lane}, call, 0));
+        if (needed_bytes <= running->stack_limit_bytes)
+            continue;
+        wf_error_set(
+            error, WF_ILLEGAL_ADDRESS,
+            "a call or alloca goes past the end of the stack of %u bytes; cudaLimitStackSize sets that",
+            running->device->stack_bytes);
+        return fault_locate(error, self, call, (lane_mask)1 << lane);
+    }
+    if (needed_bytes <= self->local_bytes)
+        return true;
+    uint32_t bytes = (uint32_t)wf_round_up(WF_MIN(2 * needed_bytes, running->stack_limit_bytes), SLOT_BYTES);
+    uint8_t *grown = calloc(bytes, WARP_LANES);
+    if (!grown)
+        return wf_fail_memory(error);
+    memcpy(grown, self->local, (size_t)self->local_bytes * WARP_LANES);
+    free(self->grown_local);
+    self->local = self->grown_local = grown;
+    self->local_bytes = bytes;
+    return true;
+}
+
+bool service_run(warp *self, const instruction *call, lane_mask lanes, wf_error *error) {
+    if (call->detail == SERVICE_GROW_STACK)
+        return grow_stack(self, call, lanes, error);
     if (call->detail == SERVICE_WHOLE_WARP) {
         if (lanes == ALL_LANES || lanes == 0)
             return true;

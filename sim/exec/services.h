@@ -1,4 +1,5 @@
-/* What a kernel asks of the device rather than computes: traps, printf, assert, malloc and free. */
+/* What a kernel asks of the device rather than computes: traps, a larger stack, printf, assert, malloc and
+ * free. */
 #ifndef SIM_EXEC_SERVICES_H
 #define SIM_EXEC_SERVICES_H
 
@@ -7,7 +8,7 @@
 #include <stdio.h>
 
 /* Runs a KIND_SERVICE instruction for each of `lanes`. */
-bool service_run(const warp *self, const instruction *call, lane_mask lanes, wf_error *error);
+bool service_run(warp *self, const instruction *call, lane_mask lanes, wf_error *error);
 
 /* One thread's view of generic addresses. */
 typedef struct {

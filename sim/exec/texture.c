@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { AXES = 3, CHANNELS = 4, OUTSIDE = -1, WEIGHT_STEPS = 256 };
+enum { AXES = 3, CHANNELS = 4, CUBE_FACES = 6, OUTSIDE = -1, WEIGHT_STEPS = 256 };
 
 typedef union {
     uint32_t bits;
@@ -131,12 +131,13 @@ static int64_t rounded_down(double value) {
     return whole - ((double)whole > value);
 }
 
-static span_of_axis locate(const wf_texture *texture, unsigned axis, channel coordinate, bool is_float) {
+static span_of_axis locate(const wf_texture *texture, unsigned axis, channel coordinate, bool is_float,
+                           int offset) {
     if (!is_float)
-        return (span_of_axis){{addressed(texture, axis, coordinate.whole)}, 0};
+        return (span_of_axis){{addressed(texture, axis, (int64_t)coordinate.whole + offset)}, 0};
     double place =
         coordinate.real * (texture->has_normalized_coordinates ? (float)size_along(texture, axis) : 1);
-    place = isnan(place) ? 0 : WF_MIN(WF_MAX(place, -1e15), 1e15);
+    place = (isnan(place) ? 0 : WF_MIN(WF_MAX(place, -1e15), 1e15)) + offset;
     if (!texture->filters_linearly)
         return (span_of_axis){{addressed(texture, axis, rounded_down(place))}, 0};
     int64_t steps = rounded_down((place - 0.5) * WEIGHT_STEPS + 0.5), part = steps & (WEIGHT_STEPS - 1);
@@ -171,22 +172,74 @@ static texel sample(const sampler *self, const span_of_axis *spans) {
     return result;
 }
 
+/* One channel of each of the four texels that filtering would blend, counter-clockwise from the lower left.
+ */
+static texel gather(const sampler *self, const span_of_axis *spans, int gathered_channel) {
+    static const uint8_t corners[CHANNELS][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
+    texel result;
+    for (unsigned i = 0; i < CHANNELS; i++)
+        result.of[i] = texel_at(self, (int64_t[]){spans[0].index[corners[i][0]],
+                                                  spans[1].index[corners[i][1]], spans[2].index[0]})
+                           .of[gathered_channel];
+    return result;
+}
+
+/* Turns a direction into normalised coordinates on the face that it points at, and returns that face. */
+static unsigned project_onto_cube(channel *coordinates) {
+    float x = coordinates[0].real, y = coordinates[1].real, z = coordinates[2].real;
+    unsigned axis = fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y) ? 2 : fabsf(y) >= fabsf(x) ? 1 : 0;
+    float major = coordinates[axis].real;
+    unsigned face = 2 * axis + (major < 0);
+    const float on_face[CUBE_FACES][2] = {{-z, -y}, {z, -y}, {x, z}, {x, -z}, {x, -y}, {-x, -y}};
+    for (unsigned i = 0; i < 2; i++)
+        coordinates[i].real = (on_face[face][i] / fabsf(major) + 1) / 2;
+    return face;
+}
+
+static channel source_at(const warp *self, const instruction *fetch, unsigned index, uint64_t lane) {
+    return ((const channel *)warp_source(self, fetch->source[index]))[lane];
+}
+
 static void fetch_lane(const sampler *from, const warp *self, const instruction *fetch, uint64_t lane) {
-    bool has_layers = fetch->detail >= GEOMETRY_1D_LAYERS;
-    unsigned axes = 1U + fetch->detail - (has_layers ? GEOMETRY_1D_LAYERS : 0);
+    bool has_layers = geometry_has_layers(fetch->geometry), is_cube = fetch->geometry >= GEOMETRY_CUBE;
+    unsigned axes = geometry_coordinates(fetch->geometry);
+    channel coordinates[AXES] = {{0}};
+    for (unsigned axis = 0; axis < axes; axis++)
+        coordinates[axis] = source_at(self, fetch, 1 + has_layers + axis, lane);
+    uint32_t offsets = is_cube ? 0 : source_at(self, fetch, MAX_SOURCES - 1, lane).bits;
+    uint64_t slice = has_layers ? source_at(self, fetch, 1, lane).bits : 0;
+    if (is_cube) {
+        slice = CUBE_FACES * WF_MIN(slice, (size_along(from->texture, 2) - 1) / CUBE_FACES) +
+                project_onto_cube(coordinates);
+        axes = 2;
+    }
     span_of_axis spans[AXES] = {{{0}, 0}};
-    for (unsigned axis = 0; axis < axes; axis++) {
-        channel coordinate = ((const channel *)warp_source(self, fetch->source[1 + has_layers + axis]))[lane];
-        spans[axis] = locate(from->texture, axis, coordinate, fetch->source_type == TYPE_f32);
-    }
-    if (has_layers) {
+    for (unsigned axis = 0; axis < axes; axis++)
+        spans[axis] = locate(from->texture, axis, coordinates[axis], fetch->source_type == TYPE_f32,
+                             (int8_t)(offsets >> 8 * axis));
+    if (has_layers || is_cube) {
         unsigned axis = from->texture->size[2] > 1 ? 2 : axes;
-        uint32_t layer = ((const uint32_t *)warp_source(self, fetch->source[1]))[lane];
-        spans[axis].index[0] = (int64_t)WF_MIN(layer, size_along(from->texture, axis) - 1);
+        spans[axis].index[0] = (int64_t)WF_MIN(slice, size_along(from->texture, axis) - 1);
     }
-    texel result = sample(from, spans);
+    texel result =
+        fetch->gathered_channel < 0 ? sample(from, spans) : gather(from, spans, fetch->gathered_channel);
     for (unsigned i = 0; i < CHANNELS; i++)
         ((uint32_t *)warp_register(self, fetch->dest[i]))[lane] = result.of[i].bits;
+}
+
+/* The texture as an instruction reads it: a gather always takes four texels, and a cube's faces end at their
+ * edges. */
+static const wf_texture *as_read_by(const instruction *fetch, const wf_texture *texture,
+                                    wf_texture *changed) {
+    if (fetch->gathered_channel < 0 && fetch->geometry < GEOMETRY_CUBE)
+        return texture;
+    *changed = *texture;
+    changed->filters_linearly |= fetch->gathered_channel >= 0;
+    if (fetch->geometry >= GEOMETRY_CUBE) {
+        changed->has_normalized_coordinates = true;
+        changed->addressing[0] = changed->addressing[1] = WF_CLAMP;
+    }
+    return changed;
 }
 
 bool texture_fetch(const warp *self, const instruction *fetch, lane_mask lanes, texture_footprint *read,
@@ -195,14 +248,16 @@ bool texture_fetch(const warp *self, const instruction *fetch, lane_mask lanes, 
     read->count = 0;
     FOR_EACH_BIT (lane, lanes) {
         uint64_t handle = ((const uint64_t *)warp_source(self, fetch->source[0]))[lane];
-        if (handle - 1 >= device->textures.count || !device->textures.items[handle - 1].address) {
+        const wf_texture *texture = texture_of_handle(device, handle);
+        if (!texture) {
             wf_error_set(error, WF_ILLEGAL_ADDRESS, "%llu is not a texture object",
                          (unsigned long long)handle);
             return fault_locate(error, self, fetch, (lane_mask)1 << lane);
         }
-        const wf_texture *texture = &device->textures.items[handle - 1];
         read->last_texel = 0;
-        fetch_lane(&(sampler){texture, &device->memory, read}, self, fetch, lane);
+        wf_texture changed;
+        fetch_lane(&(sampler){as_read_by(fetch, texture, &changed), &device->memory, read}, self, fetch,
+                   lane);
         read->texels[lane] = read->last_texel;
         read->texel_bytes = texture->channels * texture->channel_bits / 8;
     }

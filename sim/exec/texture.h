@@ -14,6 +14,12 @@ typedef struct {
     line_access lines[8 * WARP_LANES];
 } texture_footprint;
 
+/* NULL if there is none. */
+static inline const wf_texture *texture_of_handle(const device_state *device, uint64_t handle) {
+    bool exists = handle - 1 < device->textures.count && device->textures.items[handle - 1].address;
+    return exists ? &device->textures.items[handle - 1] : NULL;
+}
+
 bool texture_check(const wf_texture *texture, const global_memory *memory, wf_error *error);
 bool texture_fetch(const warp *self, const instruction *fetch, lane_mask lanes, texture_footprint *read,
                    wf_error *error);

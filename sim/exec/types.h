@@ -13,7 +13,7 @@
     TYPE(u8, 1, 'u')  TYPE(u16, 2, 'u')   TYPE(u32, 4, 'u')  TYPE(u64, 8, 'u')    \
     TYPE(s8, 1, 's')  TYPE(s16, 2, 's')   TYPE(s32, 4, 's')  TYPE(s64, 8, 's')    \
     TYPE(f16, 2, 'f') TYPE(f16x2, 4, 'b') TYPE(bf16, 2, 'f') TYPE(bf16x2, 4, 'b') \
-    TYPE(f32, 4, 'f') TYPE(f64, 8, 'f')   TYPE(b128, 16, 'b')
+    TYPE(f32, 4, 'f') TYPE(f64, 8, 'f')   TYPE(f32x2, 8, 'b') TYPE(b128, 16, 'b')
 /* clang-format on */
 
 typedef enum __attribute__((packed)) {
@@ -35,6 +35,13 @@ static inline char type_kind(ptx_type type) {
     static const char kinds[] = {PTX_TYPES(TYPE) 0};
 #undef TYPE
     return kinds[type];
+}
+
+static inline const char *type_name(ptx_type type) {
+#define TYPE(name, bytes, kind) #name,
+    static const char *const names[] = {PTX_TYPES(TYPE) ""};
+#undef TYPE
+    return names[type];
 }
 
 static inline bool type_is_half(ptx_type type) {

@@ -2,6 +2,7 @@
  * join go on alone when no others can run, or when it is their turn. */
 #include "exec/paths.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 size_t warp_storage_bytes(const wf_kernel *kernel) {
@@ -35,6 +36,9 @@ void warp_start(warp *self, block *owner, uint32_t index, uint8_t *storage) {
     self->storage[1] = parent->constants;
     self->scratch = storage + (size_t)parent->kernel->register_slots * SLOT_BYTES;
     self->local = self->scratch + (size_t)parent->kernel->scratch_slots * SLOT_BYTES;
+    self->local_bytes = parent->kernel->local_bytes;
+    if (self->grown_local)
+        warp_release(self);
     self->library = parent->kernel->library;
     self->block = owner;
     self->index = index;
@@ -43,6 +47,11 @@ void warp_start(warp *self, block *owner, uint32_t index, uint8_t *storage) {
     self->synchronizing = 0;
     self->path_count = self->join_count = 0;
     run_lanes(self, 0, self->live);
+}
+
+void warp_release(warp *self) {
+    free(self->grown_local);
+    self->grown_local = NULL;
 }
 
 static bool merge_into_path(warp *self, warp_path path) {

@@ -42,8 +42,10 @@ struct warp {
     const lane_library *library;
     block *block;
     uint8_t *scratch, *local;
-    uint32_t index; /* in its block */
-    uint32_t slot;  /* in its SM */
+    uint8_t *grown_local; /* `local`, once the stack has outgrown the warp's storage */
+    uint32_t local_bytes; /* of each lane */
+    uint32_t index;       /* in its block */
+    uint32_t slot;        /* in its SM */
 
     uint32_t barrier, barrier_warps; /* of the lanes at a barrier */
     bool awaits_barrier;             /* else they only arrive at it */
@@ -58,6 +60,8 @@ struct warp {
 /* The bytes of registers and local memory that warp_start needs; a multiple of SLOT_BYTES. */
 size_t warp_storage_bytes(const wf_kernel *kernel);
 void warp_start(warp *self, block *owner, uint32_t index, uint8_t *storage);
+/* A warp starts as zeros, may be started again and again, and is released once. */
+void warp_release(warp *self);
 
 /* The first multiple of SLOT_BYTES in an allocation that has so many to spare. */
 static inline uint8_t *aligned_to_slot(void *memory) {

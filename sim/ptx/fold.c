@@ -76,7 +76,7 @@ static uint32_t compact_block(flow_graph *graph, basic_block *own, uint32_t kept
         bool merges = before && !may_end_threads(before) && before->weight + next.weight <= UINT16_MAX;
         for (unsigned k = 0; k < READ_OPERANDS; k++)
             next.operands[k] = resolved(uses, next.operands[k]);
-        if (next.kind == KIND_ATOMIC && uses[next.dest[0]].reads == 0)
+        if (next.kind == KIND_ATOMIC && next.elements == 1 && uses[next.dest[0]].reads == 0)
             next.dest[0] = NO_OPERAND; /* nothing waits for a result that nothing reads */
         if (merges && next.kind == KIND_NOTHING) {
             before->weight += next.weight;

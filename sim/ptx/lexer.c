@@ -47,7 +47,7 @@ void lexer_next(lexer *self) {
     if (*start == '\0') {
         self->kind = TOKEN_END;
         end = start;
-    } else if (is_digit(*start)) {
+    } else if (is_digit(*start) || (*start == '.' && is_digit(start[1]))) {
         self->kind = TOKEN_NUMBER;
         end = end_of_number(start);
     } else if (is_name_character(*start) || *start == '%') {

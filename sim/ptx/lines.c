@@ -5,16 +5,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool ptx_lines_keep(ptx_lines *self, const char *text) {
-    if (!(self->text = strdup(text)))
-        return false;
-    self->has_places = strstr(text, ".file");
+static bool keep_module(ptx_lines *self, const char *text) {
+    self->has_places |= strstr(text, ".file") != NULL;
     for (const char *at = text; at; at = at ? at + 1 : NULL) {
-        if (!WF_PUSH(self->starts, (uint32_t)(at - text)))
+        if (!WF_PUSH(self->starts, (uint32_t)(at - self->text)))
             return false;
         at = strchr(at, '\n');
     }
-    return true;
+    return WF_PUSH(self->module_ends, (uint32_t)self->starts.count);
+}
+
+bool ptx_lines_keep(ptx_lines *self, const char *const *texts, size_t count) {
+    size_t bytes = 1;
+    for (size_t i = 0; i < count; i++)
+        bytes += strlen(texts[i]) + 1;
+    char *end = self->text = malloc(bytes);
+    for (size_t i = 0; end && i < count; i++) {
+        char *start = end;
+        end = stpcpy(start, texts[i]) + 1;
+        if (!keep_module(self, start))
+            return false;
+    }
+    return self->text;
+}
+
+static size_t index_of(const wf_kernel *self, uint32_t line) {
+    return (line - 1 + self->lines_before) % self->lines->starts.count;
 }
 
 const char *wf_kernel_file_name(const wf_kernel *self) {
@@ -26,7 +42,7 @@ wf_line_text wf_kernel_line(const wf_kernel *self, uint32_t line) {
     if (line - 1 >= self->lines->starts.count)
         return own;
     size_t length = 0;
-    for (const char *at = self->lines->text + self->lines->starts.items[line - 1];
+    for (const char *at = self->lines->text + self->lines->starts.items[index_of(self, line)];
          *at && *at != '\n' && length + 1 < sizeof own.text; at++) {
         if (!isspace((unsigned char)*at))
             own.text[length++] = *at;
@@ -50,16 +66,19 @@ wf_line_text wf_kernel_source_of(const wf_kernel *self, uint32_t line) {
     const ptx_lines *lines = self->lines;
     wf_line_text place = {""};
     const char *numbers = NULL;
-    if (!lines->has_places)
+    if (!lines->has_places || line - 1 >= lines->starts.count)
         return place;
-    for (size_t index = WF_MIN(line, lines->starts.count);
+    for (size_t index = index_of(self, line) + 1;
          !numbers && index-- > 0 && lines->text[lines->starts.items[index]] != '}';)
         numbers = after_directive(lines, index, ".loc");
     if (!numbers)
         return place;
     char *rest = NULL;
     unsigned long file = strtoul(numbers, &rest, 10), source_line = strtoul(rest, NULL, 10);
-    for (size_t index = lines->starts.count; index-- > 0;) {
+    const uint32_t *module_end = lines->module_ends.items;
+    while (*module_end <= index_of(self, line))
+        module_end++;
+    for (size_t index = *module_end; index-- > 0;) {
         const char *entry = after_directive(lines, index, ".file");
         if (!entry || strtoul(entry, &rest, 10) != file)
             continue;

@@ -7,18 +7,9 @@
 
 enum { WORD_BYTES = 8 };
 
-/* The variables of a call: its results, then its arguments. */
-typedef struct {
-    const term *terms[256];
-    unsigned results, count;
-} actuals;
-
-static operand frame_base(lowering *self) {
-    return self->routine == self->routines.items ? NO_OPERAND : self->frame;
-}
-
-static address in_frame(lowering *self, uint64_t offset, bool is_in_registers) {
-    return (address){frame_base(self), (int64_t)offset, SPACE_LOCAL, true, is_in_registers};
+static address past(address start, uint64_t bytes) {
+    start.offset_bytes += (int64_t)bytes;
+    return start;
 }
 
 static operand load_from(lowering *self, address where, ptx_type type) {
@@ -31,28 +22,68 @@ static void store_to(lowering *self, address where, ptx_type type, operand value
     emit_access(self, KIND_STORE, where, type, 1)->source[1] = value;
 }
 
-static void copy_in_frame(lowering *self, uint64_t to, uint64_t from, uint64_t bytes) {
-    for (uint64_t done = 0; done < bytes && !self->failed; done += WORD_BYTES)
-        store_to(self, in_frame(self, to + done, true), TYPE_b64,
-                 load_from(self, in_frame(self, from + done, true), TYPE_b64));
+/* One end of an argument or a result: a variable in a frame, or else a register or a constant. */
+typedef struct {
+    const variable *variable;
+    address place;
+    operand value;
+    ptx_type type;
+} passed_value;
+
+static passed_value formal_of(const lowering *self, const routine *callee, size_t index, address frame) {
+    const term *formal = &callee->source->formals.items[index];
+    if (formal->kind == TERM_REGISTER)
+        return (passed_value){.value = callee->first_register + formal->index,
+                              .type = callee->source->registers.items[formal->index]};
+    return (passed_value){variable_of(self, formal), past(frame, self->variable_offsets[formal->index]),
+                          NO_OPERAND, variable_of(self, formal)->type};
 }
 
-static actuals actuals_of(lowering *self, const term *callee) {
-    actuals found = {0};
-    for (uint32_t i = 0; i < self->statement->term_count; i++) {
-        const term *next = &self->source->terms.items[self->statement->first_term + i];
-        if (next == callee || next->position == GUARD_POSITION || next->kind == TERM_LABEL)
-            continue;
-        if (next->kind != TERM_VARIABLE || !is_in_frame(self, next->index) ||
-            found.count == WF_COUNT(found.terms)) {
-            lowering_refuse(self, "passing \"%.*s\" other than in a .param variable is not supported",
-                            SPAN_ARGUMENTS(next->text));
-            break;
-        }
-        found.results += next < callee;
-        found.terms[found.count++] = next;
+/* A constant takes the type of its formal. */
+static passed_value actual_of(lowering *self, const term *actual, ptx_type type) {
+    if (actual->kind == TERM_VARIABLE && is_in_frame(variable_of(self, actual)))
+        return (passed_value){variable_of(self, actual),
+                              in_frame(self, self->variable_offsets[actual->index]), NO_OPERAND, type};
+    type = actual->kind == TERM_REGISTER ? self->source->registers.items[actual->index] : type;
+    return (passed_value){.value = source_of(self, actual, type), .type = type};
+}
+
+/* A copy to a register, which is put off: in a recursive call it could overwrite a value still to be passed.
+ */
+typedef struct {
+    operand dest, value;
+    register_width width;
+} late_copy;
+typedef WF_ARRAY(late_copy) late_copies;
+
+static void pass(lowering *self, passed_value to, passed_value from, late_copies *late) {
+    if (to.variable && from.variable) {
+        uint64_t bytes = WF_MIN(from.variable->bytes, to.variable->bytes ? to.variable->bytes : UINT64_MAX);
+        for (uint64_t done = 0; done < bytes && !self->failed; done += WORD_BYTES)
+            store_to(self, past(to.place, done), TYPE_b64, load_from(self, past(from.place, done), TYPE_b64));
+        return;
     }
-    return found;
+    ptx_type type = to.variable ? from.type : to.type;
+    register_width width = type_width(type);
+    if (to.variable || from.variable ? width == WIDTH_PREDICATE : width != type_width(from.type))
+        lowering_fail(self, "the call passes a value of the wrong size");
+    if (to.variable) {
+        store_to(self, to.place, type, from.value);
+        return;
+    }
+    operand held = new_register(self, width);
+    emit_copy(self, held, from.variable ? load_from(self, from.place, type) : from.value, width);
+    if (!operand_is_register(to.value))
+        lowering_fail(self, "the call's result goes to neither a register nor a .param variable");
+    else if (!WF_PUSH(*late, (late_copy){to.value, held, width}))
+        lowering_fail(self, "out of memory");
+}
+
+static void emit_late_copies(lowering *self, late_copies *late) {
+    for (size_t i = 0; i < late->count; i++)
+        emit_copy(self, late->items[i].dest, late->items[i].value, late->items[i].width);
+    free(late->items);
+    *late = (late_copies){0};
 }
 
 typedef WF_ARRAY(operand) register_list;
@@ -70,7 +101,12 @@ static register_list registers_to_save(lowering *self) {
         is_in_loop |= is_after && use->kind == TERM_LABEL && use->index <= call;
         if (use->kind == TERM_REGISTER)
             sides[use->index] |= is_after ? AFTER : BEFORE;
+        if (use->subscript)
+            sides[use->subscript - 1] |= is_after ? AFTER : BEFORE;
     }
+    for (size_t i = 0; sides && i < source->formals.count; i++)
+        if (source->formals.items[i].kind == TERM_REGISTER)
+            sides[source->formals.items[i].index] |= i < source->result_count ? AFTER : BEFORE;
     register_list saved = {0};
     bool ok = sides && WF_PUSH(saved, self->routine->return_site);
     for (uint32_t i = 0; ok && i < source->registers.count; i++)
@@ -82,12 +118,13 @@ static register_list registers_to_save(lowering *self) {
     return saved;
 }
 
-static void move_saved(lowering *self, const register_list *saved, bool restores) {
+static void move_saved(lowering *self, const register_list *saved, address area, bool restores) {
+    area.is_in_registers = false;
     for (size_t i = 0; i < saved->count && !self->failed; i++) {
         operand own = saved->items[i];
         register_width width = self->widths->items[own];
         ptx_type type = width == WIDTH_64 ? TYPE_b64 : TYPE_b32;
-        address place = in_frame(self, self->routine->frame_bytes + i * WORD_BYTES, false);
+        address place = past(area, i * WORD_BYTES);
         if (restores && width == WIDTH_PREDICATE)
             emit_named(self, "_ne.b32", own, load_from(self, place, type), NO_OPERAND, NO_OPERAND);
         else if (restores)
@@ -100,47 +137,78 @@ static void move_saved(lowering *self, const register_list *saved, bool restores
     }
 }
 
-static void pass_values(lowering *self, const function *callee, const actuals *given, uint64_t callee_frame,
-                        bool of_results) {
-    for (unsigned i = of_results ? 0 : given->results; i < (of_results ? given->results : given->count);
-         i++) {
-        uint32_t formal = callee->first_result + i, actual = given->terms[i]->index;
-        uint64_t theirs = callee_frame + self->variable_offsets[formal],
-                 ours = self->variable_offsets[actual];
-        uint64_t bytes =
-            WF_MIN(self->module->variables.items[formal].bytes, self->module->variables.items[actual].bytes);
-        copy_in_frame(self, of_results ? ours : theirs, of_results ? theirs : ours, bytes);
-    }
-}
-
-static void call_routine(lowering *self, routine *callee, const actuals *given) {
-    const function *source = callee->source;
-    if (given->results != source->first_parameter - source->first_result ||
-        given->count - given->results != source->parameter_count) {
-        lowering_fail(self, "the call does not match the parameters of %.*s", SPAN_ARGUMENTS(source->name));
+/* The callee's frame comes after the caller's stack top, a word for the caller's frame address if alloca has
+ * made that variable, and the saved registers. */
+static void call_routine(lowering *self, routine *callee, const call_parts *call) {
+    if (!call_fits(self->module, call, callee->source)) {
+        lowering_fail(self, "the call does not match the parameters of %.*s",
+                      SPAN_ARGUMENTS(callee->source->name));
         return;
     }
+    operand stack_pointer = self->routine->stack_pointer;
     register_list saved =
         self->routine->is_recursive && callee->is_recursive ? registers_to_save(self) : (register_list){0};
-    uint64_t callee_frame = self->routine->frame_bytes + wf_round_up(saved.count * WORD_BYTES, 16);
-    operand distance = literal(self, TYPE_u64, callee_frame);
+    address top = stack_top(self), saved_area = past(top, stack_pointer ? WORD_BYTES : 0);
+    address frame = past(
+        top, wf_round_up((saved.count + (stack_pointer != NO_OPERAND)) * WORD_BYTES, self->frame_alignment));
+    operand distance = literal(self, TYPE_u64, (uint64_t)frame.offset_bytes);
+    /* On a GPU a call takes at least a word of the stack, for its return address. */
+    if (saved.count)
+        self->kernel->stack_scale = WF_MAX(
+            self->kernel->stack_scale, (uint32_t)(self->routine->frame_bytes / WORD_BYTES + saved.count + 2));
+    emit_stack_growth(self, past(frame, callee->frame_bytes));
+    if (stack_pointer)
+        store_to(self, top, TYPE_b64, in_frame(self, 0).base);
+    move_saved(self, &saved, saved_area, false);
+
+    late_copies late = {0};
+    for (unsigned i = 0; i < call->arguments.count; i++) {
+        passed_value formal = formal_of(self, callee, call->results.count + i, frame);
+        pass(self, formal, actual_of(self, &call->arguments.terms[i], formal.type), &late);
+    }
+    emit_late_copies(self, &late);
     label back = new_label(self);
-    move_saved(self, &saved, false);
-    pass_values(self, source, given, callee_frame, false);
-    emit_named(self, "add.u64", self->frame, frame_base(self), distance, NO_OPERAND)->cost = COST_FREE;
+    emit_named(self, "add.u64", self->frame, frame.base, distance, NO_OPERAND)->cost = COST_FREE;
     emit_copy(self, callee->return_site, literal(self, TYPE_u32, back), WIDTH_32);
-    emit_branch(self, callee->first_label, NO_OPERAND)->flags |= FLAG_CALL;
+    emit_branch(self, callee->entry, NO_OPERAND)->flags |= FLAG_CALL;
 
     place_label(self, back);
     if (!WF_PUSH(callee->return_sites, back))
         lowering_fail(self, "out of memory");
-    emit_named(self, "sub.u64", self->frame, self->frame, distance, NO_OPERAND)->cost = COST_FREE;
-    pass_values(self, source, given, callee_frame, true);
-    move_saved(self, &saved, true);
+    emit_named(self, "sub.u64", stack_pointer ? stack_pointer : self->frame, self->frame, distance,
+               NO_OPERAND)
+        ->cost = COST_FREE;
+    if (stack_pointer)
+        emit_access(self, KIND_LOAD, top, TYPE_b64, 1)->dest[0] = self->frame;
+    for (unsigned i = 0; i < call->results.count; i++) {
+        passed_value formal = formal_of(self, callee, i, frame);
+        pass(self, actual_of(self, &call->results.terms[i], formal.type), formal, &late);
+    }
+    move_saved(self, &saved, saved_area, true);
+    emit_late_copies(self, &late);
     free(saved.items);
 }
 
-static void call_service(lowering *self, span name, const actuals *given) {
+/* A service takes and gives 64-bit words. */
+static operand service_argument(lowering *self, const term *argument) {
+    passed_value given = actual_of(self, argument, TYPE_b64);
+    return given.variable ? load_from(self, given.place, TYPE_b64)
+           : type_width(given.type) == WIDTH_64
+               ? given.value
+               : computed(self, "cvt.u64.u32", given.value, NO_OPERAND, NO_OPERAND);
+}
+
+static void give_service_result(lowering *self, const term *result, operand word) {
+    passed_value to = actual_of(self, result, TYPE_b64), from = {.value = word, .type = TYPE_b64};
+    if (type_width(to.type) == WIDTH_32)
+        from = (passed_value){.value = computed(self, "_low.b64", word, NO_OPERAND, NO_OPERAND),
+                              .type = TYPE_b32};
+    late_copies late = {0};
+    pass(self, to, from, &late);
+    emit_late_copies(self, &late);
+}
+
+static void call_service(lowering *self, span name, const call_parts *given) {
     static const struct {
         const char *name;
         device_service service;
@@ -152,19 +220,20 @@ static void call_service(lowering *self, span name, const actuals *given) {
     size_t chosen = 0;
     while (chosen < WF_COUNT(services) && !span_is(name, services[chosen].name))
         chosen++;
-    if (chosen == WF_COUNT(services) || given->results != services[chosen].results ||
-        given->count != given->results + services[chosen].arguments) {
-        bool launches = name.length > 4 &&
-                        (strncmp(name.start, "cuda", 4) == 0 || strncmp(name.start, "__cudaCDP", 9) == 0);
+    if (chosen == WF_COUNT(services) || given->results.count != services[chosen].results ||
+        given->arguments.count != services[chosen].arguments) {
+        /* The device runtime, and the system calls that it is built on. */
+        bool launches =
+            name.length > 6 && (strncmp(name.start, "cuda", 4) == 0 || strncmp(name.start, "__cuda", 6) == 0);
         lowering_refuse(self, "it calls %.*s, %s", SPAN_ARGUMENTS(name),
                         launches ? "but dynamic parallelism is not supported"
-                                 : "which this module does not define");
+                                 : "which no module of the program defines");
         return;
     }
-    operand arguments[MAX_SOURCES] = {0}, result = given->results ? new_register(self, WIDTH_64) : NO_OPERAND;
-    for (unsigned i = given->results; i < given->count; i++)
-        arguments[i - given->results] =
-            load_from(self, in_frame(self, self->variable_offsets[given->terms[i]->index], true), TYPE_b64);
+    operand arguments[MAX_SOURCES] = {0},
+            result = given->results.count ? new_register(self, WIDTH_64) : NO_OPERAND;
+    for (unsigned i = 0; i < given->arguments.count; i++)
+        arguments[i] = service_argument(self, &given->arguments.terms[i]);
     /* It reads memory, so the thread's own stores have to have arrived. */
     emit(self, KIND_FENCE, COST_CONTROL)->flags |= FLAG_BLOCK_SCOPE;
     instruction *call = emit(self, KIND_SERVICE, COST_CONTROL);
@@ -172,21 +241,22 @@ static void call_service(lowering *self, span name, const actuals *given) {
     call->dest[0] = result;
     call->detail = (uint16_t)services[chosen].service;
     if (result)
-        store_to(self, in_frame(self, self->variable_offsets[given->terms[0]->index], true), TYPE_b64,
-                 result);
+        give_service_result(self, given->results.terms, result);
 }
 
 /* Lanes that point to different functions call them one after another. */
-static void call_through_pointer(lowering *self, const term *pointer, const actuals *given, label after) {
-    operand target = source_of(self, pointer, TYPE_u64);
+static void call_through_pointer(lowering *self, const call_parts *call, label after) {
+    ptx_type type = term_width(self, call->callee, WIDTH_64) == WIDTH_64 ? TYPE_b64 : TYPE_b32;
+    operand target = source_of(self, call->callee, type);
     for (uint32_t i = 0; i < self->module->functions.count && !self->failed; i++) {
-        if (!may_call(self->module, self->source, self->statement, i))
+        const function *callee = &self->module->functions.items[i];
+        if (!may_call(self->module, self->source, call, callee))
             continue;
         label next = new_label(self);
         emit_branch(self, next,
-                    computed_freely(self, "_ne.b64", target, literal(self, TYPE_u64, function_address(i)),
-                                    NO_OPERAND));
-        call_routine(self, routine_of(self, &self->module->functions.items[i]), given);
+                    computed_freely(self, type == TYPE_b64 ? "_ne.b64" : "_ne.b32", target,
+                                    literal(self, type, function_address(i)), NO_OPERAND));
+        call_routine(self, routine_of(self, callee), call);
         emit_branch(self, after, NO_OPERAND);
         place_label(self, next);
     }
@@ -194,21 +264,20 @@ static void call_through_pointer(lowering *self, const term *pointer, const actu
 }
 
 void lower_call(lowering *self) {
-    const term *named = callee_of(self->source, self->statement);
-    if (!named) {
+    call_parts call = parts_of_call(self->source, self->statement);
+    if (!call.callee) {
         lowering_fail(self, "the call names no function");
         return;
     }
-    actuals given = actuals_of(self, named);
     label after = skip_unless_guard(self);
     const function *direct =
-        named->kind == TERM_FUNCTION ? &self->module->functions.items[named->index] : NULL;
+        call.callee->kind == TERM_FUNCTION ? &self->module->functions.items[call.callee->index] : NULL;
     if (!direct)
-        call_through_pointer(self, named, &given, after);
+        call_through_pointer(self, &call, after);
     else if (direct->is_defined && !direct->is_kernel)
-        call_routine(self, routine_of(self, direct), &given);
+        call_routine(self, routine_of(self, direct), &call);
     else
-        call_service(self, direct->name, &given);
+        call_service(self, direct->name, &call);
     place_label(self, after);
 }
 

@@ -1,9 +1,12 @@
-/* wmma, mma and ldmatrix: ordinary loads and stores round the products of exec/lanes/matrices.c. */
+/* wmma, mma, ldmatrix and their like: ordinary loads and stores round the products of exec/lanes/matrices.c.
+ */
 #include "exec/fragments.h"
 #include "ptx/lowering.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+#define SPARSE "sp|sp::ordered_metadata"
 
 /* The shape, and the layouts and element types in the order in which the mnemonic gives them. */
 typedef struct {
@@ -14,7 +17,9 @@ typedef struct {
 } matrix_words;
 
 static matrix_words read_words(const opcode *own) {
-    matrix_words found = {.shape.is_wmma = own->text[0] == 'w'};
+    matrix_words found = {.shape = {.is_wmma = own->text[0] == 'w',
+                                    .is_sparse = opcode_has(own, SPARSE),
+                                    .counts_xor = opcode_has(own, "xor")}};
     for (unsigned i = 1, layouts = 0; i < own->word_count; i++) {
         char word[16], *end = word;
         snprintf(word, sizeof word, "%.*s", SPAN_ARGUMENTS(own->words[i]));
@@ -26,7 +31,7 @@ static matrix_words read_words(const opcode *own) {
         } else if (word[0] == 'm' && word[1] != 'm') {
             found.shape.m = (uint8_t)strtoul(end + 1, &end, 10);
             found.shape.n = (uint8_t)strtoul(end + 1, &end, 10);
-            found.shape.k = (uint8_t)strtoul(end + 1, &end, 10);
+            found.shape.k = (uint8_t)(strtoul(end + 1, &end, 10) / (opcode_has(own, "b1") ? 32 : 1));
         }
     }
     return found;
@@ -62,7 +67,7 @@ static void lower_product(lowering *self) {
         shape->elements[matrix] = names_inputs ? words.elements[1 + matrix] : ELEMENT_F16;
         shape->is_column_major[matrix] = words.is_column_major[matrix];
     }
-    expect_operands(self, MATRICES);
+    expect_operands(self, shape->is_sparse ? MATRICES + 2 : MATRICES);
     label after = begin_with_whole_warp(self);
     for (unsigned matrix = MATRIX_A; matrix <= MATRIX_C; matrix++) {
         fragment layout = fragment_of(shape, matrix);
@@ -73,13 +78,19 @@ static void lower_product(lowering *self) {
                   matrix * FRAGMENT_SLOTS + i * type_bytes(type) / 4);
         }
     }
-    unsigned work = (unsigned)(shape->m * shape->n * shape->k) * fragment_of(shape, MATRIX_A).element_bits /
-                    16 * (is_four_products(shape) ? 4 : 1);
+    if (shape->is_sparse) {
+        stage(self, source_of(self, term_at(self, MATRICES), TYPE_b32), TYPE_b32, METADATA_SLOT);
+        shape->metadata_selector = (uint8_t)term_at(self, MATRICES + 1)->value;
+    }
+    fragment of_a = fragment_of(shape, MATRIX_A);
+    unsigned work =
+        of_a.rows * of_a.columns * shape->n * of_a.element_bits / 16 * (is_four_products(shape) ? 4 : 1);
     instruction *product =
         emit_named(self, "_multiply", self->matrix_token, self->matrix_token, NO_OPERAND, NO_OPERAND);
     product->product = *shape;
     product->cost = work <= 1024 ? COST_MATRIX_1K : work <= 2048 ? COST_MATRIX_2K : COST_MATRIX_4K;
-    product->flags |= opcode_has(self->opcode, "satfinite") ? FLAG_SATURATE : 0;
+    product->flags |= self->opcode->flags;
+    product->rounding = self->opcode->rounding;
 
     fragment layout = fragment_of(shape, MATRIX_D);
     ptx_type type = register_type(&layout);
@@ -117,9 +128,11 @@ static address address_of_element(lowering *self, const tile *own, unsigned elem
     operand along = computed_freely(self, "and.b32", index, small(self, length - 1), NO_OPERAND);
     operand offset = computed(self, "mad.lo.u32", own->is_across ? along : line, own->stride,
                               own->is_across ? line : along);
+    if (layout->element_bits == 4)
+        offset = computed_freely(self, "shr.u32", offset, small(self, 1), NO_OPERAND);
     address result = own->start;
     result.base = computed(self, result.is_wide ? "mad.wide.u32" : "mad.lo.u32", offset,
-                           small(self, layout->element_bits / 8), result.base);
+                           small(self, WF_MAX(layout->element_bits / 8, 1)), result.base);
     return result;
 }
 
@@ -171,8 +184,10 @@ static void lower_tile_move(lowering *self) {
     own.start = address_at(self, !own.stores);
     own.stride = has_stride ? source_of(self, term_at(self, 2), TYPE_u32)
                             : small(self, own.is_column_major ? own.layout.rows : own.layout.columns);
-    /* The tile's own registers may overwrite these. */
-    own.stride = computed(self, "_copy.b32", own.stride, NO_OPERAND, NO_OPERAND);
+    /* The tile's own registers may overwrite these. A stride of single bits becomes one of words. */
+    own.stride =
+        computed_freely(self, "shr.u32", own.stride,
+                        small(self, has_stride && words.elements[0] == ELEMENT_B1 ? 5 : 0), NO_OPERAND);
     own.start.base =
         computed(self, own.start.is_wide ? "_copy.b64" : "_copy.b32", own.start.base, NO_OPERAND, NO_OPERAND);
     own.lane = computed_freely(self, "%laneid", NO_OPERAND, NO_OPERAND, NO_OPERAND);
@@ -185,15 +200,24 @@ static void lower_tile_move(lowering *self) {
     place_label(self, after);
 }
 
-/* Eight lanes give the rows of each matrix, and load them whole. */
+static unsigned matrix_count(const lowering *self) {
+    return 1U << opcode_choice(self->opcode, "x1|x2|x4");
+}
+
+/* Eight lanes give the addresses of each matrix's rows, and move them whole. */
+static operand gives_a_row(lowering *self) {
+    if (matrix_count(self) == 4)
+        return NO_OPERAND;
+    operand lane = computed_freely(self, "%laneid", NO_OPERAND, NO_OPERAND, NO_OPERAND);
+    return computed_freely(self, "_lt.u32", lane, small(self, 8 * matrix_count(self)), NO_OPERAND);
+}
+
 static void lower_ldmatrix(lowering *self) {
-    unsigned count = opcode_has(self->opcode, "x4") ? 4 : opcode_has(self->opcode, "x2") ? 2 : 1;
+    unsigned count = matrix_count(self);
     expect_operands(self, 2);
     label after = begin_with_whole_warp(self);
     address rows = address_at(self, 1);
-    operand lane = computed_freely(self, "%laneid", NO_OPERAND, NO_OPERAND, NO_OPERAND), words[4];
-    operand gives_row =
-        count == 4 ? NO_OPERAND : computed_freely(self, "_lt.u32", lane, small(self, 8 * count), NO_OPERAND);
+    operand gives_row = gives_a_row(self), words[4];
     for (unsigned i = 0; i < 4; i++)
         words[i] = computed(self, "_copy.b32", NO_OPERAND, NO_OPERAND, NO_OPERAND);
     instruction *load = emit_access(self, KIND_LOAD, rows, TYPE_b32, 4);
@@ -209,6 +233,36 @@ static void lower_ldmatrix(lowering *self) {
     place_label(self, after);
 }
 
+static void lower_stmatrix(lowering *self) {
+    unsigned count = matrix_count(self);
+    expect_operands(self, 2);
+    label after = begin_with_whole_warp(self);
+    term_list given = terms_at(self, 1, count, count);
+    for (unsigned i = 0; i < count; i++) {
+        operand value = source_of(self, &given.terms[i], TYPE_b32);
+        if (opcode_has(self->opcode, "trans"))
+            value = computed_freely(self, "_transpose", value, NO_OPERAND, NO_OPERAND);
+        stage(self, value, TYPE_b32, i);
+    }
+    operand gives_row = gives_a_row(self), words[4];
+    for (unsigned i = 0; i < WF_COUNT(words); i++)
+        emit_named(self, "_row_word", words[i] = new_register(self, WIDTH_32), self->matrix_token, NO_OPERAND,
+                   NO_OPERAND)
+            ->detail = (uint16_t)i;
+    instruction *store = emit_access(self, KIND_STORE, address_at(self, 0), TYPE_b32, 4);
+    store->guard = gives_row;
+    memcpy(&store->source[1], words, sizeof words);
+    place_label(self, after);
+}
+
+static void lower_movmatrix(lowering *self) {
+    expect_operands(self, 2);
+    label after = begin_with_whole_warp(self);
+    operand value = source_of(self, term_at(self, 1), TYPE_b32);
+    emit_named(self, "_transpose", dest_of(self, term_at(self, 0), WIDTH_32), value, NO_OPERAND, NO_OPERAND);
+    place_label(self, after);
+}
+
 #define SHAPES "m16n16k16|m8n32k16|m32n8k16"
 #define TILE ".sync.aligned?.row|col.global|shared|shared::cta?."
 #define WMMA "wmma.mma.sync.aligned?.row|col.row|col."
@@ -218,21 +272,37 @@ const form matrix_forms[] = {
     {"wmma.load.a|b" TILE SHAPES ".f16|bf16|s8|u8", lower_tile_move},
     {"wmma.load.a|b" TILE "m16n16k8.tf32", lower_tile_move},
     {"wmma.load.a|b|c" TILE "m8n8k4.f64", lower_tile_move},
+    {"wmma.load.a|b" TILE "m8n8k32.s4|u4", lower_tile_move},
+    {"wmma.load.a|b" TILE "m8n8k128.b1", lower_tile_move},
     {"wmma.load.c" TILE SHAPES "|m16n16k8.f16|f32|s32", lower_tile_move},
+    {"wmma.load.c" TILE "m8n8k32|m8n8k128.s32", lower_tile_move},
     {"wmma.store.d" TILE SHAPES "|m16n16k8.f16|f32|s32", lower_tile_move},
     {"wmma.store.d" TILE "m8n8k4.f64", lower_tile_move},
+    {"wmma.store.d" TILE "m8n8k32|m8n8k128.s32", lower_tile_move},
     {WMMA SHAPES ".f16|f32.f16|f32", lower_product},
     {WMMA SHAPES ".f32.bf16.bf16.f32", lower_product},
     {WMMA SHAPES ".s32.s8|u8.s8|u8.s32.satfinite?", lower_product},
     {WMMA "m16n16k8.f32.tf32.tf32.f32", lower_product},
-    {WMMA "m8n8k4.rn?.f64.f64.f64.f64", lower_product},
+    {WMMA "m8n8k4." ROUNDING_NAMES "?.f64.f64.f64.f64", lower_product},
+    {WMMA "m8n8k32.s32.s4|u4.s4|u4.s32.satfinite?", lower_product},
+    {WMMA "m8n8k128.s32.b1.b1.s32.xor|and.popc", lower_product},
     {"mma.sync.aligned.row|col.row|col.m8n8k4.f16|f32.f16.f16.f16|f32", lower_product},
     {MMA "m16n8k8|m16n8k16.f16|f32.f16.f16.f16|f32", lower_product},
     {MMA "m16n8k8|m16n8k16.f32.bf16.bf16.f32", lower_product},
     {MMA "m16n8k4|m16n8k8.f32.tf32.tf32.f32", lower_product},
-    {MMA "m8n8k4|m16n8k4|m16n8k8.rn?.f64.f64.f64.f64", lower_product},
+    {MMA "m16n8k16|m16n8k32.f16|f32.e4m3|e5m2.e4m3|e5m2.f16|f32", lower_product},
+    {MMA "m8n8k4|m16n8k4|m16n8k8|m16n8k16." ROUNDING_NAMES "?.f64.f64.f64.f64", lower_product},
     {MMA "m8n8k16|m16n8k16|m16n8k32.satfinite?.s32.s8|u8.s8|u8.s32", lower_product},
     {MMA "m8n8k32|m16n8k32|m16n8k64.satfinite?.s32.s4|u4.s4|u4.s32", lower_product},
+    {MMA "m8n8k128|m16n8k128|m16n8k256.s32.b1.b1.s32.xor|and.popc", lower_product},
+    {MMA SPARSE ".m16n8k16|m16n8k32.f16|f32.f16.f16.f16|f32", lower_product},
+    {MMA SPARSE ".m16n8k16|m16n8k32.f32.bf16.bf16.f32", lower_product},
+    {MMA SPARSE ".m16n8k8|m16n8k16.f32.tf32.tf32.f32", lower_product},
+    {MMA SPARSE ".m16n8k64.f32.e4m3|e5m2.e4m3|e5m2.f32", lower_product},
+    {MMA SPARSE ".m16n8k32|m16n8k64.satfinite?.s32.s8|u8.s8|u8.s32", lower_product},
+    {MMA SPARSE ".m16n8k64|m16n8k128.satfinite?.s32.s4|u4.s4|u4.s32", lower_product},
     {"ldmatrix.sync.aligned.m8n8.x1|x2|x4.trans?.shared|shared::cta?.b16", lower_ldmatrix},
+    {"stmatrix.sync.aligned.m8n8.x1|x2|x4.trans?.shared|shared::cta?.b16", lower_stmatrix},
+    {"movmatrix.sync.aligned.m8n8.trans.b16", lower_movmatrix},
     {0},
 };

@@ -73,13 +73,13 @@ static void lower_pending_count(lowering *self) {
                literal(self, TYPE_u32, (1U << MBARRIER_COUNT_BITS) - 1), NO_OPERAND);
 }
 
-#define OBJECT "shared|shared::cta?.b64"
+#define OBJECT "shared|shared::cta|shared::cluster?.b64"
 
 const form mbarrier_forms[] = {
     {"mbarrier.init." OBJECT, lower_init},
     {"mbarrier.inval." OBJECT, lower_invalidate},
-    {"mbarrier.arrive|arrive_drop.noComplete?.release|relaxed?.cta?." OBJECT, lower_arrive},
-    {"mbarrier.test_wait|try_wait.parity?.acquire|relaxed?.cta?." OBJECT, lower_wait},
+    {"mbarrier.arrive|arrive_drop.noComplete?.release|relaxed?.cta|cluster?." OBJECT, lower_arrive},
+    {"mbarrier.test_wait|try_wait.parity?.acquire|relaxed?.cta|cluster?." OBJECT, lower_wait},
     {"mbarrier.pending_count.b64", lower_pending_count},
     {"cp.async.mbarrier.arrive.noinc?." OBJECT, lower_copy_arrival},
     {0},

@@ -1,37 +1,15 @@
-/* Loads, stores, atomics, fences and address casts. */
+/* Loads, stores, copies, fences and hints to the caches. */
 #include "ptx/lowering.h"
 
-static ptx_space space_named(const opcode *own) {
-    int space = opcode_choice(own, SPACE_NAMES);
-    return opcode_has(own, "shared::cta|shared::cluster") ? SPACE_SHARED
-           : space < 0                                    ? SPACE_GENERIC
-                                                          : (ptx_space)space;
+ptx_type element_type(const opcode *chosen) {
+    return chosen->types[0] == TYPE_b128 ? TYPE_b64 : chosen->types[0];
 }
 
-address address_at(lowering *self, unsigned position) {
-    const term *place = term_at(self, position);
-    address result = {.space = space_named(self->opcode),
-                      .is_wide = term_width(self, place, WIDTH_64) == WIDTH_64};
-    if (!place->in_brackets)
-        lowering_fail(self, "operand %u of %s must be an address in brackets", position + 1,
-                      self->opcode->text);
-    if (place->kind == TERM_VARIABLE) {
-        result.space = self->module->variables.items[place->index].space;
-        result.is_in_registers = result.space == SPACE_PARAM && is_in_frame(self, place->index);
-        result.space = result.is_in_registers ? SPACE_LOCAL : result.space;
-    }
-    if (place->kind == TERM_REGISTER)
-        result.offset_bytes = (int64_t)place->value;
-    result.base = source_of(self, place, result.is_wide ? TYPE_u64 : TYPE_u32);
-    return result;
+unsigned element_count(const opcode *chosen) {
+    return chosen->types[0] == TYPE_b128 ? 2 : 1U << (opcode_choice(chosen, VECTORS) + 1);
 }
 
-static unsigned element_count(const opcode *own) {
-    return opcode_has(own, "v4") ? 4 : opcode_has(own, "v2") ? 2 : 1;
-}
-
-/* The cache policy that may come last is a hint, which changes no value and is not timed. */
-static unsigned policy_count(const lowering *self) {
+unsigned policy_count(const lowering *self) {
     return opcode_has(self->opcode, "L2::cache_hint");
 }
 
@@ -56,13 +34,18 @@ instruction *emit_access(lowering *self, instruction_kind kind, address where, p
     self->kernel->reads_constants |= where.space == SPACE_CONST;
     if (kind != KIND_LOAD && (where.space == SPACE_CONST || where.space == SPACE_PARAM))
         lowering_fail(self, "%s writes to read-only memory", self->opcode->text);
-    if (type_bytes(type) * elements > 16)
-        lowering_refuse(self, "%s, of more than 16 bytes, is not supported", self->opcode->text);
     return access;
 }
 
+/* The widest is 32 bytes, of global memory. Eight words move as four pairs, since an instruction has few
+ * operands. */
 static instruction *emit_own_access(lowering *self, instruction_kind kind, address where) {
-    return emit_access(self, kind, where, self->opcode->types[0], element_count(self->opcode));
+    ptx_type type = element_type(self->opcode);
+    unsigned count = element_count(self->opcode), bytes = count * type_bytes(type);
+    bool may_be_global = where.space == SPACE_GLOBAL || where.space == SPACE_GENERIC;
+    if (bytes > (may_be_global ? 32 : 16) || (count > MAX_DESTS && bytes != 32))
+        lowering_fail(self, "%s is not an access that exists", self->opcode->text);
+    return emit_access(self, kind, where, count > MAX_DESTS ? TYPE_b64 : type, WF_MIN(count, MAX_DESTS));
 }
 
 static void lower_fence(lowering *self) {
@@ -70,7 +53,7 @@ static void lower_fence(lowering *self) {
         FLAG_POLLS | (opcode_has(self->opcode, "cta") ? FLAG_BLOCK_SCOPE : 0);
 }
 
-static void fence_if(lowering *self, const char *orderings) {
+void fence_if(lowering *self, const char *orderings) {
     if (opcode_has(self->opcode, orderings))
         lower_fence(self);
 }
@@ -78,9 +61,8 @@ static void fence_if(lowering *self, const char *orderings) {
 /* ptxas uses a parameter where it lies, so its load is a copy of a launch constant. */
 static bool load_parameter(lowering *self, term_list results) {
     const term *place = term_at(self, 1);
-    ptx_type type = self->opcode->types[0];
-    if (place->kind != TERM_VARIABLE || self->module->variables.items[place->index].space != SPACE_PARAM ||
-        is_in_frame(self, place->index))
+    ptx_type type = element_type(self->opcode);
+    if (place->kind != TERM_VARIABLE || !variable_of(self, place)->is_kernel_parameter || place->subscript)
         return false;
     uint64_t offset = self->variable_offsets[place->index] + place->value;
     if (offset > self->kernel->parameter_bytes ||
@@ -101,96 +83,71 @@ static void lower_load(lowering *self) {
     term_list results = terms_at(self, 0, element_count(own), element_count(own));
     if (load_parameter(self, results))
         return;
-    register_width width = type_width(own->types[0]);
+    bool is_in_pairs = results.count > MAX_DESTS;
+    register_width width = is_in_pairs ? WIDTH_64 : type_width(element_type(own));
     operand dests[MAX_DESTS] = {0};
     for (unsigned i = 0; i < results.count; i++)
         width = WF_MAX(width, term_width(self, &results.terms[i], width));
-    for (unsigned i = 0; i < results.count; i++)
-        dests[i] = dest_of(self, &results.terms[i], width);
+    for (unsigned i = 0; i < WF_MIN(results.count, MAX_DESTS); i++)
+        dests[i] = is_in_pairs ? new_register(self, width) : dest_of(self, &results.terms[i], width);
     instruction *load = emit_own_access(self, KIND_LOAD, address_at(self, 1));
     memcpy(load->dest, dests, sizeof dests);
     load->width = width;
     if (opcode_has(own, "cg|cv") || (is_strong(own) && !opcode_has(own, "cta")))
         load->flags |= FLAG_AT_L2;
+    for (unsigned i = 0; is_in_pairs && i < results.count; i++)
+        emit_named(self, i % 2 ? "_high.b64" : "_low.b64", dest_of(self, &results.terms[i], WIDTH_32),
+                   dests[i / 2], NO_OPERAND, NO_OPERAND);
     fence_if(self, "acquire");
+}
+
+/* The elements that a sink stands for are left as they are. */
+static void store_around_sinks(lowering *self, term_list values, const operand *sources, address where) {
+    ptx_type type = element_type(self->opcode);
+    for (unsigned i = 0; i < values.count; i++, where.offset_bytes += type_bytes(type))
+        if (!span_is(values.terms[i].text, "_"))
+            emit_access(self, KIND_STORE, where, type, 1)->source[1] = sources[i];
 }
 
 static void lower_store(lowering *self) {
     expect_operands(self, 2 + policy_count(self));
     term_list values = terms_at(self, 1, element_count(self->opcode), element_count(self->opcode));
-    operand sources[MAX_SOURCES - 1] = {0};
-    for (unsigned i = 0; i < values.count; i++)
-        sources[i] = narrowed_source_of(self, &values.terms[i], self->opcode->types[0]);
+    operand sources[2 * MAX_DESTS] = {0};
+    unsigned sinks = 0;
+    for (unsigned i = 0; i < values.count; i++) {
+        if (span_is(values.terms[i].text, "_"))
+            sinks++;
+        else
+            sources[i] = narrowed_source_of(self, &values.terms[i], element_type(self->opcode));
+    }
     address where = address_at(self, 0);
     fence_if(self, "release");
-    memcpy(&emit_own_access(self, KIND_STORE, where)->source[1], sources, sizeof sources);
-}
-
-static void emit_atomic(lowering *self, address where, const term *result, operand value, operand swap) {
-    ptx_type type = self->opcode->types[0];
-    bool in_l1 = opcode_has(self->opcode, "cta") && space_named(self->opcode) != SPACE_SHARED;
-    operand dest = result  ? dest_of(self, result, type_width(type))
-                   : in_l1 ? new_register(self, type_width(type))
-                           : NO_OPERAND;
-    instruction *atomic = emit_access(self, KIND_ATOMIC, where, type, 1);
-    atomic->atomic = (atomic_operation)opcode_choice(self->opcode, ATOMIC_NAMES);
-    atomic->dest[0] = dest;
-    atomic->source[1] = value;
-    atomic->source[2] = swap;
-    atomic->flags |= FLAG_ORDERED | (in_l1 ? FLAG_BLOCK_SCOPE : FLAG_AT_L2);
-    /* It may have to wait for its line, and the thread's next access must not overtake it. */
-    if (in_l1)
-        emit_named(self, "_copy.b32", new_register(self, WIDTH_32), dest, NO_OPERAND, NO_OPERAND)->flags |=
-            FLAG_ORDERED;
-}
-
-/* A vector is atomic only element by element. */
-static void lower_atomic(lowering *self) {
-    ptx_type type = self->opcode->types[0];
-    bool swaps = opcode_has(self->opcode, "cas");
-    unsigned first = span_is(self->opcode->words[0], "atom"); /* red has no result */
-    unsigned count = element_count(self->opcode);
-    expect_operands(self, first + 2 + swaps + policy_count(self));
-    term_list values = terms_at(self, first + 1, count, count);
-    const term *results = first ? terms_at(self, 0, count, count).terms : NULL;
-    operand sources[MAX_DESTS] = {0},
-            swap = swaps ? source_of(self, term_at(self, first + 2), type) : NO_OPERAND;
-    for (unsigned i = 0; i < count; i++) {
-        sources[i] = source_of(self, &values.terms[i], type);
-        if (i > 0) /* an earlier result may overwrite its register */
-            sources[i] = computed(self, "_copy.b32", sources[i], NO_OPERAND, NO_OPERAND);
+    if (sinks) {
+        store_around_sinks(self, values, sources, where);
+        return;
     }
-    address where = address_at(self, first);
-    fence_if(self, "release|acq_rel");
-    for (unsigned i = 0; i < count; i++, where.offset_bytes += type_bytes(type))
-        emit_atomic(self, where, results ? &results[i] : NULL, sources[i], swap);
-    fence_if(self, "acquire|acq_rel");
+    for (unsigned i = 0; values.count > MAX_DESTS && i < MAX_DESTS; i++)
+        sources[i] = computed(self, "_pack.b32", sources[2 * i], sources[2 * i + 1], NO_OPERAND);
+    memcpy(&emit_own_access(self, KIND_STORE, where)->source[1], sources, MAX_DESTS * sizeof *sources);
 }
 
-static void lower_address_cast(lowering *self) {
-    expect_operands(self, 2);
-    uint64_t window = space_window(space_named(self->opcode));
-    operand from = source_of(self, term_at(self, 1), TYPE_u64),
-            to = dest_of(self, term_at(self, 0), WIDTH_64);
-    if (window == 0)
-        emit_copy(self, to, from, WIDTH_64);
-    else
-        emit_named(self, opcode_has(self->opcode, "to") ? "sub.u64" : "add.u64", to, from,
-                   literal(self, TYPE_u64, window), NO_OPERAND)
-            ->cost = COST_FREE;
-}
-
-static void lower_space_test(lowering *self) {
-    expect_operands(self, 2);
-    ptx_space space = space_named(self->opcode);
-    operand high =
-        computed(self, "_high.b64", source_of(self, term_at(self, 1), TYPE_u64), NO_OPERAND, NO_OPERAND);
-    operand result = dest_of(self, term_at(self, 0), WIDTH_PREDICATE);
-    if (space == SPACE_GLOBAL)
-        emit_named(self, "_lt.u32", result, literal(self, TYPE_u32, WINDOW_PARAM), high, NO_OPERAND);
-    else
-        emit_named(self, "_eq.b32", result, high, literal(self, TYPE_u32, space_window(space) >> 32),
-                   NO_OPERAND);
+/* A loop that zeroes a word at a time. */
+static void lower_bulk_store(lowering *self) {
+    enum { WORD_BYTES = 8 };
+    expect_operands(self, 3);
+    label after = skip_unless_guard(self), again = new_label(self);
+    address where = address_at(self, 0);
+    operand left = new_register(self, WIDTH_32);
+    emit_copy(self, left, narrowed_source_of(self, term_at(self, 1), TYPE_u32), WIDTH_32);
+    place_label(self, again);
+    emit_branch(self, after,
+                computed(self, "_lt.u32", left, literal(self, TYPE_u32, WORD_BYTES), NO_OPERAND));
+    emit_named(self, "sub.u32", left, left, literal(self, TYPE_u32, WORD_BYTES), NO_OPERAND);
+    where.base = computed(self, where.is_wide ? "mad.wide.u32" : "mad.lo.u32", left,
+                          literal(self, TYPE_u32, 1), where.base);
+    emit_access(self, KIND_STORE, where, TYPE_b64, 1);
+    emit_branch(self, again, NO_OPERAND);
+    place_label(self, after);
 }
 
 /* Changes no value here, and is not timed. */
@@ -235,63 +192,34 @@ static void lower_copy_group(lowering *self) {
             counts_groups ? (uint16_t)WF_MIN(term_at(self, 0)->value, UINT16_MAX) : 0;
 }
 
-/* A texture has one level, so a level of detail or a gradient changes nothing. */
-static void lower_texture(lowering *self) {
-    static const unsigned coordinate_counts[] = {1, 2, 3, 2, 3};
-    texture_geometry geometry = (texture_geometry)opcode_choice(self->opcode, GEOMETRY_NAMES);
-    expect_operands(self, opcode_has(self->opcode, "grad") ? 4 : opcode_has(self->opcode, "level") ? 3 : 2);
-    term_list results = terms_at(self, 0, 4, 4),
-              place = terms_at(self, 1, 1 + coordinate_counts[geometry], 5);
-    instruction fetch = {0};
-    fetch.source[0] = source_of(self, place.terms, TYPE_u64);
-    for (unsigned i = 1; i <= coordinate_counts[geometry]; i++)
-        fetch.source[i] =
-            source_of(self, &place.terms[i],
-                      i == 1 && geometry >= GEOMETRY_1D_LAYERS ? TYPE_u32 : self->opcode->types[1]);
-    for (unsigned i = 0; i < 4; i++)
-        fetch.dest[i] = dest_of(self, &results.terms[i], WIDTH_32);
-    instruction *emitted = emit(self, KIND_TEXTURE, COST_GLOBAL);
-    memcpy(emitted->source, fetch.source, sizeof fetch.source);
-    memcpy(emitted->dest, fetch.dest, sizeof fetch.dest);
-    emitted->detail = (uint16_t)geometry;
-    emitted->source_type = self->opcode->types[1];
-    self->kernel->reads_textures = true;
-}
-
-#define SPACES SPACE_NAMES "|shared::cta"
-#define SCOPES "cta|gpu|sys"
-#define DATA "v2|v4?.b8|b16|b32|b64|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64"
+#define SPACES SPACE_NAMES "|shared::cta|shared::cluster|param::entry|param::func"
+#define DATA VECTORS "?.b8|b16|b32|b64|b128|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64"
 #define L1_HINTS "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate?"
 #define L2_HINTS "L2::cache_hint?.L2::64B|L2::128B|L2::256B?"
 #define L2_PRIORITIES "L2::evict_last|L2::evict_normal|L2::evict_first|L2::evict_unchanged"
-#define ATOMIC                                                                                               \
-    "atom|red.relaxed|acquire|release|acq_rel?." SCOPES "?.global|shared|shared::cta?.L2::cache_hint?."
 
 const form memory_forms[] = {
-    {"ld|ldu.weak|volatile|relaxed|acquire?." SCOPES "?." SPACES "?.ca|cg|cs|lu|cv?.nc?." L1_HINTS
-     "." L2_HINTS "." DATA,
+    {"ld|ldu.mmio?.weak|volatile|relaxed|acquire?." SCOPES "?." SPACES "?.ca|cg|cs|lu|cv?.nc?." L1_HINTS
+     "." L2_PRIORITIES "?." L2_HINTS "." DATA,
      lower_load},
-    {"st.weak|volatile|relaxed|release?." SCOPES "?." SPACES "?.wb|cg|cs|wt?." L1_HINTS
-     ".L2::cache_hint?." DATA,
+    {"st.mmio?.weak|volatile|relaxed|release?." SCOPES "?." SPACES "?.wb|cg|cs|wt?." L1_HINTS
+     "." L2_PRIORITIES "?.L2::cache_hint?." DATA,
      lower_store},
-    {ATOMIC "add.u32|s32|u64|s64|f32|f64", lower_atomic},
-    {ATOMIC "add.v2|v4.f32", lower_atomic},
-    {ATOMIC "add.noftz.v2|v4?.f16|f16x2|bf16|bf16x2", lower_atomic},
-    {ATOMIC "min|max.u32|s32|u64|s64", lower_atomic},
-    {ATOMIC "inc|dec.u32", lower_atomic},
-    {ATOMIC "and|or|xor|exch.b32|b64", lower_atomic},
-    {ATOMIC "cas.b16|b32|b64", lower_atomic},
+    {"st.bulk.weak?.shared::cta?", lower_bulk_store},
     {"membar.cta|gl|sys", lower_fence},
-    {"fence.sc|acq_rel|acquire|release?." SCOPES, lower_fence},
-    {"cvta.to?." SPACES ".u64", lower_address_cast},
-    {"isspacep.global|shared|shared::cta|shared::cluster|local|param", lower_space_test},
+    {"fence.sc|acq_rel|acquire|release?.mbarrier_init|sync_restrict::shared::cta|sync_restrict::shared::"
+     "cluster?." SCOPES,
+     lower_fence},
     {"prefetch|prefetchu.global|local?.L1|L2|L2::evict_last|L2::evict_normal", lower_hint},
+    {"applypriority.global?.L2::evict_normal", lower_hint},
+    {"discard.global?.L2", lower_hint},
     {"createpolicy.fractional|range.global?." L2_PRIORITIES ".L2::evict_first|L2::evict_unchanged?.b64",
      lower_policy},
-    {"fence.proxy.alias|async.global|shared::cta?", lower_hint},
+    {"createpolicy.cvt.L2.b64", lower_policy},
+    {"fence|membar.proxy.alias|async.global|shared::cta|shared::cluster?", lower_hint},
     {"griddepcontrol.wait|launch_dependents", lower_hint},
+    {"pmevent.mask?", lower_hint},
     {"cp.async.ca|cg.shared|shared::cta.global." L2_HINTS, lower_async_copy},
     {"cp.async.commit_group|wait_group|wait_all", lower_copy_group},
-    {"tex.base|level|grad?." GEOMETRY_NAMES ".v4.u32|s32|f32.s32|f32", lower_texture},
     {0},
 };

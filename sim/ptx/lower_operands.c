@@ -12,8 +12,8 @@ void lowering_stop(lowering *self, wf_status status, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(self->error->message, sizeof self->error->message, format, arguments);
     va_end(arguments);
-    wf_error_prefix(self->error, "%s:%u: kernel %s: ", self->kernel->file_name,
-                    self->statement ? self->statement->line : self->source->line, self->kernel->name);
+    wf_error_prefix(self->error, "%s:%u: kernel %s: ", self->kernel->file_name, current_line(self),
+                    self->kernel->name);
 }
 
 unsigned operand_count(const lowering *self) {
@@ -85,70 +85,36 @@ register_width term_width(const lowering *self, const term *value, register_widt
 static operand register_of(lowering *self, const term *value, register_width width) {
     if (value->kind != TERM_REGISTER)
         lowering_fail(self, "\"%.*s\" is not a declared register", SPAN_ARGUMENTS(value->text));
+    else if (value->selector_length)
+        lowering_fail(self, "%s takes whole registers, not %.*s", self->opcode->text,
+                      SPAN_ARGUMENTS(value->text));
     else if (term_width(self, value, width) != width)
         lowering_fail(self, "register %.*s has the wrong size for %s", SPAN_ARGUMENTS(value->text),
                       self->opcode->text);
     return self->failed ? NO_OPERAND : self->routine->first_register + value->index;
 }
 
-static operand address_of(lowering *self, const term *name, ptx_type type) {
-    const variable *target = &self->module->variables.items[name->index];
-    if (is_in_frame(self, name->index) && self->routine != self->routines.items) {
-        operand sum = computed_freely(
-            self, "add.u64", self->frame,
-            literal(self, TYPE_u64, self->variable_offsets[name->index] + name->value), NO_OPERAND);
-        return type_width(type) == WIDTH_64 ? sum : computed(self, "_low.b64", sum, NO_OPERAND, NO_OPERAND);
-    }
-    if (target->space != SPACE_GLOBAL && target->space != SPACE_CONST)
-        return literal(self, type, self->variable_offsets[name->index] + name->value);
-    if (target->is_extern || type_width(type) != WIDTH_64)
-        lowering_refuse(self, "%.*s %s", SPAN_ARGUMENTS(name->text),
-                        target->is_extern ? "is defined in another module" : "has a 64-bit address");
-    return constant(self, CONSTANT_GLOBAL_ADDRESS, type, target->offset + name->value);
-}
-
-static operand special_register(lowering *self, const term *name, ptx_type type) {
-    static const char *const sizes[] = {"%ntid.x",   "%ntid.y",   "%ntid.z",
-                                        "%nctaid.x", "%nctaid.y", "%nctaid.z"};
-    for (size_t i = 0; i < WF_COUNT(sizes); i++)
-        if (span_is(name->text, sizes[i]))
-            return constant(self, i < 3 ? CONSTANT_BLOCK_SIZE : CONSTANT_GRID_SIZE, type, i % 3);
-    if (span_is(name->text, "%envreg1") || span_is(name->text, "%envreg2"))
-        return constant(self, CONSTANT_GRID_WORKSPACE, type, span_is(name->text, "%envreg1") ? 32 : 0);
-    if (name->text.length > 7 && strncmp(name->text.start, "%envreg", 7) == 0)
-        return literal(self, type, 0);
-    if (span_is(name->text, "WARP_SZ"))
-        return literal(self, type, WARP_LANES);
-
-    const opcode *reader = find_opcode(self, "%.*s", SPAN_ARGUMENTS(name->text));
-    if (!reader->operation || name->text.start[0] != '%') {
-        lowering_stop(self, name->text.start[0] == '%' ? WF_UNSUPPORTED : WF_BAD_INPUT,
-                      "\"%.*s\" is neither declared nor a supported special register",
-                      SPAN_ARGUMENTS(name->text));
-        return NO_OPERAND;
-    }
-    operand value = new_register(self, type_width(type));
-    if (emit_opcode(self, reader, value, NO_OPERAND, NO_OPERAND, NO_OPERAND)->width != type_width(type))
-        lowering_fail(self, "%.*s has the wrong size for %s", SPAN_ARGUMENTS(name->text), self->opcode->text);
-    return value;
-}
-
 operand source_of(lowering *self, const term *value, ptx_type type) {
     uint64_t bits = 0;
     if (self->failed)
         return NO_OPERAND;
+    if (value->has_minus || (value->negated && type != TYPE_pred))
+        lowering_fail(self, "%s cannot negate %.*s", self->opcode->text, SPAN_ARGUMENTS(value->text));
     if (term_as_bits(value, type, &bits))
-        return literal(self, type, value->negated ? ~bits : bits);
+        return literal(self, type, bits);
     if (value->kind == TERM_VARIABLE)
         return address_of(self, value, type);
-    if (value->kind == TERM_NAME)
-        return special_register(self, value, type);
-    operand named = register_of(self, value, type_width(type));
-    if ((value->value && !value->in_brackets) || (value->negated && type != TYPE_pred))
-        lowering_fail(self, "an expression on register %.*s is not supported", SPAN_ARGUMENTS(value->text));
-    if (!value->negated)
+    operand named = value->kind == TERM_NAME ? special_register(self, value, type)
+                                             : register_of(self, value, type_width(type));
+    if (value->negated)
+        return computed(self, "not.pred", named, NO_OPERAND, NO_OPERAND);
+    if (!value->value || (value->is_address && value->kind == TERM_REGISTER))
         return named;
-    return computed(self, "not.pred", named, NO_OPERAND, NO_OPERAND);
+    if (type_kind(type) == 'f' || type == TYPE_pred)
+        lowering_fail(self, "%s cannot add a constant to %.*s", self->opcode->text,
+                      SPAN_ARGUMENTS(value->text));
+    return computed_freely(self, type_width(type) == WIDTH_64 ? "add.u64" : "add.u32", named,
+                           literal(self, type, value->value), NO_OPERAND);
 }
 
 operand dest_of(lowering *self, const term *value, register_width width) {

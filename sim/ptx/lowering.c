@@ -4,13 +4,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+uint32_t current_line(const lowering *self) {
+    uint32_t line = self->statement ? self->statement->line : self->source->line,
+             all_lines = (uint32_t)self->kernel->lines->starts.count;
+    return (self->source->lines_before + all_lines - self->kernel->lines_before) % all_lines + line;
+}
+
 instruction *emit(lowering *self, instruction_kind kind, cost_class cost) {
     instruction next = {
         .kind = kind,
         .cost = cost,
         .guard = self->guard,
         .flags = self->guard_negated ? FLAG_NEGATED_GUARD : 0,
-        .line = self->statement ? self->statement->line : self->source->line,
+        .line = current_line(self),
     };
     if (!WF_PUSH(self->kernel->code, next))
         lowering_fail(self, "out of memory");
@@ -18,7 +24,7 @@ instruction *emit(lowering *self, instruction_kind kind, cost_class cost) {
 }
 
 static const opcode *look_up(lowering *self, span mnemonic) {
-    static const opcode none = {.types = {TYPE_NONE, TYPE_NONE}};
+    static const opcode none = {.types = {TYPE_NONE, TYPE_NONE, TYPE_NONE}};
     const opcode *found = opcodes_find(self->opcodes, mnemonic);
     if (!found)
         lowering_fail(self, "out of memory");
@@ -32,6 +38,16 @@ const opcode *find_opcode(lowering *self, const char *format, ...) {
     vsnprintf(mnemonic, sizeof mnemonic, format, arguments);
     va_end(arguments);
     return look_up(self, span_of(mnemonic));
+}
+
+const opcode *opcode_like(lowering *self, const char *prefix, ptx_type type, const char *dropped) {
+    char words[MNEMONIC_LENGTH] = "", *end = words;
+    for (unsigned i = 0; i < self->opcode->word_count; i++) {
+        span word = self->opcode->words[i];
+        if (type_named(word) == TYPE_NONE && alternative_index(dropped, word) < 0)
+            end = mempcpy(mempcpy(end, word.start, word.length), ".", 1);
+    }
+    return find_opcode(self, "%s%s%s", prefix, words, type_name(type));
 }
 
 static ptx_type signature_type(const opcode *chosen, char letter) {
@@ -179,12 +195,12 @@ static void read_guard(lowering *self) {
     self->guard_negated = negated;
 }
 
-static void note_capability(lowering *self) {
+void require_capability(lowering *self, double capability) {
     wf_kernel *kernel = self->kernel;
-    if (self->opcode->capability <= kernel->newest.capability)
+    if (capability <= kernel->newest.capability)
         return;
-    kernel->newest.capability = self->opcode->capability;
-    kernel->newest.line = self->statement->line;
+    kernel->newest.capability = capability;
+    kernel->newest.line = current_line(self);
     snprintf(kernel->newest.mnemonic, sizeof kernel->newest.mnemonic, "%.90s", self->opcode->text);
 }
 
@@ -195,7 +211,7 @@ static void lower_statement(lowering *self, const statement *next) {
     if (span_is(next->mnemonic, "branchtargets"))
         return;
     read_guard(self);
-    note_capability(self);
+    require_capability(self, self->opcode->capability);
     bool is_internal = strchr("_%", next->mnemonic.start[0]);
     if (self->opcode->form)
         self->opcode->form->lower(self);
@@ -214,8 +230,11 @@ static void lower_routine(lowering *self, routine *own) {
     self->routine = own;
     self->source = own->source;
     self->statement = NULL;
-    if (own->source->unsupported_directive.length)
-        lowering_refuse(self, ".%.*s is not supported", SPAN_ARGUMENTS(own->source->unsupported_directive));
+    if (own->source->refusal && !self->failed) {
+        *self->error = *own->source->refusal;
+        self->failed = true;
+    }
+    emit_prologue(self);
     for (size_t i = 0; i < count && !self->failed; i++) {
         place_label(self, own->first_label + (label)i);
         lower_statement(self, &own->source->statements.items[i]);
@@ -229,6 +248,7 @@ static void name_registers_and_labels(lowering *self, routine *own) {
     for (size_t i = 0; i < own->source->registers.count; i++)
         new_register(self, type_width(own->source->registers.items[i]));
     own->return_site = new_register(self, WIDTH_32);
+    own->entry = new_label(self);
     own->first_label = (label)self->labels.count;
     for (size_t i = 0; i < own->source->statements.count + 2; i++)
         new_label(self);

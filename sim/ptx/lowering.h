@@ -19,9 +19,10 @@ typedef uint32_t label;
 typedef struct {
     const function *source;
     operand first_register;
-    label first_label;    /* each statement has one; then come the end's and the return's */
-    uint32_t frame_bytes; /* of its results, parameters and local variables */
+    label entry, first_label; /* each statement has one; then come the end's and the return's */
+    uint32_t frame_bytes;     /* of its results, parameters and local variables */
     bool is_recursive;
+    operand stack_pointer; /* only if it has alloca or its like: the first free byte after its frame */
     operand return_site;
     WF_ARRAY(label) return_sites;
     WF_ARRAY(uint32_t) callees; /* routines */
@@ -37,6 +38,7 @@ struct lowering {
     WF_ARRAY(uint32_t) labels;                          /* the instruction that each stands at */
     WF_ARRAY(routine) routines;                         /* the kernel first */
     operand frame; /* the local address of the running function's frame */
+    uint32_t frame_alignment;
     operand carry, matrix_token;
 
     routine *routine; /* being lowered */
@@ -58,30 +60,48 @@ bool lower_function(const syntax *module, const function *source, opcode_table *
 /* routines.c: finds the functions that the kernel may call. */
 void find_routines(lowering *self, const function *kernel);
 routine *routine_of(const lowering *self, const function *source);
-bool is_call(const statement *next);
-const term *callee_of(const function *caller, const statement *call);
+
+typedef struct {
+    term_list results, arguments;
+    const term *callee; /* NULL if the statement names none */
+} call_parts;
+
+call_parts parts_of_call(const function *caller, const statement *call);
+/* Whether it has as many results and arguments as the function takes. */
+bool call_fits(const syntax *module, const call_parts *call, const function *callee);
 /* Whether a call through a pointer could go to a function. */
-bool may_call(const syntax *module, const function *caller, const statement *call, uint32_t function_index);
+bool may_call(const syntax *module, const function *caller, const call_parts *call, const function *callee);
 
 /* lay_out.c: gives each parameter, and each shared or local variable that a routine uses, its offset. */
 void lay_out_variables(lowering *self);
-bool is_in_frame(const lowering *self, uint32_t variable_index);
+
+static inline bool is_in_frame(const variable *self) {
+    return self->space == SPACE_LOCAL || (self->space == SPACE_PARAM && !self->is_kernel_parameter);
+}
+
+static inline const variable *variable_of(const lowering *self, const term *name) {
+    return &self->module->variables.items[name->index];
+}
+
+static inline bool is_in_kernel(const lowering *self) {
+    return self->routine == self->routines.items;
+}
 
 /* lower_calls.c */
 void lower_call(lowering *self);
 void lower_return(lowering *self);
 void emit_return_choice(lowering *self, const routine *callee);
 
+/* lower_special.c */
+enum { RESERVED_SHARED_BYTES = 1024 };
+operand special_register(lowering *self, const term *name, ptx_type type);
+bool names_reserved_shared_memory(const term *name);
+
 /* lower_operands.c */
 void lowering_stop(lowering *self, wf_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 #define lowering_fail(self, ...) lowering_stop(self, WF_BAD_INPUT, __VA_ARGS__)
 #define lowering_refuse(self, ...) lowering_stop(self, WF_UNSUPPORTED, __VA_ARGS__)
-
-typedef struct {
-    const term *terms;
-    unsigned count;
-} term_list;
 
 unsigned operand_count(const lowering *self);
 void expect_operands(lowering *self, unsigned count);
@@ -99,7 +119,14 @@ operand dest_of(lowering *self, const term *value, register_width width);
 /* The low bits of a register that may be wider than the type, as cvt and st allow. */
 operand narrowed_source_of(lowering *self, const term *value, ptx_type type);
 
-/* lowering.c: the new instruction has the statement's guard, and lasts until the next is emitted. */
+/* lowering.c: the line being lowered, as the kernel numbers it. */
+uint32_t current_line(const lowering *self);
+/* For a statement that needs a newer GPU than its mnemonic tells. */
+void require_capability(lowering *self, double capability);
+/* The statement's opcode with another type, a prefix, and without the `dropped` words. */
+const opcode *opcode_like(lowering *self, const char *prefix, ptx_type type, const char *dropped);
+
+/* The new instruction has the statement's guard, and lasts until the next is emitted. */
 instruction *emit(lowering *self, instruction_kind kind, cost_class cost);
 instruction *emit_opcode(lowering *self, const opcode *chosen, operand dest, operand a, operand b, operand c);
 instruction *emit_named(lowering *self, const char *mnemonic, operand dest, operand a, operand b, operand c);
@@ -118,7 +145,7 @@ label skip_unless_guard(lowering *self);
 /* lower_warp.c */
 void emit_warp_sync(lowering *self, operand members);
 
-/* lower_memory.c */
+/* lower_addresses.c */
 typedef struct {
     operand base;
     int64_t offset_bytes;
@@ -126,9 +153,31 @@ typedef struct {
     bool is_wide, is_in_registers;
 } address;
 
+ptx_space space_named(const opcode *chosen);
+operand address_of(lowering *self, const term *name, ptx_type type);
 address address_at(lowering *self, unsigned position);
+
+/* lower_memory.c */
 instruction *emit_access(lowering *self, instruction_kind kind, address where, ptx_type type,
                          unsigned elements);
+/* The type and number of the values in each of the statement's data operands. */
+ptx_type element_type(const opcode *chosen);
+unsigned element_count(const opcode *chosen);
+/* 1 if a cache policy is the last operand. It is a hint, which changes no value and is not timed. */
+unsigned policy_count(const lowering *self);
+void fence_if(lowering *self, const char *orderings);
+
+/* lower_stack.c */
+address in_frame(lowering *self, uint64_t offset);
+/* Where the frame of a function that this one calls may begin. */
+address stack_top(lowering *self);
+void emit_prologue(lowering *self);
+/* Makes sure that a stack that can grow reaches so far. */
+void emit_stack_growth(lowering *self, address end);
+
 const opcode *find_opcode(lowering *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#define SCOPES "cta|cluster|gpu|sys"
+#define VECTORS "v2|v4|v8"
 
 #endif

@@ -8,7 +8,8 @@
 typedef struct {
     span name;
     uint32_t kind, index, count;
-    uint32_t older; /* in the same bucket, counted from 1 */
+    uint32_t elements; /* of a vector register */
+    uint32_t older;    /* in the same bucket, counted from 1 */
 } name_entry;
 
 enum { NAME_BUCKETS = 4096 };

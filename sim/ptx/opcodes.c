@@ -4,10 +4,10 @@
 #include "ptx/work.h"
 #include "warpfit/program.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
-/* The index of a word among alternatives that end at a dot, a question mark or the end; or -1. */
-static int alternative_index(const char *alternatives, span word) {
+int alternative_index(const char *alternatives, span word) {
     for (int index = 0;; index++) {
         span next = {alternatives, (uint32_t)strcspn(alternatives, "|.?")};
         if (span_equal(next, word))
@@ -46,8 +46,9 @@ static bool matches(const opcode *self, unsigned type_words, const char *pattern
     return left == 0;
 }
 
-static const form *const form_tables[] = {compute_forms,  comparison_forms, warp_forms,   memory_forms,
-                                          mbarrier_forms, matrix_forms,     control_forms};
+static const form *const form_tables[] = {
+    compute_forms, float_forms,   video_forms,    comparison_forms, warp_forms,  address_forms, memory_forms,
+    atomic_forms,  texture_forms, mbarrier_forms, matrix_forms,     stack_forms, control_forms};
 
 static double capability_needed(const opcode *self) {
     static const struct {
@@ -55,20 +56,26 @@ static double capability_needed(const opcode *self) {
         double capability;
     } rules[] = {
         {"wmma", "s8|u8", 7.2},
-        {"ldmatrix|tanh", NULL, 7.5},
-        {"mma", "m16n8k8|m8n8k16|m8n8k32", 7.5},
-        {"cp|redux|mbarrier|createpolicy", NULL, 8},
-        {"mma|wmma", "f64", 8},
-        {"mma", "m16n8k4|m16n8k16|m16n8k32|m16n8k64", 8},
+        {"cvt", "pack", 7.2},
+        {"cvt", "u4|s4|u2|s2", 7.5},
+        {"ldmatrix|movmatrix|tanh", NULL, 7.5},
+        {"mma|wmma", "m16n8k8|m8n8k16|m8n8k32|m8n8k128", 7.5},
+        {"cp|redux|mbarrier|createpolicy|applypriority|discard", NULL, 8},
+        {"mma|wmma", "f64|and|sp|sp::ordered_metadata", 8},
+        {"mma", "m16n8k4|m16n8k16|m16n8k32|m16n8k64|m16n8k128|m16n8k256", 8},
         {"min|max", "f16|f16x2", 8},
         {"cvt", "f16x2", 8},
         {NULL, "bf16|bf16x2|tf32|NaN|relu", 8},
+        {NULL, "xorsign", 8.6},
+        {"cvt|mma", "e4m3x2|e5m2x2|e4m3|e5m2", 8.9},
         {"add|sub|mul|set|setp|ex2|tanh|atom|red", "bf16|bf16x2", 9},
-        {"cvt", "e4m3x2|e5m2x2", 8.9},
         {"min|max", "relu", 9},
-        {"elect", NULL, 9},
-        {"atom|red", "v2|v4", 9},
-        {NULL, "s16x2|u16x2|try_wait", 9},
+        {"elect|stmatrix", NULL, 9},
+        {"atom|red", "v2|v4|v8|b128", 9},
+        {NULL, "s16x2|u16x2|try_wait|cluster|shared::cluster", 9},
+        {"redux", "f32", 10},
+        {"ld|st", "v8|bulk", 10},
+        {NULL, "f32x2|e2m1x2|e2m3x2|e3m2x2|ue8m0x2|rs", 10},
     };
     double capability = 0;
     for (size_t i = 0; i < WF_COUNT(rules); i++)
@@ -89,7 +96,7 @@ static void find_row(opcode *self, unsigned type_words, const lane_library *libr
 
 static void analyse(opcode *self, const lane_library *library) {
     unsigned type_words = 0, type_count = 0;
-    self->types[0] = self->types[1] = TYPE_NONE;
+    self->types[0] = self->types[1] = self->types[2] = TYPE_NONE;
     for (const char *rest = self->text;; rest++) {
         if (self->word_count == MNEMONIC_WORDS)
             return;
@@ -106,7 +113,12 @@ static void analyse(opcode *self, const lane_library *library) {
     int rounding = WF_MAX(opcode_choice(self, ROUNDING_NAMES), opcode_choice(self, INTEGER_ROUNDING_NAMES));
     self->rounding = rounding < 0 ? ROUND_NEAREST : (rounding_mode)rounding;
     self->flags = (opcode_has(self, "ftz") ? FLAG_FLUSH : 0) | (opcode_has(self, "sat") ? FLAG_SATURATE : 0) |
-                  (opcode_has(self, "relu") ? FLAG_RELU : 0) | (opcode_has(self, "NaN") ? FLAG_KEEPS_NAN : 0);
+                  (opcode_has(self, "relu") ? FLAG_RELU : 0) |
+                  (opcode_has(self, "NaN") ? FLAG_KEEPS_NAN : 0) |
+                  (opcode_has(self, "satfinite") ? FLAG_FINITE : 0);
+    /* ptxas drops it there, though the manual says that the source is flushed. */
+    if (span_is(self->words[0], "cvt") && self->types[0] == TYPE_f16)
+        self->flags &= (uint16_t)~FLAG_FLUSH;
     self->capability = capability_needed(self);
     find_row(self, type_words, library);
 }
@@ -122,10 +134,14 @@ const opcode *opcodes_find(opcode_table *self, span mnemonic) {
         free(found);
         return NULL;
     }
-    memcpy(found->text, mnemonic.start, mnemonic.length);
+    memcpy(found->spelling, mnemonic.start, mnemonic.length);
+    for (uint32_t from = 0, to = 0; from < mnemonic.length; from++)
+        if (!isspace((unsigned char)mnemonic.start[from]))
+            found->text[to++] = mnemonic.start[from];
     analyse(found, self->library);
     found->counted_as = work_of_mnemonic(found);
-    name_entry entry = {.name = {found->text, mnemonic.length}, .index = (uint32_t)self->opcodes.count - 1};
+    name_entry entry = {.name = {found->spelling, mnemonic.length},
+                        .index = (uint32_t)self->opcodes.count - 1};
     return names_add(&self->known, entry) ? found : NULL;
 }
 

@@ -5,7 +5,7 @@
 #include "exec/lanes/library.h"
 #include "ptx/names.h"
 
-enum { MNEMONIC_WORDS = 14, MNEMONIC_LENGTH = 128 };
+enum { MNEMONIC_WORDS = 16, MNEMONIC_LENGTH = 160 };
 
 typedef struct lowering lowering;
 
@@ -16,14 +16,15 @@ typedef struct {
 } form;
 
 /* Each ends with a NULL pattern. */
-extern const form compute_forms[], comparison_forms[], warp_forms[], mbarrier_forms[], memory_forms[],
-    matrix_forms[], control_forms[];
+extern const form compute_forms[], float_forms[], video_forms[], comparison_forms[], warp_forms[],
+    address_forms[], memory_forms[], atomic_forms[], texture_forms[], mbarrier_forms[], matrix_forms[],
+    stack_forms[], control_forms[];
 
 typedef struct {
-    char text[MNEMONIC_LENGTH];
+    char spelling[MNEMONIC_LENGTH], text[MNEMONIC_LENGTH]; /* as written, and without blanks */
     span words[MNEMONIC_WORDS];
     unsigned word_count;
-    ptx_type types[2];
+    ptx_type types[3];
     uint16_t flags;    /* those that a floating-point modifier sets */
     double capability; /* the least that has it; 0 for Volta and before */
     rounding_mode rounding;
@@ -43,6 +44,9 @@ void opcodes_release(opcode_table *self);
 
 /* NULL only when memory runs out. */
 const opcode *opcodes_find(opcode_table *self, span mnemonic);
+
+/* The index of a word among alternatives, "a|b|c", that end at a dot, a question mark or the end; or -1. */
+int alternative_index(const char *alternatives, span word);
 
 /* The index in "a|b|c" of the first that is among the words after the opcode's name, or -1. */
 int opcode_choice(const opcode *self, const char *choices);

@@ -2,27 +2,36 @@
 
 enum { NESTING_LIMIT = 256, OPERAND_LIMIT = 16 };
 
-static bool add_term(parser *self, uint8_t position, bool in_brackets) {
+/* `place` has the position, and the brackets or parentheses that the term stands in. */
+static bool add_term(parser *self, term place) {
     term next;
-    if (!parse_term(self, &next))
+    uint32_t elements = 0;
+    if (!parse_term(self, &next, &elements))
         return false;
-    next.position = position;
-    next.in_brackets = in_brackets;
-    return WF_PUSH(self->current->terms, next) || wf_fail_memory(self->error);
+    next.position = place.position;
+    next.is_address |= place.is_address;
+    next.is_in_vector = place.is_in_vector || elements > 1;
+    next.in_parentheses = place.in_parentheses;
+    for (; elements > 0; elements--, next.index++)
+        if (!WF_PUSH(self->current->terms, next))
+            return wf_fail_memory(self->error);
+    return true;
 }
 
-/* Commas inside brackets, braces or parentheses join terms into one operand, as does a bar. */
-static bool parse_operand(parser *self, uint8_t position) {
-    bool in_brackets = at_mark(self, '[');
-    int depth = 0;
+/* Commas inside brackets, braces or a call's parentheses join terms into one operand, as does a bar. */
+static bool parse_operand(parser *self, uint8_t position, bool is_of_call) {
+    term place = {.position = position, .is_address = at_mark(self, '['), .is_in_vector = at_mark(self, '{')};
+    place.in_parentheses = is_of_call && accept_mark(self, '(');
+    int depth = place.in_parentheses;
     do {
-        while (accept_mark(self, '[') || accept_mark(self, '{') || accept_mark(self, '('))
+        while (accept_mark(self, '[') || accept_mark(self, '{'))
             depth++;
-        if (!at_mark(self, ')') && !add_term(self, position, in_brackets))
+        if (!at_mark(self, ')') && !add_term(self, place))
             return false;
         while (depth > 0 && (accept_mark(self, ']') || accept_mark(self, '}') || accept_mark(self, ')')))
             depth--;
     } while (accept_mark(self, '|') || (depth > 0 && accept_mark(self, ',')));
+    accept_directive(self, "unified");
     return depth == 0 || fail_expecting(self, "a closing bracket");
 }
 
@@ -30,7 +39,7 @@ static bool parse_statement_or_label(parser *self) {
     function *owner = self->current;
     statement next = {.line = self->token.line, .first_term = (uint32_t)owner->terms.count};
     bool guarded = accept_mark(self, '@');
-    if (guarded && !add_term(self, GUARD_POSITION, false))
+    if (guarded && !add_term(self, (term){.position = GUARD_POSITION}))
         return false;
     next.mnemonic = self->token.text;
     bool is_table = at_directive(self, "branchtargets");
@@ -38,13 +47,17 @@ static bool parse_statement_or_label(parser *self) {
     if (!accept_if(self, self->token.kind == TOKEN_WORD || is_table))
         return fail_expecting(self, "an instruction");
     if (!guarded && accept_mark(self, ':'))
-        return declare(self, next.mnemonic, TERM_LABEL, owner->statements.count, 0);
+        return declare(self,
+                       (name_entry){next.mnemonic, TERM_LABEL, .index = (uint32_t)owner->statements.count});
+    /* Blanks may part the words of a mnemonic. */
+    for (; self->token.kind == TOKEN_DIRECTIVE; lexer_next(&self->token))
+        next.mnemonic.length = (uint32_t)(self->token.rest - next.mnemonic.start);
 
     for (uint8_t position = 0; position == 0 ? !at_mark(self, ';') : accept_mark(self, ',');
          position = is_table ? 1 : position + 1) {
         if (position == OPERAND_LIMIT)
             return fail_expecting(self, "fewer operands");
-        if (!parse_operand(self, position))
+        if (!parse_operand(self, position, is_call(&next)))
             return false;
     }
     next.term_count = (uint32_t)owner->terms.count - next.first_term;
@@ -59,8 +72,7 @@ static bool parse_directive(parser *self) {
     if (at_directive(self, "pragma") || at_directive(self, "callprototype") ||
         at_directive(self, "calltargets"))
         return skip_past(self, ';');
-    bool is_extern = accept_directive(self, "extern");
-    return parse_declaration(self, is_extern, false) && expect_mark(self, ';');
+    return parse_declaration(self, parse_linkage(self)) && expect_mark(self, ';');
 }
 
 typedef struct {

@@ -8,8 +8,10 @@
 typedef struct {
     lexer token;
     syntax *result;
-    name_table names; /* `kind` is a term_kind; `count` is N for registers declared as name<N> */
+    name_table names; /* `kind` is a term_kind; `count` is N for names declared as name<N> */
     function *current;
+    const char *file_name;
+    uint32_t lines_before;
     wf_error *error;
 } parser;
 
@@ -40,16 +42,35 @@ static inline bool accept_directive(parser *self, const char *name) {
 bool fail_expecting(parser *self, const char *what);
 bool expect_mark(parser *self, char mark);
 bool expect_name(parser *self, span *name);
-bool expect_count(parser *self, uint32_t *count);
 bool skip_past(parser *self, char mark);
+/* From an opening mark to past its partner. */
+bool skip_nested(parser *self, char opening, char closing);
 void skip_line(parser *self);
-bool declare(parser *self, span name, term_kind kind, size_t index, uint32_t count);
-bool parse_term(parser *self, term *result);
+bool declare(parser *self, name_entry declared);
+/* A vector register is its first element, and `elements` tells how many it has. That is 1 for all else. */
+bool parse_term(parser *self, term *result, uint32_t *elements);
+
+/* parse_expressions.c: these fill in only the kind and the value. */
+bool parse_expression(parser *self, term *result);
+bool parse_integer_expression(parser *self, uint64_t *value);
+/* A plain number. */
+bool expect_count(parser *self, uint32_t *count);
 
 /* parse_declarations.c */
 bool at_declaration(const parser *self);
-/* One declaration without its semicolon. A parameter list gives each name its own. */
-bool parse_declaration(parser *self, bool is_extern, bool is_parameter);
+symbol_linkage parse_linkage(parser *self);
+/* Without its semicolon. */
+bool parse_declaration(parser *self, symbol_linkage linkage);
+/* One entry of a function's list of results or parameters. */
+bool parse_formal(parser *self);
+
+/* parse_initializers.c: what follows the = of the newest variable. `extents` has its array's dimensions, and
+ * then its vector's. */
+enum { DIMENSION_LIMIT = 16 };
+typedef struct {
+    uint32_t of[DIMENSION_LIMIT + 1], count;
+} extents;
+bool parse_initializers(parser *self, const extents *shape);
 
 /* parse_body.c: from a function's opening brace to its closing one. */
 bool parse_body(parser *self);

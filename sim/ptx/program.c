@@ -80,6 +80,7 @@ static bool add_kernel(wf_program *self, const syntax *module, const function *s
     wf_kernel blank = {
         .file_name = self->file_name,
         .lines = &self->lines,
+        .lines_before = source->lines_before,
         .library = opcodes->library,
         .target = module->target,
         .constant_bytes = (uint32_t)module->constant_bytes,
@@ -107,7 +108,12 @@ static bool add_kernel(wf_program *self, const syntax *module, const function *s
 
 static bool add_initial_value(wf_program *self, const syntax *module, const initializer *given,
                               wf_error *error) {
-    initial_value next = {.offset = given->offset, .bytes = (uint8_t)type_bytes(given->type)};
+    const variable *owner = &module->variables.items[given->variable];
+    if (owner->refusal)
+        return true;
+    initial_value next = {.offset = owner->offset + given->offset,
+                          .bytes = (uint8_t)type_bytes(given->type),
+                          .shift_bits = given->shift_bits};
     next.is_address = given->value.kind == TERM_VARIABLE;
     if (next.is_address)
         next.bits = module->variables.items[given->value.index].offset + given->value.value;
@@ -118,7 +124,7 @@ static bool add_initial_value(wf_program *self, const syntax *module, const init
 }
 
 static bool add_variable(wf_program *self, const variable *given) {
-    if ((given->space != SPACE_GLOBAL && given->space != SPACE_CONST) || given->is_extern)
+    if (!is_in_global_memory(given) || given->refusal)
         return true;
     named_variable next = {strndup(given->name.start, given->name.length), given->offset, given->bytes};
     if (next.name && WF_PUSH(self->variables, next))
@@ -143,6 +149,7 @@ static bool decode(wf_program *self, const syntax *module, wf_lanes lanes, wf_er
     }
     opcodes_release(&opcodes);
     self->variable_bytes = module->variable_bytes;
+    self->variable_alignment = module->variable_alignment;
     for (size_t i = 0; ok && i < module->variables.count; i++)
         ok = add_variable(self, &module->variables.items[i]) || wf_fail_memory(error);
     for (size_t i = 0; ok && i < module->initializers.count; i++)
@@ -151,16 +158,26 @@ static bool decode(wf_program *self, const syntax *module, wf_lanes lanes, wf_er
 }
 
 wf_program *wf_program_parse(const char *text, const char *file_name, wf_lanes lanes, wf_error *error) {
-    if (strnlen(text, TEXT_LIMIT_BYTES + 1) > TEXT_LIMIT_BYTES) {
+    return wf_program_link(&text, 1, file_name, lanes, error);
+}
+
+wf_program *wf_program_link(const char *const *texts, size_t count, const char *file_name, wf_lanes lanes,
+                            wf_error *error) {
+    size_t text_bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        text_bytes += strnlen(texts[i], TEXT_LIMIT_BYTES + 1);
+    if (text_bytes > TEXT_LIMIT_BYTES) {
         wf_error_set(error, WF_BAD_INPUT, "%s: larger than the limit of %s", file_name,
                      wf_format_bytes(TEXT_LIMIT_BYTES).text);
         return NULL;
     }
     wf_program *self = calloc(1, sizeof *self);
     syntax module = {0};
-    bool ok = (self && (self->file_name = strdup(file_name)) && ptx_lines_keep(&self->lines, text)) ||
+    bool ok = (self && (self->file_name = strdup(file_name)) && ptx_lines_keep(&self->lines, texts, count)) ||
               wf_fail_memory(error);
-    ok = ok && syntax_parse(&module, text, file_name, error) && decode(self, &module, lanes, error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = syntax_parse(&module, texts[i], file_name, i ? self->lines.module_ends.items[i - 1] : 0, error);
+    ok = ok && syntax_link(&module, error) && decode(self, &module, lanes, error);
     syntax_release(&module);
     if (!ok)
         wf_program_free(self);
@@ -185,6 +202,7 @@ void wf_program_free(wf_program *self) {
     free(self->initial_values.items);
     free(self->lines.text);
     free(self->lines.starts.items);
+    free(self->lines.module_ends.items);
     free(self->file_name);
     free(self);
 }

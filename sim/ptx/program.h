@@ -8,7 +8,8 @@
 typedef struct {
     uint64_t offset, bits;
     uint8_t bytes;
-    bool is_address; /* `bits` is then an offset among the variables */
+    uint8_t shift_bits; /* after any address has been added */
+    bool is_address;    /* `bits` is then an offset among the variables */
 } initial_value;
 
 typedef struct {
@@ -23,10 +24,10 @@ struct wf_program {
     WF_ARRAY(named_variable) variables;
     WF_ARRAY(initial_value) initial_values;
     uint64_t variable_bytes;
-    uint32_t machine_instructions;
+    uint32_t variable_alignment, machine_instructions;
 };
 
 /* lines.c */
-bool ptx_lines_keep(ptx_lines *self, const char *text);
+bool ptx_lines_keep(ptx_lines *self, const char *const *texts, size_t count);
 
 #endif

@@ -5,51 +5,47 @@
 
 enum { ROUTINE_LIMIT = 4096 };
 
-bool is_call(const statement *next) {
-    return span_is(next->mnemonic, "call") || span_is(next->mnemonic, "call.uni");
-}
-
-/* It comes after any results, which are variables. */
-const term *callee_of(const function *caller, const statement *call) {
+call_parts parts_of_call(const function *caller, const statement *call) {
+    call_parts parts = {0};
     for (uint32_t i = 0; i < call->term_count; i++) {
         const term *next = &caller->terms.items[call->first_term + i];
-        if (next->position != GUARD_POSITION && next->kind != TERM_VARIABLE)
-            return next;
+        term_list *list = parts.callee ? &parts.arguments : &parts.results;
+        if (next->in_parentheses && list->count++ == 0)
+            list->terms = next;
+        if (!next->in_parentheses && next->position != GUARD_POSITION && !parts.callee)
+            parts.callee = next;
     }
-    return NULL;
+    return parts;
 }
 
-static bool has_address_taken(const syntax *module, uint32_t function_index) {
-    for (size_t i = 0; i < module->initializers.count; i++)
-        if (module->initializers.items[i].value.kind == TERM_FUNCTION &&
-            module->initializers.items[i].value.index == function_index)
-            return true;
-    for (const function *user = module->functions.items;
-         user < module->functions.items + module->functions.count; user++) {
-        for (const statement *next = user->statements.items;
-             next < user->statements.items + user->statements.count; next++) {
-            const term *last =
-                next->term_count ? &user->terms.items[next->first_term + next->term_count - 1] : NULL;
-            if (last && last->kind == TERM_FUNCTION && last->index == function_index && !is_call(next))
-                return true;
-        }
-    }
-    return false;
+/* 0 where any size will do. */
+static uint64_t bytes_of(const syntax *module, const function *owner, const term *value) {
+    return value->kind == TERM_VARIABLE   ? module->variables.items[value->index].bytes
+           : value->kind == TERM_REGISTER ? type_bytes(owner->registers.items[value->index])
+                                          : 0;
 }
 
-bool may_call(const syntax *module, const function *caller, const statement *call, uint32_t function_index) {
-    const function *callee = &module->functions.items[function_index];
-    uint32_t formal = callee->first_result, end = callee->first_parameter + callee->parameter_count;
-    if (!callee->is_defined || callee->is_kernel)
+bool call_fits(const syntax *module, const call_parts *call, const function *callee) {
+    size_t parameters = callee->formals.count - callee->result_count;
+    const term *last = parameters ? &callee->formals.items[callee->formals.count - 1] : NULL;
+    bool is_variadic = last && last->kind == TERM_VARIABLE && bytes_of(module, callee, last) == 0;
+    return call->results.count == callee->result_count &&
+           (call->arguments.count == parameters || call->arguments.count + is_variadic == parameters);
+}
+
+bool may_call(const syntax *module, const function *caller, const call_parts *call, const function *callee) {
+    if (!callee->is_defined || callee->is_kernel || !callee->has_address_taken ||
+        !call_fits(module, call, callee))
         return false;
-    for (uint32_t i = 0; i < call->term_count; i++) {
-        const term *actual = &caller->terms.items[call->first_term + i];
-        if (actual->kind == TERM_VARIABLE &&
-            (formal == end ||
-             module->variables.items[formal++].bytes != module->variables.items[actual->index].bytes))
+    for (unsigned i = 0; i < call->results.count + call->arguments.count; i++) {
+        const term *actual = i < call->results.count ? &call->results.terms[i]
+                                                     : &call->arguments.terms[i - call->results.count];
+        uint64_t given = bytes_of(module, caller, actual),
+                 taken = bytes_of(module, callee, &callee->formals.items[i]);
+        if (given && taken && given != taken)
             return false;
     }
-    return formal == end && has_address_taken(module, function_index);
+    return true;
 }
 
 routine *routine_of(const lowering *self, const function *source) {
@@ -66,19 +62,31 @@ static bool add_callee(lowering *self, size_t caller, const function *callee) {
            WF_PUSH(self->routines.items[caller].callees, index);
 }
 
+static bool add_callees_of(lowering *self, size_t caller, const call_parts *call) {
+    const function *functions = self->module->functions.items, *source = self->routines.items[caller].source;
+    if (call->callee->kind == TERM_FUNCTION) {
+        const function *callee = &functions[call->callee->index];
+        return !callee->is_defined || callee->is_kernel || add_callee(self, caller, callee);
+    }
+    for (size_t i = 0; i < self->module->functions.count; i++)
+        if (may_call(self->module, source, call, &functions[i]) && !add_callee(self, caller, &functions[i]))
+            return false;
+    return true;
+}
+
+static bool moves_stack_pointer(const statement *next) {
+    return strncmp(next->mnemonic.start, "alloca.", 7) == 0 || strncmp(next->mnemonic.start, "stack", 5) == 0;
+}
+
 static bool add_callees(lowering *self, size_t caller) {
     const function *source = self->routines.items[caller].source;
-    for (const statement *next = source->statements.items;
-         next < source->statements.items + source->statements.count; next++) {
-        const term *named = is_call(next) ? callee_of(source, next) : NULL;
-        for (uint32_t i = 0; named && i < self->module->functions.count; i++) {
-            const function *callee = &self->module->functions.items[i];
-            bool is_called = named->kind == TERM_FUNCTION
-                                 ? named->index == i && callee->is_defined && !callee->is_kernel
-                                 : may_call(self->module, source, next, i);
-            if (is_called && !add_callee(self, caller, callee))
-                return false;
-        }
+    for (size_t i = 0; i < source->statements.count; i++) {
+        const statement *next = &source->statements.items[i];
+        call_parts call = is_call(next) ? parts_of_call(source, next) : (call_parts){0};
+        if (call.callee && !add_callees_of(self, caller, &call))
+            return false;
+        if (moves_stack_pointer(next) && !self->routines.items[caller].stack_pointer)
+            self->routines.items[caller].stack_pointer = new_register(self, WIDTH_64);
     }
     return true;
 }

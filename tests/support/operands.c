@@ -4,13 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *type_name(ptx_type type) {
-#define TYPE(name, bytes, kind) #name,
-    static const char *const names[] = {PTX_TYPES(TYPE)};
-#undef TYPE
-    return names[type];
-}
-
 static uint64_t random_bits(gsl_rng *random) {
     return gsl_rng_get(random) << 32 | gsl_rng_get(random);
 }

@@ -14,8 +14,6 @@ typedef struct {
 /* `types` has the result's and each source's, and ends with TYPE_NONE. The cases last until the next call. */
 const operand_case *run_on_edges(const char *mnemonic, const ptx_type *types);
 
-const char *type_name(ptx_type type);
-
 /* Reports the first case whose result is not the expected one. */
 void check_case(const char *mnemonic, const operand_case *ran, uint64_t expected, bool *has_failed);
 

@@ -97,13 +97,19 @@ static u64 low_bits(u32 count) {
     return count < 64 ? ((u64)1 << count) - 1 : UINT64_MAX;
 }
 
+/* The manual says that only the low byte of a position or a length counts. For 64 bits a card uses all of it.
+ */
+static u32 field_bound(ptx_type type, u32 given) {
+    return type_bytes(type) == 8 ? given : given & 0xff;
+}
+
 /* Past the top, the field continues with the sign that lane_read has extended. */
 static void bfe(const lane_operands *in) {
     ptx_type type = in->instruction->type;
     bool is_signed = type_kind(type) == 's';
     FOR_EACH_BIT (lane, in->lanes) {
         u64 a = lane_read(in->a, type, lane);
-        u32 position = LANE(u32, in->b) & 0xff, length = LANE(u32, in->c) & 0xff;
+        u32 position = field_bound(type, LANE(u32, in->b)), length = field_bound(type, LANE(u32, in->c));
         u64 shifted = is_signed ? (u64)((s64)a >> WF_MIN(position, 63)) : position < 64 ? a >> position : 0;
         bool negative = is_signed && length > 0 && (shifted >> WF_MIN(length - 1, 63) & 1);
         lane_write(in->d, type, lane, negative ? shifted | ~low_bits(length) : shifted & low_bits(length));
@@ -115,9 +121,9 @@ static void bfi(const lane_operands *in) {
     const void *lengths = warp_source(in->warp, in->instruction->source[3]);
     FOR_EACH_BIT (lane, in->lanes) {
         u64 field = lane_read(in->a, type, lane), result = lane_read(in->b, type, lane);
-        u32 position = LANE(u32, in->c) & 0xff;
+        u32 position = field_bound(type, LANE(u32, in->c));
         if (position < 64) {
-            u64 mask = low_bits(LANE(u32, lengths) & 0xff) << position;
+            u64 mask = low_bits(field_bound(type, LANE(u32, lengths))) << position;
             result = (result & ~mask) | (field << position & mask);
         }
         lane_write(in->d, type, lane, result);

@@ -10,12 +10,15 @@ UNARY(extend_s16, s32, s16, a)
 UNARY(truncate_64, u32, u64, a)
 UNARY(f32_from_s32, f32, s32, a)
 UNARY(f64_from_s32, f64, s32, a)
-UNARY(f32_from_f64, f32, f64, canonical_f32((f32)a))
-UNARY(f64_from_f32, f64, f32, canonical_f64(a))
+/* These two carry as much of a NaN's payload over as fits, as every host does. */
+UNARY(f32_from_f64, f32, f64, a)
+UNARY(f64_from_f32, f64, f32, a)
+/* What rounds to less than the least normal FP32 number, given all 24 bits, is flushed. */
+UNARY(flushed_f32_from_f64, f32, f64, fabs(a) < 0x1.ffffffp-127 ? copysign(0, a) : a)
 UNARY(same_f32, f32, f32, canonical_f32(a))
-UNARY(same_f64, f64, f64, canonical_f64(a))
+UNARY(same_f64, f64, f64, with_payload(a, a, a))
 UNARY(whole_f32, f32, f32, canonical_f32(nearbyintf(a)))
-UNARY(whole_f64, f64, f64, canonical_f64(nearbyint(a)))
+UNARY(whole_f64, f64, f64, with_payload(nearbyint(a), a, a))
 
 static u64 greatest_of(ptx_type type) {
     return UINT64_MAX >> (64 - 8 * type_bytes(type)) % 64 >> (type_kind(type) == 's');
@@ -92,8 +95,52 @@ static void float_from_half(const lane_operands *in) {
     }
 }
 
-/* Ten bits of fraction, with ties away from zero. */
-UNARY(tf32_from_f32, u32, u32, (a & 0x7fffffff) > 0x7f800000 ? 0x7fffe000 : (a + 0x1000) & 0xffffe000)
+/* The random bits are added to those that are about to be cut off. */
+static u32 rounded_stochastically(const lane_operands *in, f32 value, u32 random_bits) {
+    half_format format = half_format_of(in->instruction->type);
+    int cut_bits = 23 - (int)format;
+    if (!isfinite(value) || value == 0)
+        return half_result(in, value);
+    f64 step = power_of_two(WF_MAX(ilogbf(value), 1 - half_bias(format)) - (int)format);
+    f64 steps = floor(fabs((f64)value) / step + ldexp(random_bits % (1U << cut_bits), -cut_bits));
+    return half_result(in, copysign(steps * step, value));
+}
+
+static void halves_stochastically(const lane_operands *in) {
+    FOR_EACH_BIT (lane, in->lanes)
+        ((u32 *)in->d)[lane] = rounded_stochastically(in, LANE(f32, in->a), LANE(u32, in->c) >> 16) << 16 |
+                               rounded_stochastically(in, LANE(f32, in->b), LANE(u32, in->c));
+}
+
+/* TF32 is FP32 with ten bits of fraction. */
+enum { TF32_STEP = 0x2000, INFINITE_F32 = 0x7f800000 };
+
+static u32 tf32_from(const instruction *conversion, u32 bits, u32 nudge) {
+    bits = ((bits & INFINITE_F32) == INFINITE_F32 ? bits : bits + nudge) & -(u32)TF32_STEP;
+    return conversion->flags & FLAG_FINITE && (bits & INFINITE_F32) == INFINITE_F32 ? bits - TF32_STEP : bits;
+}
+
+static u32 tf32_rounded(const instruction *conversion, u32 bits) {
+    if ((bits & INT32_MAX) > INFINITE_F32)
+        return INT32_MAX & -TF32_STEP;
+    if (conversion->flags & FLAG_RELU && bits >> 31)
+        return 0;
+    return tf32_from(conversion, bits,
+                     conversion->rounding == ROUND_ZERO ? 0 : TF32_STEP / 2 - 1 + bits / TF32_STEP % 2);
+}
+
+UNARY(tf32_ties_away, u32, u32, tf32_from(in.instruction, a, TF32_STEP / 2))
+UNARY(tf32_from_f32, u32, u32, tf32_rounded(in.instruction, a))
+
+/* cvt.pack. `detail` is the bits of each part, and `type` tells their sign. */
+static u32 packed_part(const instruction *pack, s32 value) {
+    s32 count = 1 << pack->detail, least = type_kind(pack->type) == 's' ? -count / 2 : 0;
+    return (u32)WF_MIN(WF_MAX(value, least), least + count - 1) & (u32)(count - 1);
+}
+
+TERNARY(pack_saturated, u32, s32, s32, u32,
+        ((u64)c << in.instruction->detail | packed_part(in.instruction, a)) << in.instruction->detail |
+            packed_part(in.instruction, b))
 
 /* Always clamps. NaN gives 0, or the top bit alone where either type has 64 bits. */
 static void integer_from_float(const lane_operands *in) {
@@ -127,6 +174,7 @@ const operation VARIANT(conversion_operations)[] = {
     {"cvt." ROUNDING_NAMES ".ftz?.sat?.f32|f64." INTEGERS, float_from_integer, "TU", COST_SFU},
     {"cvt." INTEGER_ROUNDING_NAMES ".ftz?.sat?." INTEGERS ".f16|bf16|f32|f64", integer_from_float, "TU",
      COST_SFU},
+    {"cvt.rn.ftz.sat?.f32.f64", flushed_f32_from_f64, "TU", COST_SFU},
     {"cvt." ROUNDING_NAMES ".ftz?.sat?.f32.f64", f32_from_f64, "TU", COST_SFU},
     {"cvt.ftz?.sat?.f64.f32", f64_from_f32, "TU", COST_SFU},
     {"cvt.ftz?.sat?.f32.f32", same_f32, "TU", COST_FP32},
@@ -136,8 +184,12 @@ const operation VARIANT(conversion_operations)[] = {
     {"cvt." INTEGER_ROUNDING_NAMES ".f16|bf16.f16|bf16", whole_half, "TU", COST_SFU},
     {"cvt." ANY_ROUNDING ".ftz?.sat?.relu?.f16|bf16.f16|bf16|f32|f64|" INTEGERS, half_from_any, "TU",
      COST_SFU},
-    {"cvt.rn|rz.relu?.f16x2|bf16x2.f32", halves_from_floats, "TUU", COST_SFU},
-    {"cvt.ftz?.sat?.f32|f64.f16|bf16", float_from_half, "TU", COST_FP16},
-    {"cvt.rna.tf32.f32", tf32_from_f32, "uT", COST_INT},
+    {"cvt.rn|rz.relu?.satfinite.f16|bf16.f32", half_from_any, "TU", COST_SFU},
+    {"cvt.rn|rz.relu?.satfinite?.f16x2|bf16x2.f32", halves_from_floats, "TUU", COST_SFU},
+    {"cvt.rs.relu?.satfinite?.f16x2|bf16x2.f32", halves_stochastically, "TUUu", COST_SFU},
+    {"cvt." ANY_ROUNDING ".ftz?.sat?.f32|f64.f16|bf16", float_from_half, "TU", COST_FP16},
+    {"cvt.rna.satfinite?.tf32.f32", tf32_ties_away, "uT", COST_INT},
+    {"cvt.rn|rz.satfinite?.relu?.tf32.f32", tf32_from_f32, "uT", COST_SFU},
+    {"_saturated_pair.u32|s32", pack_saturated, "uuuu", COST_INT},
     {0},
 };

@@ -1,8 +1,6 @@
 /* The one place that knows rounding modes, .ftz and .sat: it wraps any floating-point handler. */
 #include "exec/lanes/lanewise.h"
 
-#include <fenv.h>
-
 static void flush_subnormals(u32 *flushed, const u32 *values) {
     EACH_LANE {
         flushed[lane] = values[lane] & 0x7f800000 ? values[lane] : values[lane] & 0x80000000;
@@ -13,8 +11,26 @@ static void flush_subnormals(u32 *flushed, const u32 *values) {
 UNARY(saturate_f32, f32, f32, a > 0 ? (a < 1 ? a : 1) : 0)
 UNARY(saturate_f64, f64, f64, a > 0 ? (a < 1 ? a : 1) : 0)
 
+/* A result just below the least normal number is flushed too, though as a subnormal it would have rounded up
+ * to that. */
+static void flush_those_rounded_up(const lane_operands *plain) {
+    enum { LEAST_NORMAL = 0x00800000 };
+    u32 *results = plain->d, suspects = 0;
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        suspects |= results[lane] << 1 == 2 * LEAST_NORMAL;
+    if (!suspects)
+        return;
+    _Alignas(32) u32 truncated[WARP_LANES] = {0};
+    lane_operands again = *plain;
+    again.d = truncated;
+    set_host_rounding(ROUND_ZERO);
+    plain->instruction->plain_handler(&again);
+    restore_host_rounding(ROUND_ZERO);
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        results[lane] = results[lane] << 1 == 2 * LEAST_NORMAL ? truncated[lane] : results[lane];
+}
+
 void VARIANT(with_float_modes)(const lane_operands *in) {
-    static const int host_rounding[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
     const instruction *self = in->instruction;
     unsigned flushed_operands = self->flags & FLAG_FLUSH ? self->f32_operands : 0;
 
@@ -26,12 +42,12 @@ void VARIANT(with_float_modes)(const lane_operands *in) {
         *sources[source] = flushed[source];
     }
 
-    if (self->rounding != ROUND_NEAREST)
-        fesetround(host_rounding[self->rounding]);
+    set_host_rounding(self->rounding);
     self->plain_handler(&plain);
-    if (self->rounding != ROUND_NEAREST)
-        fesetround(FE_TONEAREST);
+    restore_host_rounding(self->rounding);
 
+    if ((flushed_operands & 3) == 3 && self->rounding == ROUND_NEAREST)
+        flush_those_rounded_up(&plain);
     if (flushed_operands & 1)
         flush_subnormals(in->d, in->d);
     if (self->flags & FLAG_SATURATE && (self->type == TYPE_f32 || self->type == TYPE_f64))

@@ -46,6 +46,7 @@ HALVES(abs_halves, half_from(x.format, fabs(x.a)))
 HALVES(same_halves, half_from(x.format, x.a))
 HALVES(min_halves, half_from(x.format, x.keeps_nan &&isunordered(x.a, x.b) ? NAN : lesser(x.a, x.b)))
 HALVES(max_halves, half_from(x.format, x.keeps_nan &&isunordered(x.a, x.b) ? NAN : greater(x.a, x.b)))
+HALVES(xor_signs_halves, half_from(x.format, !signbit(x.b) == !signbit(x.c) ? x.a : -x.a))
 HALVES(ex2_halves, half_from(x.format, exp2(x.a)))
 HALVES(tanh_halves, half_from(x.format, tanh(x.a)))
 
@@ -58,8 +59,9 @@ const operation VARIANT(half_operations)[] = {
     {"fma.rn.ftz?.sat|relu?." TYPES, fma_halves, "TTTT", COST_FP16},
     {"neg.ftz?." TYPES, neg_halves, "TT", COST_FP16},
     {"abs.ftz?." TYPES, abs_halves, "TT", COST_FP16},
-    {"min.ftz?.NaN?." TYPES, min_halves, "TTT", COST_FP16},
-    {"max.ftz?.NaN?." TYPES, max_halves, "TTT", COST_FP16},
+    {"_min.ftz?.NaN?." TYPES, min_halves, "TTT", COST_FP16},
+    {"_max.ftz?.NaN?." TYPES, max_halves, "TTT", COST_FP16},
+    {"_xorsign." TYPES, xor_signs_halves, "TTTT", COST_FREE},
     {"ex2.approx.ftz?." TYPES, ex2_halves, "TT", COST_SFU},
     {"tanh.approx." TYPES, tanh_halves, "TT", COST_SFU},
     {"_same.ftz.f16", same_halves, "TT", COST_FP16},

@@ -2,8 +2,6 @@
 #include "exec/lanes/lanewise.h"
 #include "warpfit/support.h"
 
-#include <stdlib.h>
-
 __extension__ typedef unsigned __int128 u128;
 __extension__ typedef __int128 s128;
 
@@ -56,6 +54,11 @@ TERNARY(mad24_lo_u32, u32, u32, u32, u32, unsigned_24(a) * unsigned_24(b) + c)
 TERNARY(mad24_lo_s32, u32, u32, u32, u32, signed_24(a) * signed_24(b) + c)
 TERNARY(mad24_hi_u32, u32, u32, u32, u32, (unsigned_24(a) * unsigned_24(b) >> 16) + c)
 TERNARY(mad24_hi_s32, u32, u32, u32, u32, (signed_24(a) * signed_24(b) >> 16) + c)
+TERNARY(mad24_hi_saturated, s32, u32, u32, s32, saturate((signed_24(a) * signed_24(b) >> 16) + c))
+TERNARY(sad_u16, u16, u16, u16, u16, c + (a < b ? b - a : a - b))
+TERNARY(sad_s16, u16, s16, s16, u16, c + (a < b ? b - a : a - b))
+TERNARY(sad_u64, u64, u64, u64, u64, c + (a < b ? b - a : a - b))
+TERNARY(sad_s64, u64, s64, s64, u64, c + (a < b ? (u64)b - (u64)a : (u64)a - (u64)b))
 TERNARY(sad_u32, u32, u32, u32, u32, c + (a < b ? b - a : a - b))
 TERNARY(sad_s32, u32, s32, s32, u32, c + (a < b ? (u32)b - (u32)a : (u32)a - (u32)b))
 
@@ -94,12 +97,14 @@ static void rem_any(const lane_operands *in) {
 }
 
 /* The decoder keeps the carry in a register of its own, as 0 or 1. These give a sum or a difference with it,
- * or, for a `detail` of 1, the carry that comes out. */
+ * or, for a `detail` of 1, the carry that comes out. A card subtracts by adding the complement, so there a
+ * carry means that nothing is borrowed. */
 static void with_carry(const lane_operands *in, bool subtracts) {
     ptx_type type = type_bytes(in->instruction->type) == 8 ? TYPE_u64 : TYPE_u32;
     FOR_EACH_BIT (lane, in->lanes) {
-        u128 a = lane_read(in->a, type, lane), b = (u128)lane_read(in->b, type, lane) + LANE(u32, in->c);
-        u128 result = subtracts ? a - b : a + b;
+        u64 b = lane_read(in->b, type, lane);
+        u128 result =
+            (u128)lane_read(in->a, type, lane) + (subtracts ? type_extend(type, ~b) : b) + LANE(u32, in->c);
         if (in->instruction->detail)
             lane_write(in->d, TYPE_u32, lane, (u64)(result >> 8 * type_bytes(type)) & 1);
         else
@@ -143,21 +148,6 @@ static void dp2a_hi(const lane_operands *in) {
     dot_product(in, 2, 2);
 }
 
-static u32 byte_distances(u32 a, u32 b) {
-    u32 distances = 0;
-    for (unsigned shift = 0; shift < 32; shift += 8)
-        distances |= (u32)abs((s32)(a >> shift & 0xff) - (s32)(b >> shift & 0xff)) << shift;
-    return distances;
-}
-
-static u32 sum_of_bytes(u32 bytes) {
-    return (bytes & 0xff) + (bytes >> 8 & 0xff) + (bytes >> 16 & 0xff) + (bytes >> 24);
-}
-
-BINARY(vabsdiff4, u32, u32, u32, byte_distances(a, b))
-TERNARY(vabsdiff4_add, u32, u32, u32, u32, c + sum_of_bytes(byte_distances(a, b)))
-TERNARY(vabsdiff2_add, u32, u32, u32, u32,
-        c + (u32)abs((u16)a - (u16)b) + (u32)abs((u16)(a >> 16) - (u16)(b >> 16)))
 BINARY(min_relu, s32, s32, s32, a < 0 || b < 0 ? 0 : WF_MIN(a, b))
 BINARY(max_relu, s32, s32, s32, a < 0 && b < 0 ? 0 : WF_MAX(a, b))
 
@@ -228,6 +218,11 @@ const operation VARIANT(integer_operations)[] = {
     {"mad24.lo.s32", mad24_lo_s32, "TTTT", COST_INT},
     {"mad24.hi.u32", mad24_hi_u32, "TTTT", COST_INT},
     {"mad24.hi.s32", mad24_hi_s32, "TTTT", COST_INT},
+    {"mad24.hi.sat.s32", mad24_hi_saturated, "TTTT", COST_INT},
+    {"sad.u16", sad_u16, "TTTT", COST_INT},
+    {"sad.s16", sad_s16, "TTTT", COST_INT},
+    {"sad.u64", sad_u64, "TTTT", COST_INT64_MULTIPLY},
+    {"sad.s64", sad_s64, "TTTT", COST_INT64_MULTIPLY},
     {"sad.u32", sad_u32, "TTTT", COST_INT},
     {"sad.s32", sad_s32, "TTTT", COST_INT},
     {"min.u16", min_u16, "TTT", COST_INT},
@@ -256,9 +251,6 @@ const operation VARIANT(integer_operations)[] = {
     {"dp4a.u32|s32.u32|s32", dp4a, "uuuu", COST_INT},
     {"dp2a.lo.u32|s32.u32|s32", dp2a_lo, "uuuu", COST_INT},
     {"dp2a.hi.u32|s32.u32|s32", dp2a_hi, "uuuu", COST_INT},
-    {"vabsdiff4.u32.u32.u32", vabsdiff4, "uuuu", COST_INT},
-    {"vabsdiff4.u32.u32.u32.add", vabsdiff4_add, "uuuu", COST_INT},
-    {"vabsdiff2.u32.u32.u32.add", vabsdiff2_add, "uuuu", COST_INT},
     {"div." NARROW, div_any, "TTT", COST_INT_DIVIDE},
     {"div.u64|s64", div_any, "TTT", COST_INT64_DIVIDE},
     {"rem." NARROW, rem_any, "TTT", COST_INT_DIVIDE},

@@ -4,6 +4,7 @@
 
 #include "exec/lanes/library.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <string.h>
 
@@ -96,6 +97,18 @@ static inline void lane_write(void *values, ptx_type type, u64 lane, u64 value) 
         ((u32 *)values)[lane] = (u32)type_extend(type, value);
 }
 
+/* The host rounds to nearest, except between these two. */
+static inline void set_host_rounding(rounding_mode mode) {
+    static const int host_modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+    if (mode != ROUND_NEAREST)
+        fesetround(host_modes[mode]);
+}
+
+static inline void restore_host_rounding(rounding_mode mode) {
+    if (mode != ROUND_NEAREST)
+        fesetround(FE_TONEAREST);
+}
+
 /* Hosts differ in which NaN an operation gives, and a GPU gives these. */
 static inline f32 canonical_f32(f32 value) {
     const union {
@@ -113,6 +126,16 @@ static inline f64 canonical_f64(f64 value) {
     return isnan(value) ? nan.value : value;
 }
 
+/* FP64 keeps the payload of a source that is NaN, made quiet. Of several, PTX leaves open which. */
+static inline f64 with_payload(f64 result, f64 a, f64 b) {
+    union {
+        f64 value;
+        u64 bits;
+    } source = {isnan(a) ? a : b};
+    source.bits |= (u64)1 << 51;
+    return isunordered(a, b) ? source.value : canonical_f64(result);
+}
+
 /* A NaN loses to a number, and -0 is less than +0. */
 static inline f64 lesser(f64 a, f64 b) {
     return isnan(b) || a < b || (a == b && signbit(a)) ? a : b;
@@ -128,7 +151,8 @@ static inline f64 greater(f64 a, f64 b) {
 extern const operation VARIANT(integer_operations)[], VARIANT(bit_operations)[], VARIANT(move_operations)[],
     VARIANT(comparison_operations)[], VARIANT(float_operations)[], VARIANT(conversion_operations)[],
     VARIANT(warp_operations)[], VARIANT(special_operations)[], VARIANT(half_operations)[],
-    VARIANT(quarter_operations)[], VARIANT(matrix_operations)[];
+    VARIANT(narrow_float_operations)[], VARIANT(video_operations)[], VARIANT(texture_operations)[],
+    VARIANT(matrix_operations)[];
 void VARIANT(with_float_modes)(const lane_operands *in);
 void VARIANT(keep_32)(void *dest, const void *results, lane_mask lanes);
 void VARIANT(keep_64)(void *dest, const void *results, lane_mask lanes);

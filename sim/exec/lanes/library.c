@@ -1,10 +1,13 @@
 #include "exec/lanes/lanewise.h"
 
 static const operation *const families[] = {
-    VARIANT(integer_operations),    VARIANT(bit_operations),     VARIANT(move_operations),
-    VARIANT(comparison_operations), VARIANT(float_operations),   VARIANT(conversion_operations),
-    VARIANT(half_operations),       VARIANT(quarter_operations), VARIANT(matrix_operations),
-    VARIANT(warp_operations),       VARIANT(special_operations), NULL,
+    VARIANT(integer_operations), VARIANT(bit_operations),
+    VARIANT(move_operations),    VARIANT(comparison_operations),
+    VARIANT(float_operations),   VARIANT(conversion_operations),
+    VARIANT(half_operations),    VARIANT(narrow_float_operations),
+    VARIANT(video_operations),   VARIANT(texture_operations),
+    VARIANT(matrix_operations),  VARIANT(warp_operations),
+    VARIANT(special_operations), NULL,
 };
 
 const lane_library VARIANT(library) = {

@@ -3,6 +3,8 @@
 #include "exec/fragments.h"
 #include "exec/half.h"
 #include "exec/lanes/lanewise.h"
+#include "exec/narrow_float.h"
+#include "exec/rare_products.h"
 #include "exec/warp.h"
 
 enum { MOST_ELEMENTS = 1024, COLUMNS_AT_ONCE = 8 };
@@ -44,6 +46,22 @@ static void take_columns(const lane_operands *in) {
     }
 }
 
+/* The other way round, for stmatrix: each matrix has been staged, and lane r wants word `detail` of row r. */
+static void take_row_word(const lane_operands *in) {
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        ((u32 *)in->d)[lane] =
+            ((const u32 *)scratch_slot(in, lane / 8))[lane % 8 * 4 + in->instruction->detail];
+}
+
+/* Of an 8 by 8 matrix of halves, in which each lane holds two neighbours of a row. */
+static void transpose(const lane_operands *in) {
+    u16 halves[8][8];
+    memcpy(halves, in->a, sizeof halves);
+    for (unsigned row = 0; row < 8; row++)
+        for (unsigned column = 0; column < 8; column++)
+            ((u16 *)in->d)[8 * row + column] = halves[column][row];
+}
+
 typedef union {
     u64 bits;
     f32 narrow;
@@ -60,6 +78,10 @@ static f64 value_of(matrix_element kind, unsigned bits, u64 raw) {
         return (element_bits){kind == ELEMENT_TF32 ? raw & 0xffffe000 : raw}.narrow;
     case ELEMENT_F64:
         return (element_bits){raw}.wide;
+    case ELEMENT_E4M3:
+    case ELEMENT_E5M2:
+        return narrow_value(kind == ELEMENT_E4M3 ? E4M3 : E5M2, (u32)raw);
+    case ELEMENT_B1:
     case ELEMENT_U8:
     case ELEMENT_U4:
         return (f64)(raw << (64 - bits) >> (64 - bits));
@@ -117,9 +139,9 @@ static void write_result(const lane_operands *in, const f64 *values) {
             else if (shape->elements[MATRIX_D] == ELEMENT_F64)
                 ((f64 *)slot)[lane] = canonical_f64(value);
             else
-                ((u32 *)slot)[lane] = (u32)(s64)(in->instruction->flags & FLAG_SATURATE
-                                                     ? fmin(fmax(value, INT32_MIN), INT32_MAX)
-                                                     : value);
+                ((u32 *)slot)[lane] =
+                    (u32)(s64)(in->instruction->flags & FLAG_FINITE ? fmin(fmax(value, INT32_MIN), INT32_MAX)
+                                                                    : value);
         }
     }
 }
@@ -134,13 +156,7 @@ static inline void add_products(f64 *restrict sums, const f64 *restrict a, const
     }
 }
 
-/* PTX leaves the order and rounding of the sum open. Here it is kept in a double and rounded once. */
-static void multiply(const lane_operands *in) {
-    const matrix_shape *shape = &in->instruction->product;
-    f64 a[MOST_ELEMENTS] = {0}, b[MOST_ELEMENTS / 2] = {0}, c[MOST_ELEMENTS / 4] = {0};
-    read_matrix(in, MATRIX_A, a);
-    read_matrix(in, MATRIX_B, b);
-    read_matrix(in, MATRIX_C, c);
+static void add_dense_products(const matrix_shape *shape, const f64 *a, const f64 *b, f64 *c) {
     size_t n = shape->n, depth = shape->k, rows = shape->m * (is_four_products(shape) ? 4U : 1U);
     bool fuses = shape->elements[MATRIX_A] == ELEMENT_F64; /* other products are exact */
     for (size_t row = 0; row < rows; row++) {
@@ -152,11 +168,29 @@ static void multiply(const lane_operands *in) {
                 add_products(&c[row * n + column], of_a, of_b + column, n, depth, false);
         }
     }
+}
+
+/* PTX leaves the order and rounding of the sum open. Here it is kept in a double and rounded once. */
+static void multiply(const lane_operands *in) {
+    const matrix_shape *shape = &in->instruction->product;
+    f64 a[MOST_ELEMENTS], b[MOST_ELEMENTS], c[MOST_ELEMENTS / 4];
+    read_matrix(in, MATRIX_A, a);
+    read_matrix(in, MATRIX_B, b);
+    read_matrix(in, MATRIX_C, c);
+    set_host_rounding(in->instruction->rounding);
+    if (shape->is_sparse)
+        add_sparse_products(shape, (const u32 *)scratch_slot(in, METADATA_SLOT), a, b, c);
+    else if (shape->elements[MATRIX_A] == ELEMENT_B1)
+        add_bit_counts(shape, a, b, c);
+    else
+        add_dense_products(shape, a, b, c);
+    restore_host_rounding(in->instruction->rounding);
     write_result(in, c);
 }
 
 const operation VARIANT(matrix_operations)[] = {
     {"_stage.b32|b64", stage, "u", COST_FREE},    {"_unstage.b32|b64", unstage, "T", COST_FREE},
     {"_rows", take_rows, "u", COST_FREE},         {"_columns", take_columns, "u", COST_FREE},
+    {"_row_word", take_row_word, "u", COST_FREE}, {"_transpose", transpose, "uu", COST_SHUFFLE},
     {"_multiply", multiply, "u", COST_MATRIX_4K}, {0},
 };

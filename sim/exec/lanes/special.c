@@ -16,6 +16,10 @@ static u64 nanoseconds(const warp *self) {
     return (u64)((f64)*self->block->clock * 1000 / self->block->launch->params->gpu_core_clock_mhz);
 }
 
+static u32 own_shared_bytes(const warp *self) {
+    return self->block->launch->shared_bytes - self->block->launch->kernel->reserved_shared_bytes;
+}
+
 static void thread_index(const lane_operands *in, unsigned axis) {
     const u16 *own = &in->warp->block->launch->thread_index[axis][(size_t)in->warp->index * WARP_LANES];
     u32 *values = in->d;
@@ -50,7 +54,9 @@ SPECIAL_REGISTER(lanemask_le, u32, 2 * lane_bit[lane] - 1)
 SPECIAL_REGISTER(lanemask_gt, u32, -(2 * lane_bit[lane]))
 SPECIAL_REGISTER(lanemask_ge, u32, -lane_bit[lane])
 SPECIAL_REGISTER(dynamic_smem_size, u32, self->block->launch->dynamic_shared_bytes)
-SPECIAL_REGISTER(total_smem_size, u32, self->block->launch->shared_bytes)
+SPECIAL_REGISTER(total_smem_size, u32, own_shared_bytes(self))
+SPECIAL_REGISTER(aggr_smem_size, u32,
+                 own_shared_bytes(self) + self->block->launch->params->shmem_reserved_bytes)
 SPECIAL_REGISTER(activemask, u32, own.lanes)
 SPECIAL_REGISTER(clock_32, u32, *self->block->clock)
 SPECIAL_REGISTER(clock_hi, u32, *self->block->clock >> 32)
@@ -63,9 +69,9 @@ const operation VARIANT(special_operations)[] = {
     {"%tid.x", tid_x, "u", COST_SPECIAL},
     {"%tid.y", tid_y, "u", COST_SPECIAL},
     {"%tid.z", tid_z, "u", COST_SPECIAL},
-    {"%ctaid.x", ctaid_x, "u", COST_SPECIAL},
-    {"%ctaid.y", ctaid_y, "u", COST_SPECIAL},
-    {"%ctaid.z", ctaid_z, "u", COST_SPECIAL},
+    {"%ctaid|%clusterid.x", ctaid_x, "u", COST_SPECIAL},
+    {"%ctaid|%clusterid.y", ctaid_y, "u", COST_SPECIAL},
+    {"%ctaid|%clusterid.z", ctaid_z, "u", COST_SPECIAL},
     {"%laneid", laneid, "u", COST_SPECIAL},
     {"%warpid", warpid, "u", COST_SPECIAL},
     {"%nwarpid", nwarpid, "u", COST_SPECIAL},
@@ -78,6 +84,7 @@ const operation VARIANT(special_operations)[] = {
     {"%lanemask_ge", lanemask_ge, "u", COST_SPECIAL},
     {"%dynamic_smem_size", dynamic_smem_size, "u", COST_FREE},
     {"%total_smem_size", total_smem_size, "u", COST_FREE},
+    {"%aggr_smem_size", aggr_smem_size, "u", COST_FREE},
     {"%clock", clock_32, "u", COST_CLOCK},
     {"%clock_hi", clock_hi, "u", COST_CLOCK},
     {"%clock64", clock_64, "l", COST_CLOCK},

@@ -67,6 +67,9 @@ void wf_device_note_write(wf_device *self, uint64_t address, uint64_t bytes);
 /* The most that kernels can malloc; 8 MiB at first. */
 void wf_device_set_heap_bytes(wf_device *self, uint64_t bytes);
 
+/* The stack that each thread of later launches has for recursion and alloca; 1 KiB at first. */
+void wf_device_set_stack_bytes(wf_device *self, uint32_t bytes);
+
 /* Texels in device memory, row after row and slice after slice. The enums have CUDA's values. */
 typedef struct {
     uint64_t address;
@@ -79,6 +82,7 @@ typedef struct {
     float border[4];
     bool has_normalized_coordinates, filters_linearly, reads_normalized_floats;
     bool is_linear_memory; /* an index outside it reads zeros */
+    uint32_t layers;       /* what txq gives as its array_size; a cubemap has six slices a layer */
 } wf_texture;
 
 /* Unsigned 32-bit words in linear memory. */

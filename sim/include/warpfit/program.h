@@ -12,8 +12,13 @@ typedef struct wf_kernel wf_kernel;
 /* Both give the same bits. */
 typedef enum { WF_LANES_FASTEST, WF_LANES_PORTABLE } wf_lanes;
 
-/* `file_name` is for messages. A kernel with an unsupported instruction fails only when it is asked for. */
+/* `file_name` is for messages. What is unsupported or wrong within a function fails only the kernels that
+ * reach it, when they are asked for. */
 wf_program *wf_program_parse(const char *text, const char *file_name, wf_lanes lanes, wf_error *error);
+/* The same for modules that use each other's functions and variables, as those of nvcc -rdc do. A kernel's
+ * line numbers are those of its own module, and go on through the others. */
+wf_program *wf_program_link(const char *const *texts, size_t count, const char *file_name, wf_lanes lanes,
+                            wf_error *error);
 void wf_program_free(wf_program *self);
 
 const wf_kernel *wf_program_kernel(const wf_program *self, const char *name, wf_error *error);

@@ -128,3 +128,66 @@ TEST(a_cache_policy_changes_no_value) {
             "ld.global.L2::cache_hint.u32 r0, [own], d0; red.global.add.L2::cache_hint.u32 [own], r0, d0;"});
     CHECK_EQUAL(result->memory[21], 42);
 }
+
+#define BLACKWELL .gpu = "h100", .sets = "gpu.compute_capability=12"
+
+TEST(an_access_of_32_bytes_moves_them_all) {
+    static uint32_t input[MEMORY_WORDS];
+    for (uint32_t i = 0; i < 256; i++)
+        input[i] = i + 1;
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        BLACKWELL, .input = input,
+        .body =
+            "mad.wide.u32 d0, tid, 32, mem; ld.global.v8.f32 {r0, r1, r2, r3, r4, r5, r6, r7}, [d0];"
+            "st.global.v8.b32 [d0+1024], {r7, r6, r5, r4, r3, r2, r1, r0}; ld.v4.u64 {d1, d2, _, d4}, [d0];"
+            "st.v4.b64 [d0+2048], {d4, _, d2, d1};"});
+    CHECK(memcmp(&result->memory[256 + 248], (uint32_t[]){256, 255, 254, 253, 252, 251, 250, 249}, 32) == 0);
+    CHECK(memcmp(&result->memory[512], (uint32_t[]){7, 8, 0, 0, 3, 4, 1, 2}, 32) == 0);
+    CHECK_CONTAINS(
+        try_kernel((kernel_test){BLACKWELL, .body = "ld.global.v4.b64 {d0, d1, d2, d3}, [mem+16];"})
+            ->error.message,
+        "misaligned");
+}
+
+TEST(a_swap_of_128_bits_compares_both_halves) {
+    static const uint32_t input[MEMORY_WORDS] = {1, 0, 2, 0};
+    const kernel_result *result = run_in_both_modes(
+        (kernel_test){.gpu = "h100",
+                      .input = input,
+                      .body = ".reg .b128 wanted, given, old; cvt.u64.u32 d0, tid; mov.b128 wanted, {1, d0}; "
+                              "mov.b128 given, {d0, 77};"
+                              "atom.global.cas.b128 old, [mem], wanted, given; mad.wide.u32 d1, tid, 16, "
+                              "mem; st.global.b128 [d1+16], old;"});
+    CHECK(memcmp(result->memory, (uint32_t[]){2, 0, 77, 0}, 16) == 0);
+    CHECK(memcmp(&result->memory[4 + 4 * 2], input, 16) == 0);
+}
+
+TEST(a_vector_atomic_takes_the_greater_of_each_half) {
+    static const uint32_t input[MEMORY_WORDS] = {0x4000bc00, 0x3c007e00};
+    const kernel_result *result = run_in_both_modes(
+        (kernel_test){.gpu = "h100",
+                      .input = input,
+                      .body = "red.global.max.noftz.v2.f16x2 [mem], {0x3c003c00, 0x42003800};"});
+    CHECK(result->memory[0] == 0x40003c00 && result->memory[1] == 0x42003800);
+}
+
+TEST(a_bulk_store_zeroes_its_bytes_and_no_more) {
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        BLACKWELL, .shared_bytes = 128,
+        .body =
+            "shl.b32 r0, tid, 2; st.shared.u32 [r0], 9; bar.sync 0; setp.eq.u32 p0, tid, 0; mov.u32 r2, 8;"
+            "@p0 st.bulk.shared::cta [r2], 24, 0; bar.sync 0; ld.shared.u32 r1, [r0]; st.global.u32 [own], "
+            "r1;"});
+    CHECK(memcmp(result->memory, (uint32_t[]){9, 9, 0, 0, 0, 0, 0, 0, 9}, 36) == 0);
+}
+
+TEST(a_constant_is_told_from_a_global_and_takes_a_short_address) {
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .prelude = ".global .u32 plain; .const .u32 fixed[2] = {3, 4};",
+        .body = "cvta.const.u64 d0, fixed; cvta.global.u64 d1, plain; isspacep.const p0, d0; isspacep.global "
+                "p1, d0;"
+                "isspacep.const p2, d1; isspacep.global p3, d1; selp.u32 r0, 1, 0, p0; selp.u32 r1, 1, 0, p1;"
+                "selp.u32 r2, 1, 0, p2; selp.u32 r3, 1, 0, p3; st.global.v4.u32 [mem], {r0, r1, r2, r3};"
+                "mov.u32 r4, fixed; ld.const.u32 r5, [r4+4]; st.global.u32 [mem+16], r5;"});
+    CHECK(memcmp(result->memory, (uint32_t[]){1, 0, 0, 1, 4}, 20) == 0);
+}

@@ -76,6 +76,23 @@ static int compute(const char *mnemonic, mpfr_t d, mpfr_t a, mpfr_t b, mpfr_t c,
     return strncmp(mnemonic, "fma", 3) == 0 ? mpfr_fma(d, a, b, c, mode) : mpfr_ui_div(d, 1, a, mode);
 }
 
+static bool is_nan(format own, uint64_t bits) {
+    return bits << (65 - own.bits) >> (65 - own.bits) > (uint64_t)(2 * bias_of(own) + 1) << own.fraction_bits;
+}
+
+/* Where FP64 is involved, the first source that is NaN gives the result its sign and payload. */
+static uint64_t with_payload(uint64_t result, format to, format from, const operand_case *ran) {
+    const uint64_t sources[] = {ran->a, ran->b, ran->c};
+    for (size_t i = 0; WF_MAX(to.bits, from.bits) == 64 && WF_MIN(to.bits, from.bits) >= 32 &&
+                       result == to.nan && i < WF_COUNT(sources);
+         i++)
+        if (is_nan(from, sources[i]))
+            return sources[i] >> (from.bits - 1) << (to.bits - 1) |
+                   (uint64_t)(4 * bias_of(to) + 3) << (to.fraction_bits - 1) |
+                   sources[i] << (64 - from.fraction_bits) >> (64 - to.fraction_bits);
+    return result;
+}
+
 static void check_function(const char *name, const char *rounding, const char *modes, format own,
                            ptx_type type, unsigned sources, mpfr_rnd_t mode) {
     char mnemonic[64];
@@ -97,7 +114,7 @@ static void check_function(const char *name, const char *rounding, const char *m
             has_nan |= mpfr_nan_p(a);
         }
         if (!(keeps_payload && has_nan)) /* PTX leaves which NaN open */
-            check_case(mnemonic, ran, expected, &has_failed);
+            check_case(mnemonic, ran, with_payload(expected, own, own, ran), &has_failed);
     }
     mpfr_clears(a, b, c, d, NULL);
 }
@@ -192,9 +209,10 @@ static void check_conversion(ptx_type to, ptx_type from, size_t rounding) {
             mpfr_set_si(value, (int64_t)type_extend(from, ran->a), MPFR_RNDN);
         else
             mpfr_set_ui(value, ran->a, MPFR_RNDN);
-        check_case(mnemonic, ran,
-                   converted(mnemonic, value, format_of(to), to, from, roundings[rounding].mode),
-                   &has_failed);
+        uint64_t expected = converted(mnemonic, value, format_of(to), to, from, roundings[rounding].mode);
+        if (format_of(to) && format_of(from))
+            expected = with_payload(expected, *format_of(to), *format_of(from), ran);
+        check_case(mnemonic, ran, expected, &has_failed);
     }
     mpfr_clear(value);
 }

@@ -172,7 +172,8 @@ static uint64_t counted_bits(const char *name, const operand_case *own, unsigned
 
 static uint64_t moved_bit(const char *name, const operand_case *own, unsigned bits, bool is_signed,
                           unsigned i) {
-    uint64_t pair = own->b << 32 | own->a, position = own->b & 255, length = own->c & 255;
+    uint64_t bound_mask = bits == 64 ? UINT32_MAX : 255; /* as cards do it */
+    uint64_t pair = own->b << 32 | own->a, position = own->b & bound_mask, length = own->c & bound_mask;
     uint64_t shift = strstr(name, "wrap") ? own->c % 32 : WF_MIN(own->c, 32), selector = own->c >> i / 8 * 4;
     if (is(name, "shf"))
         return bit(pair, is(name, "shf.l") ? 32 + i - shift : i + shift);
@@ -213,7 +214,7 @@ TEST(bit_counts_fields_and_funnels) {
 }
 
 /* The instruction before sets the carry to the third operand's top bit; the result is the sum plus twice the
- * carry out. */
+ * carry out. In a subtraction a carry means that nothing is borrowed. */
 TEST(a_carry_goes_in_and_comes_out) {
     static const char *const chains[] = {"add.cc.u32 r4, r3, r3; addc.cc.u32 r1, r1, r2; addc.u32 r2, 0, 0; "
                                          "mov.u32 r3, r1; mov.u32 r1, 2; mad.lo.u32",
@@ -224,8 +225,8 @@ TEST(a_carry_goes_in_and_comes_out) {
             run_on_edges(chains[subtracts], (ptx_type[]){TYPE_u32, TYPE_u32, TYPE_u32, TYPE_u32, TYPE_NONE});
         bool has_failed = false;
         for (const operand_case *own = cases; own < cases + OPERAND_CASES; own++) {
-            uint64_t whole =
-                subtracts ? own->a - own->b - bit(own->c, 31) : own->a + own->b + bit(own->c, 31);
+            uint64_t whole = subtracts ? (1ULL << 32) + own->a - own->b - !bit(own->c, 31)
+                                       : own->a + own->b + bit(own->c, 31);
             check_case(chains[subtracts], own, (uint32_t)(whole + 2 * bit(whole, 32)), &has_failed);
         }
     }

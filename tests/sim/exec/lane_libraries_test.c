@@ -18,14 +18,12 @@ static uint64_t edge_or_random(gsl_rng *random) {
 
 /* A row's types are the first that its pattern offers in each place. */
 static instruction instruction_for(const operation *row) {
-#define TYPE(name, bytes, kind) #name,
-    static const char *const names[] = {PTX_TYPES(TYPE)};
-#undef TYPE
     instruction made = {.type = TYPE_NONE, .source_type = TYPE_NONE, .width = WIDTH_32};
     for (const char *part = row->pattern; (part = strchr(part, '.'));) {
         size_t length = strcspn(++part, ".|?");
         for (unsigned type = 0; type < TYPE_NONE; type++)
-            if (strlen(names[type]) == length && strncmp(part, names[type], length) == 0)
+            if (strlen(type_name((ptx_type)type)) == length &&
+                strncmp(part, type_name((ptx_type)type), length) == 0)
                 *(made.type == TYPE_NONE ? &made.type : &made.source_type) = (ptx_type)type;
     }
     return made;
@@ -36,7 +34,10 @@ static void compare_row(const operation *portable, const operation *vector, gsl_
     for (unsigned i = 0; i < 3 * WARP_LANES; i++)
         sources[i / WARP_LANES][i % WARP_LANES] = edge_or_random(random);
     instruction row = instruction_for(portable);
-    warp holder = {.storage = {(uint8_t *)sources[2]}, .block = &(block){0}};
+    static device_state device;
+    static launch running = {.device = &device};
+    static block own_block = {.launch = &running};
+    warp holder = {.storage = {(uint8_t *)sources[2]}, .block = &own_block};
     row.rounding = (rounding_mode)(strstr(portable->pattern, "|rz") ? gsl_rng_uniform_int(random, 4) : 0);
     for (unsigned build = 0; build < 2; build++) {
         row.plain_handler = (build ? vector : portable)->handler;

@@ -172,3 +172,137 @@ TEST(an_incomplete_warp_is_an_error) {
         CHECK_CONTAINS(result->error.message, "thread (32,0,0): a matrix instruction needs all 32 lanes");
     }
 }
+
+TEST(stmatrix_and_movmatrix_undo_what_ldmatrix_does) {
+    static uint32_t memory[MEMORY_WORDS];
+    for (uint32_t i = 0; i < 128; i++)
+        memory[i] = 2 * i | (2 * i + 1) << 16;
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .gpu = "h100",
+        .input = memory,
+        .shared_bytes = 1024,
+        .body = "mad.wide.u32 d0, tid, 16, mem; ld.global.v4.b32 {r0, r1, r2, r3}, [d0]; shl.b32 r4, tid, 4;"
+                "st.shared.v4.b32 [r4], {r0, r1, r2, r3}; ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 "
+                "{r0, r1, r2, r3}, [r4];"
+                "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [r4+512], {r0, r1, r2, r3}; "
+                "movmatrix.sync.aligned.m8n8.trans.b16 r0, r0;"
+                "stmatrix.sync.aligned.m8n8.x1.shared.b16 [r4+512], {r0}; ld.shared.v4.b32 {r0, r1, r2, r3}, "
+                "[r4+512];"
+                "st.global.v4.b32 [d0+512], {r0, r1, r2, r3};"});
+    CHECK(memcmp(&result->memory[128], memory, 512) == 0);
+}
+
+static void put_bits(uint32_t *words, unsigned index, unsigned bits, uint32_t value) {
+    words[index * bits / 32] |= (value & (UINT32_MAX >> (32 - bits))) << index * bits % 32;
+}
+
+/* Rows of A and columns of B are 256 bits apart. */
+static void check_packed_wmma(const char *type, const char *shape, const char *product, unsigned bits) {
+    static uint32_t memory[MEMORY_WORDS];
+    int sums[64] = {0};
+    memset(memory, 0, sizeof memory);
+    for (unsigned k = 0; k < 128 / bits; k++) {
+        for (unsigned i = 0; i < 64; i++) {
+            int a = element(0, i / 8, k), b = element(1, k, i % 8);
+            put_bits(&memory[i / 8 * 8], k, bits, (uint32_t)a);
+            put_bits(&memory[B_AT / 4 + i % 8 * 8], k, bits, (uint32_t)b);
+            sums[i] += bits == 4 ? a * b : (strstr(product, "xor") ? a ^ b : a & b) & 1;
+        }
+    }
+    char body[1024];
+    snprintf(body, sizeof body,
+             "wmma.load.a.sync.aligned.row.%1$s.%2$s {r0}, [mem], %3$u; "
+             "wmma.load.b.sync.aligned.col.%1$s.%2$s {r1}, [mem+4096], %3$u;"
+             "wmma.mma%4$s.sync.aligned.row.col.%1$s.s32.%2$s.%2$s.s32 {r2, r3}, {r0}, {r1}, {0, 0};"
+             "wmma.store.d.sync.aligned.row.%1$s.s32 [mem+12288], {r2, r3};",
+             shape, type, 256 / bits, product);
+    const kernel_result *result =
+        run_in_both_modes((kernel_test){.gpu = "a100", .body = body, .input = memory});
+    check_that(memcmp(&result->memory[D_AT / 4], sums, sizeof sums) == 0, __FILE__, __LINE__, "%s%s", type,
+               product);
+}
+
+TEST(wmma_takes_nibbles_and_single_bits) {
+    check_packed_wmma("s4", "m8n8k32", "", 4);
+    check_packed_wmma("b1", "m8n8k128", ".xor.popc", 1);
+    check_packed_wmma("b1", "m8n8k128", ".and.popc", 1);
+}
+
+/* The same element everywhere in A, and another in B. */
+TEST(mma_takes_fp8_and_single_bits_and_rounds_fp64_as_asked) {
+    static const struct {
+        const char *product;
+        uint32_t low_word;
+    } cases[] = {
+        {"mov.b32 r0, 0x3c3c3c3c; mov.b32 r1, 0xc0c0c0c0; "
+         "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e5m2.f32 {r2, r3, r4, r5}, {r0, r0, r0, r0}, {r1, r1}, "
+         "{0, 0, 0, 0};",
+         0xc2c00000}, /* 32 x 1.5 x -2 */
+        {"mma.sync.aligned.m16n8k256.row.col.s32.b1.b1.s32.xor.popc {r2, r3, r4, r5}, {7, 7, 7, 7}, {1, 1}, "
+         "{1, 1, 1, 1};",
+         8 * 2 + 1},
+        {"mov.f64 d0, 1e-30; mov.f64 d1, 1.0; mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64.rp {d2, d3, "
+         "d4, d5},"
+         "{d0, d0, d0, d0, d0, d0, d0, d0}, {d1, d1, d1, d1}, {d1, d1, d1, d1}; cvt.u32.u64 r5, d5;",
+         16},
+    };
+    for (size_t i = 0; i < WF_COUNT(cases); i++)
+        CHECK_EQUAL(run_in_both_modes(
+                        (kernel_test){.gpu = "h100",
+                                      .body = repeated("", cases[i].product, 1, "st.global.u32 [own], r5;")})
+                        ->memory[21],
+                    cases[i].low_word);
+}
+
+/* Which two of each four columns of a row are stored, as the four bits of its metadata. */
+static unsigned kept_of(unsigned row, unsigned chunk) {
+    static const unsigned choices[] = {0x4, 0x8, 0x9, 0xc, 0xd, 0xe};
+    return choices[(row * 5 + chunk * 7 + row * chunk) % WF_COUNT(choices)];
+}
+
+/* Both shapes have four registers of A and of B. The metadata lie as the manual's figures and CUTLASS have
+ * them. */
+static void check_sparse_mma(const char *type, const char *sum, const char *product, unsigned selector) {
+    static uint32_t memory[MEMORY_WORDS];
+    unsigned packed = 4 / (unsigned)bytes_of(type), chunks = 4 * packed;
+    int sums[16][8] = {{0}};
+    memset(memory, 0, sizeof memory);
+    for (unsigned i = 0; i < 16 * 2 * chunks; i++) {
+        unsigned row = i % 16, stored = i / 16, chunk = stored / 2, word = stored / packed, group = row % 8;
+        unsigned k = 4 * chunk + (kept_of(row, chunk) >> stored % 2 * 2 & 3);
+        put(memory, A_AT, type,
+            ((4 * group + word % 4) * 4 + word / 4 * 2 + row / 8) * packed + stored % packed,
+            element(0, row, k));
+        uint32_t *metadata = &memory[C_AT / 4 + 4 * group];
+        if (packed == 2)
+            put_bits(&metadata[2 * selector + chunk / 4], chunk % 4 + row / 8 * 4, 4, kept_of(row, chunk));
+        else
+            put_bits(&metadata[chunk / 8 * 2 + row / 8], chunk % 8, 4, kept_of(row, chunk));
+        for (unsigned column = 0; column < 8; column++) {
+            put(memory, B_AT, type,
+                ((4 * column + k / packed % 4) * 4 + k / packed / 4) * packed + k % packed,
+                element(1, k, column));
+            sums[row][column] += element(0, row, k) * element(1, k, column);
+        }
+    }
+    char body[1024];
+    snprintf(body, sizeof body,
+             "mad.wide.u32 d0, tid, 16, mem; ld.global.v4.b32 {r0, r1, r2, r3}, [d0]; ld.global.v4.b32 {r4, "
+             "r5, r6, r7}, [d0+4096];"
+             "ld.global.b32 r8, [own+8192]; %s {r0, r1, r2, r3}, {r0, r1, r2, r3}, {r4, r5, r6, r7}, {0, 0, "
+             "0, 0}, r8, %u;"
+             "st.global.v4.b32 [d0+12288], {r0, r1, r2, r3};",
+             product, selector);
+    const kernel_result *result =
+        run_in_both_modes((kernel_test){.gpu = "a100", .body = body, .input = memory});
+    for (unsigned i = 0; i < 128; i++)
+        check_element(result, sum, D_AT + 4 * i, sums[i / 16 + i % 4 / 2 * 8][i / 4 % 4 * 2 + i % 2],
+                      product);
+}
+
+TEST(sparse_mma_places_each_element_by_its_metadata) {
+    check_sparse_mma("f16", "f32", "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32", 0);
+    check_sparse_mma("bf16", "f32",
+                     "mma.sp::ordered_metadata.sync.aligned.m16n8k32.row.col.f32.bf16.bf16.f32", 1);
+    check_sparse_mma("s8", "s32", "mma.sp.sync.aligned.m16n8k64.row.col.s32.s8.s8.s32", 0);
+}

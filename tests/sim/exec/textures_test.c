@@ -75,3 +75,63 @@ TEST(a_handle_that_is_no_texture_is_a_fault) {
         try_kernel((kernel_test){.body = "tex.1d.v4.s32.s32 {r0, r1, r2, r3}, [mem, {tid}];"})->error.message,
         "is not a texture object");
 }
+
+/* A texture of 2 x 2 x 6 words, each holding its own number. */
+static const uint32_t *on_numbered_texels(const char *body) {
+    static uint32_t input[MEMORY_WORDS];
+    for (uint32_t i = 0; i < 24; i++)
+        input[128 + i] = i;
+    wf_texture texture = {.address = 512,
+                          .size = {2, 2, 6},
+                          .row_bytes = 8,
+                          .channels = 1,
+                          .channel_bits = 32,
+                          .kind = WF_TEXEL_UNSIGNED,
+                          .addressing = {WF_CLAMP, WF_BORDER},
+                          .layers = 6};
+    const char *whole = repeated("mov.u64 d0, 1;", body, 1, "st.global.v4.u32 [mem], {r0, r1, r2, r3};");
+    return run_in_both_modes((kernel_test){.body = whole, .input = input, .texture = &texture})->memory;
+}
+
+TEST(a_gather_gives_the_four_texels_round_a_point) {
+    const uint32_t *got =
+        on_numbered_texels("tld4.r.a2d.v4.u32.f32 {r0, r1, r2, r3}, [d0, {2, 1.0, 1.2, 0.0}];");
+    CHECK(memcmp(got, (uint32_t[]){10, 11, 9, 8}, 16) == 0);
+}
+
+TEST(offsets_move_the_point_by_whole_texels) {
+    const uint32_t *got = on_numbered_texels(
+        "tex.3d.v4.u32.s32 {r0, r1, r2, r3}|p0, [d0, {0, 1, 2, 0}], {1, -1, 3, 0}; selp.u32 r1, 7, 8, p0;");
+    CHECK(got[0] == 21 && got[1] == 7);
+}
+
+TEST(a_direction_picks_a_cube_s_face_and_a_place_on_it) {
+    const uint32_t *got =
+        on_numbered_texels("tex.cube.v4.u32.f32 {r0, _, _, _}, [d0, {1.0, 0.5, 0.5, 0.0}];"
+                           "tex.cube.v4.u32.f32 {r1, _, _, _}, [d0, {-1.0, -0.5, 0.5, 0.0}];"
+                           "tex.cube.v4.u32.f32 {r2, _, _, _}, [d0, {0.5, -2.0, 0.5, 0.0}];"
+                           "tex.acube.v4.u32.f32 {r3, _, _, _}, [d0, {0, 0.5, -0.5, -1.0}];");
+    CHECK(memcmp(got, (uint32_t[]){0, 4 + 3, 12 + 1, 20 + 2}, 16) == 0);
+}
+
+TEST(a_kernel_can_ask_about_a_texture) {
+    const uint32_t *got = on_numbered_texels(
+        "txq.width.b32 r0, [d0]; txq.array_size.b32 r1, [d0]; txq.addr_mode_1.b32 r2, [d0];"
+        "istypep.texref p0, d0; istypep.texref p1, mem; selp.u32 r3, 1, 0, p0; selp.u32 r3, 9, r3, p1;");
+    CHECK(memcmp(got, (uint32_t[]){2, 6, 4, 1}, 16) == 0);
+}
+
+TEST(texels_may_come_as_halves) {
+    static const uint32_t input[MEMORY_WORDS] = {[128] = 0x3f800000, 0xc0000000};
+    wf_texture pairs = {.address = 512,
+                        .size = {1},
+                        .channels = 2,
+                        .channel_bits = 32,
+                        .kind = WF_TEXEL_FLOAT,
+                        .is_linear_memory = true};
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .input = input,
+        .texture = &pairs,
+        .body = "mov.u64 d0, 1; tex.1d.v2.f16x2.s32 {r0, r1}, [d0, {0}]; st.global.u32 [mem], r0;"});
+    CHECK_EQUAL(result->memory[0], 0xc0003c00);
+}

@@ -111,3 +111,71 @@ TEST(what_is_not_simulated_is_refused_by_name) {
     CHECK_CONTAINS(try_kernel((kernel_test){.body = "cp.async.bulk.commit_group;"})->error.message,
                    "cp.async.bulk.commit_group is not supported");
 }
+
+TEST(registers_and_constants_are_passed_through_recursion) {
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .prelude =
+            ".func (.reg .u32 divisor) euclid(.reg .u32 a, .reg .u32 b) { .reg .pred p; .reg .u32 rest;"
+            "mov.u32 divisor, a; setp.eq.u32 p, b, 0; @p ret; rem.u32 rest, a, b; call (rest), euclid, (b, "
+            "rest);"
+            "add.u32 divisor, rest, a; sub.u32 divisor, divisor, a; }" FUNCTION(
+                "twice", "add.u32 y, x, x;" RETURN("y")),
+        .body = "call (r0), euclid, (tid, 12); call (r1), twice, (r0); st.global.u32 [own], r1;"});
+    CHECK(result->memory[8] == 8 && result->memory[9] == 6 && result->memory[24] == 24 &&
+          result->memory[25] == 2);
+}
+
+TEST(a_parameter_is_reached_through_a_register_at_any_alignment) {
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .prelude =
+            ".func (.param .align 1 .b8 result[9]) pick(.param .align 1 .b8 record[21]) { .reg .b64 at, x;"
+            "mov.u64 at, record; ld.param.u64 x, [at+13]; mov.u64 at, result; st.param.u64 [at+1], x; }",
+        .body = "{ .param .align 1 .b8 in[21]; .param .align 1 .b8 out[9]; st.param.u32 [in+13], tid; "
+                "st.param.u32 [in+17], 0x12345678;"
+                "call (out), pick, (in); ld.param.v2.u32 {r0, r1}, [out+1]; } add.u32 r0, r0, r1; "
+                "st.global.u32 [own], r0;"});
+    CHECK_EQUAL(result->memory[7], 0x1234567f);
+}
+
+TEST(a_variadic_function_gets_all_of_its_last_argument) {
+    const kernel_result *result = run_in_both_modes(
+        (kernel_test){.prelude = ".func (.reg .u32 sum) add_up(.reg .u32 count, .param .align 8 .b8 rest[]) "
+                                 "{ .reg .b64 at; .reg .u32 x; .reg .pred p;"
+                                 ".local .u32 after; st.local.u32 [after], 0; mov.u64 at, rest; mov.u32 sum, "
+                                 "0; NEXT: setp.eq.u32 p, count, 0; @p ret;"
+                                 "ld.local.u32 x, [at]; add.u32 sum, sum, x; add.u64 at, at, 4; sub.u32 "
+                                 "count, count, 1; bra NEXT; }",
+                      .body = "{ .param .align 8 .b8 values[12]; st.param.v2.u32 [values], {1, 20}; "
+                              "st.param.u32 [values+8], tid;"
+                              "call (r0), add_up, (3, values); } call (r1), add_up, (0); add.u32 r0, r0, r1; "
+                              "st.global.u32 [own], r0;"});
+    CHECK_EQUAL(result->memory[30], 51);
+}
+
+TEST(a_function_s_variables_have_their_alignment) {
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .prelude =
+            ".func (.reg .u64 at) place() { .local .align 256 .b8 block[8]; cvta.local.u64 at, block; }",
+        .body = ".local .u32 word; st.local.u32 [word], 1; call (d0), place; cvt.u32.u64 r0, d0; "
+                "st.global.u32 [own], r0;"});
+    CHECK_EQUAL(result->memory[0], 256);
+}
+
+/* Each level keeps n in the last of n words of its own, across the calls below it. */
+TEST(alloca_survives_calls_and_ends_with_its_function) {
+    const kernel_result *result = run_in_both_modes((kernel_test) {
+        .prelude = FUNCTION(
+            "sum",
+            ".reg .b64 bytes, at; .local .u32 one; st.local.u32 [one], 1; setp.eq.u32 p, x, 0; @p bra DONE;"
+            "mul.wide.u32 bytes, x, 4; alloca.u64 at, bytes, 64; add.u64 at, at, bytes; st.local.u32 [at-4], "
+            "x;"
+            "sub.u32 y, x, 1;" CALL("y", "sum", "y", "") "ld.local.u32 z, [at-4]; ld.local.u32 x, [one];"
+                                                         "mad.lo.u32 x, x, z, y; DONE:" RETURN("x")),
+        .body = "mov.u32 r2, 100; AGAIN: stacksave.u64 d0; alloca.u32 r3, 900; st.local.u32 [r3], tid;" CALL(
+            "r1", "sum", "tid", "")
+        "ld.local.u32 r4, [r3]; stackrestore.u64 d0; sub.u32 r2, r2, 1; setp.ne.u32 p0, r2, 0; @p0 bra AGAIN;"
+        "add.u32 r1, r1, r4; st.global.u32 [own], r1;"
+    });
+    for (uint32_t n = 0; n < 32; n++)
+        CHECK_EQUAL(result->memory[n], n * (n + 1) / 2 + n);
+}
