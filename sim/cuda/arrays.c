@@ -21,8 +21,10 @@ static size3 extent_in_bytes(const cuda_array *self) {
 static cuda_error create(handle *array, const channel_format *format, size3 extent, unsigned flags) {
     if (!array || !format)
         return REFUSE_NULL();
-    if (flags & ARRAY_CUBEMAP)
-        return REFUSE(cudaErrorNotSupported, "cubemaps are not supported");
+    if (flags & ARRAY_CUBEMAP &&
+        (extent.x != extent.y || extent.z == 0 ||
+         (flags & ARRAY_LAYERED ? extent.z % CUBEMAP_FACES : extent.z != CUBEMAP_FACES)))
+        return REFUSE(cudaErrorInvalidValue, "a cubemap has six square faces for each layer");
     cuda_array self = {
         .format = *format, .extent = extent, .texel_bytes = texel_bytes_of(format), .flags = flags};
     if (!self.texel_bytes)

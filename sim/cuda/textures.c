@@ -32,6 +32,8 @@ static cuda_error take_array(wf_texture *made, handle array) {
     made->size[0] = (uint32_t)extent.x;
     made->size[1] = (uint32_t)(extent.y ? extent.y : extent.z); /* layers of one row each */
     made->size[2] = (uint32_t)(extent.y ? extent.z : 0);
+    if (found->flags & ARRAY_LAYERED)
+        made->layers = (uint32_t)(found->flags & ARRAY_CUBEMAP ? extent.z / CUBEMAP_FACES : extent.z);
     return take_format(made, &found->format, &(size_t){0});
 }
 
@@ -59,8 +61,8 @@ static cuda_error take_memory(wf_texture *made, const texture_resource *resource
 }
 
 static cuda_error take_sampling(wf_texture *made, const texture_sampling *sampling) {
-    if (sampling->is_srgb)
-        return REFUSE(cudaErrorNotSupported, "sRGB textures are not supported");
+    if (sampling->is_srgb || sampling->is_seamless_cubemap)
+        return REFUSE(cudaErrorNotSupported, "sRGB textures and seamless cubemaps are not supported");
     bool is_float = made->kind == WF_TEXEL_FLOAT;
     made->reads_normalized_floats = sampling->reads_normalized_floats && !is_float;
     if (made->reads_normalized_floats && made->channel_bits == 32)

@@ -28,6 +28,7 @@ enum { DEVICE_NONE = -2 };
 enum { STREAM_NON_BLOCKING = 1 };
 enum { EVENT_BLOCKING_SYNC = 1, EVENT_DISABLE_TIMING = 2 };
 enum { ARRAY_LAYERED = 1, ARRAY_CUBEMAP = 4 };
+enum { CUBEMAP_FACES = 6 };
 enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, DIRECTION_INFERRED };
 enum { PREFER_NONE, PREFER_SHARED, PREFER_L1, PREFER_EQUAL };
 enum { BANKS_OF_FOUR_BYTES = 1 };
@@ -122,7 +123,7 @@ typedef struct {
     int addressing[3], filters_linearly, reads_normalized_floats, is_srgb;
     float border[4];
     int has_normalized_coordinates;
-    int of_mipmaps[7];
+    int of_mipmaps[6], is_seamless_cubemap;
 } texture_sampling;
 
 /* What a program registers. With nvcc -rdc, `units` lists the fat binaries that were linked. */

@@ -115,13 +115,14 @@ static void read_matrix(const lane_operands *in, unsigned matrix, f64 *values) {
     find_places(&places, &in->instruction->product, matrix);
     matrix_element kind = in->instruction->product.elements[matrix];
     unsigned bits = places.layout.element_bits;
-    for (unsigned element = 0; element < places.layout.elements; element++) {
+    unsigned element = 0;
+    do {
         const void *slot = scratch_slot(in, matrix * FRAGMENT_SLOTS + element * bits / 32);
         for (unsigned lane = 0; lane < WARP_LANES; lane++) {
             u64 raw = bits == 64 ? LANE(u64, slot) : LANE(u32, slot) >> element * bits % 32;
             values[places.of_element[element] + places.of_lane[lane]] = value_of(kind, bits, raw);
         }
-    }
+    } while (++element < places.layout.elements);
 }
 
 static void write_result(const lane_operands *in, const f64 *values) {

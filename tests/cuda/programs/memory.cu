@@ -186,3 +186,27 @@ CASE(textures_read_arrays_and_memory) {
     sampling.readMode = cudaReadModeNormalizedFloat;
     EXPECT_EQUAL(cudaCreateTextureObject(&texture, &resource, &sampling, NULL), cudaErrorInvalidNormSetting);
 }
+
+__global__ void sample_cube(cudaTextureObject_t texture, float3 toward, int layer, float *result) {
+    *result = texCubemapLayered<float>(texture, toward.x, toward.y, toward.z, layer);
+}
+
+CASE(a_cubemap_has_six_faces_for_each_layer) {
+    const float faces[12] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+    float *result = on_device<float>(1);
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    cudaMemcpy3DParms up = {};
+    up.extent = make_cudaExtent(1, 1, 12), up.srcPtr = make_cudaPitchedPtr((void *)faces, 4, 1, 1),
+    up.kind = cudaMemcpyDefault;
+    EXPECT_EQUAL(cudaMalloc3DArray(&up.dstArray, &format, up.extent, cudaArrayCubemap),
+                 cudaErrorInvalidValue);
+    OK(cudaMalloc3DArray(&up.dstArray, &format, up.extent, cudaArrayCubemap | cudaArrayLayered));
+    OK(cudaMemcpy3D(&up));
+    cudaResourceDesc resource = {};
+    cudaTextureDesc sampling = {};
+    cudaTextureObject_t texture;
+    resource.res.array.array = up.dstArray;
+    OK(cudaCreateTextureObject(&texture, &resource, &sampling, NULL));
+    sample_cube<<<1, 1>>>(texture, {0.25f, -1, 0.5f}, 1, result);
+    EXPECT_EQUAL(fetch(result), 6 + 3); /* faces go +x, -x, +y, -y, +z, -z */
+}
