@@ -10,6 +10,12 @@ enum { SHAPE_LOOP, BODY_MIXED = 0, ACCUMULATORS = 8, LEAST_INSTRUCTIONS = 12 };
 /* The code before and after the body, with the assembler's padding. */
 enum { MOST_OTHER_BYTES = 1536 };
 
+/* For sm_70 to sm_89, ptxas sorts a mixed body of 64 to 128 KiB into one run of FMAs and one of shifts, which
+ * would be slower and pass for a cache level. It moves nothing across a pmevent, which is one instruction and
+ * only signals a profiler. (It does across a bar.warp.sync, where it knows that the warp has not diverged.)
+ */
+enum { PMEVENT_SPACING = 1024 };
+
 /* The loop's own instructions take integer turns, far enough apart for each to have its operand. */
 enum { COUNT_POSITION = 1, TEST_POSITION = 7 };
 
@@ -59,6 +65,8 @@ static void write_body(code_run *self, FILE *out) {
             fputs(self->is_loop ? "mov.u64 before, %clock64;\nAGAIN:\n.pragma \"nounroll\";\n"
                                 : "mov.u64 before, %clock64;\n",
                   out);
+        if (self->is_mixed && i > 0 && i % PMEVENT_SPACING == 0)
+            fputs("pmevent 0;\n", out);
         if (self->is_loop && i == COUNT_POSITION) {
             fputs("sub.u32 left, left, 1;\n", out);
         } else if (self->is_loop && i == TEST_POSITION) {
@@ -97,7 +105,7 @@ static void write_kernel(FILE *out, void *subject) {
 static bool load_kernel(code_run *self) {
     bool ok = target_load_written(self->where, write_kernel, self, "code", self->error);
     uint64_t body_bytes = (uint64_t)self->instructions * self->where->scale.instruction_bytes;
-    return ok && (self->where->code_bytes - body_bytes <= MOST_OTHER_BYTES ||
+    return ok && (self->where->code_bytes - body_bytes <= MOST_OTHER_BYTES + body_bytes / PMEVENT_SPACING ||
                   wf_fail(self->error, WF_WRONG_RESULT,
                           "the assembler made %" PRIu64 " bytes of a body of %" PRIu64,
                           self->where->code_bytes, body_bytes));

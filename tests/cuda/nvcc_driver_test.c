@@ -74,7 +74,7 @@ static bool stop_at_residency(target *self, const target_launch *launch, uint32_
     return stop(self, launch->blocks, &(uint64_t){0}, error);
 }
 
-/* The last point of each curve of a sweep, but no code over 32 KiB. */
+/* The last point of each curve of a sweep, but no code over 128 KiB. */
 static void assemble_sweep(target *where, const benchmark *owner, const sweep *wanted) {
     wf_error error;
     bench_point settings = benchmark_defaults(owner);
@@ -88,7 +88,7 @@ static void assemble_sweep(target *where, const benchmark *owner, const sweep *w
             strcmp(benchmark_variant(owner, &point).text,
                    benchmark_variant(owner, &rows.rows.items[i + 1].point).text) == 0)
             continue;
-        point.values[0] = owner == &icache_benchmark ? WF_KIB(32) : point.values[0];
+        point.values[0] = owner == &icache_benchmark ? WF_KIB(128) : point.values[0];
         CHECK(!benchmark_run(owner, where, &point, &(double){0}, &error));
         CHECK_CONTAINS(error.message, "the kernel was accepted");
     }
