@@ -116,6 +116,7 @@ void block_start(block *self, const launch *owner, uint64_t number) {
     self->live_warps = owner->block_warps;
     self->barriers_in_use = 0;
     memset(self->barriers, 0, sizeof self->barriers);
+    memset(self->lanes, 0, owner->block_warps * sizeof *self->lanes);
 }
 
 static block_warp_mask open_if_complete(block *self, uint64_t index) {

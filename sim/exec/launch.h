@@ -67,6 +67,9 @@ typedef struct {
     uint32_t barriers_in_use; /* a bit for each that a warp has reached */
     block_barrier barriers[BLOCK_BARRIERS];
     block_barrier opened[BLOCK_BARRIERS]; /* as each was when it last opened, for bar.red */
+    struct {
+        lane_mask exited, at_cluster_barrier;
+    } lanes[MAX_BLOCK_THREADS / WARP_LANES]; /* of each warp */
 } block;
 
 /* Starts the block with this number, counted along x first. Set its pointers and `sm_index` before. */

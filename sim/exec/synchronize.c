@@ -101,6 +101,7 @@ static block_warp_mask arrive_if_all_wait(warp *self) {
 
 block_warp_mask warp_exit(warp *self, lane_mask lanes) {
     self->live &= ~lanes;
+    self->block->lanes[self->index].exited |= lanes;
     leave_all_joins(self, lanes);
     release_complete_groups(self);
     continue_without(self, lanes);

@@ -46,9 +46,10 @@ static bool matches(const opcode *self, unsigned type_words, const char *pattern
     return left == 0;
 }
 
-static const form *const form_tables[] = {
-    compute_forms, float_forms,   video_forms,    comparison_forms, warp_forms,  address_forms, memory_forms,
-    atomic_forms,  texture_forms, mbarrier_forms, matrix_forms,     stack_forms, control_forms};
+static const form *const form_tables[] = {compute_forms, float_forms,    video_forms,  comparison_forms,
+                                          warp_forms,    address_forms,  memory_forms, atomic_forms,
+                                          texture_forms, mbarrier_forms, matrix_forms, stack_forms,
+                                          cluster_forms, control_forms};
 
 static double capability_needed(const opcode *self) {
     static const struct {
@@ -70,7 +71,7 @@ static double capability_needed(const opcode *self) {
         {"cvt|mma", "e4m3x2|e5m2x2|e4m3|e5m2", 8.9},
         {"add|sub|mul|set|setp|ex2|tanh|atom|red", "bf16|bf16x2", 9},
         {"min|max", "relu", 9},
-        {"elect|stmatrix", NULL, 9},
+        {"elect|stmatrix|mapa|getctarank", NULL, 9},
         {"atom|red", "v2|v4|v8|b128", 9},
         {NULL, "s16x2|u16x2|try_wait|cluster|shared::cluster", 9},
         {"redux", "f32", 10},

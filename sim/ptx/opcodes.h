@@ -18,7 +18,7 @@ typedef struct {
 /* Each ends with a NULL pattern. */
 extern const form compute_forms[], float_forms[], video_forms[], comparison_forms[], warp_forms[],
     address_forms[], memory_forms[], atomic_forms[], texture_forms[], mbarrier_forms[], matrix_forms[],
-    stack_forms[], control_forms[];
+    stack_forms[], cluster_forms[], control_forms[];
 
 typedef struct {
     char spelling[MNEMONIC_LENGTH], text[MNEMONIC_LENGTH]; /* as written, and without blanks */

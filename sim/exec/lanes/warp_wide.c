@@ -145,6 +145,21 @@ static void barrier_votes(const lane_operands *in) {
         ((u32 *)in->d)[lane] = votes;
 }
 
+/* Both give the lanes that have arrived at the cluster's barrier since it last opened. */
+static void arrive_in_cluster(const lane_operands *in) {
+    *(lane_mask *)in->d = in->warp->block->lanes[in->warp->index].at_cluster_barrier |= in->lanes;
+}
+
+static void wait_in_cluster(const lane_operands *in) {
+    block *own = in->warp->block;
+    uint32_t missing = own->launch->block_threads, warps = own->launch->block_warps;
+    for (uint32_t i = 0; i < warps; i++)
+        missing -= (uint32_t)__builtin_popcount(own->lanes[i].exited | own->lanes[i].at_cluster_barrier);
+    for (uint32_t i = 0; i < warps && missing == 0; i++)
+        own->lanes[i].at_cluster_barrier = 0;
+    *(lane_mask *)in->d = own->lanes[in->warp->index].at_cluster_barrier;
+}
+
 const operation VARIANT(warp_operations)[] = {
     {"_shfl.up.b32", shuffle_up, "TTuuu", COST_SHUFFLE},
     {"_shfl.down.b32", shuffle_down, "TTuuu", COST_SHUFFLE},
@@ -157,5 +172,7 @@ const operation VARIANT(warp_operations)[] = {
     {"_match.b32|b64", match, "uTu", COST_SHUFFLE},
     {"_redux.b32|u32|s32|f32", reduce, "TTu", COST_SHUFFLE},
     {"_votes.u32", barrier_votes, "TT", COST_INT},
+    {"_cluster_arrive.pred", arrive_in_cluster, "T", COST_INT},
+    {"_cluster_wait.pred", wait_in_cluster, "T", COST_INT},
     {0},
 };

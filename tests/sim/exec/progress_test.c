@@ -116,3 +116,21 @@ TEST(a_kernel_may_wait_for_a_later_kernel_and_for_the_host) {
     CHECK_EQUAL(flag_after_relay(false), 3);
     CHECK_EQUAL(flag_after_relay(true), 3);
 }
+
+/* The other warps go on to their waits only once the first has passed its own. */
+TEST(the_cluster_barrier_waits_for_arrivals_and_not_for_waits) {
+    check_first_word_in_both_modes(
+        (kernel_test){
+            .threads = 70,
+            .sets = "gpu.compute_capability=9.0",
+            .body = "setp.eq.u32 p0, tid, 31; @p0 exit; mov.u32 r1, tid;"
+                    "PAUSE: setp.ne.u32 p1, r1, 0; sub.u32 r1, r1, 1; @p1 bra PAUSE;"
+                    "red.global.add.u32 [mem+4], 1; barrier.cluster.arrive;"
+                    "setp.lt.u32 p0, tid, 32; @p0 bra WAIT;"
+                    "POLL: ld.volatile.global.u32 r0, [mem+8]; setp.eq.u32 p1, r0, 0; @p1 bra POLL;"
+                    "WAIT: barrier.cluster.wait; st.volatile.global.u32 [mem+8], 1;"
+                    "ld.volatile.global.u32 r0, [mem+4]; mapa.shared::cluster.u32 r0, r0, 0;"
+                    "getctarank.shared::cluster.u32 r1, r0; add.u32 r0, r0, r1; red.global.add.u32 [mem], r0;"
+                    "barrier.cluster.arrive.relaxed; barrier.cluster.wait;"},
+        69 * 69);
+}
