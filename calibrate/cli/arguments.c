@@ -135,8 +135,6 @@ static typed_option typed_option_of(const option_info *option, const char *text)
 static bool conflict(const typed_option *first, const typed_option *second) {
     bool set_the_same = first->option == second->option ||
                         (strchr("sf", first->option->letter) && strchr("sf", second->option->letter));
-    if (first->option->letter == 's' && second->option->letter == 's')
-        return false;
     return set_the_same && strcasecmp(first->key, second->key) == 0 && first->value && second->value &&
            strcmp(first->value, second->value) != 0;
 }

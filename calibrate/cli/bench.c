@@ -129,8 +129,11 @@ static bool run(const arguments *given, wf_error *error) {
     wf_config config;
     table rows = {.benchmark = chosen};
     bool ok = chosen && load_gpu(&config, given->config, error) && apply_sets(&config, given, error) &&
-              add_chosen_points(&rows, &config.params, given, error) &&
-              run_rows(&rows, &config, given, error);
+              add_chosen_points(&rows, &config.params, given, error);
+    /* A fit needs the clock to turn these results into cycles. */
+    if (ok && is_in_real_time(chosen))
+        rows.clock_mhz = config.params.gpu_core_clock_mhz;
+    ok = ok && run_rows(&rows, &config, given, error);
     free(rows.rows.items);
     return ok;
 }

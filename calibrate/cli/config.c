@@ -12,18 +12,14 @@ static bool write_list(FILE *out, const void *unused, wf_error *error) {
         wf_config config;
         if (!wf_config_load(&config, wf_builtin_name(i), error))
             return false;
-        unsigned fitted = 0, assumed = 0;
-        for (wf_param param = 0; param < WF_FIRST_POWER_PARAM; param++) {
-            /* A value that a fit kept has its older origin in brackets. */
-            const char *origin = config.origin[param];
-            origin = strncmp(origin, "not determined", 14) == 0 ? strchr(origin, '(') + 1 : origin;
-            fitted += strncmp(origin, "fitted", 6) == 0;
-            assumed += strncmp(origin, "assumed", 7) == 0 || strncmp(origin, "default", 7) == 0;
-        }
-        fprintf(out, "%-9s %-20s %-10.1f %4u  %u fitted, %u cited, %u assumed or default; %s energies\n",
+        unsigned counts[WF_INHERITED + 1] = {0};
+        for (wf_param param = 0; param < WF_FIRST_POWER_PARAM; param++)
+            counts[wf_config_origin(&config, param).kind]++;
+        fprintf(out, "%-9s %-20s %-10.1f %4u  %u fitted, %u cited, %u inherited, %u assumed; %s energies\n",
                 wf_builtin_name(i), config.name, config.params.gpu_compute_capability,
-                config.params.gpu_sm_count, fitted, WF_FIRST_POWER_PARAM - fitted - assumed, assumed,
-                wf_has_energies(&config.params) ? "has" : "no");
+                config.params.gpu_sm_count, counts[WF_FITTED],
+                counts[WF_STATED] + counts[WF_CITED] + counts[WF_ARCHITECTURE], counts[WF_INHERITED],
+                counts[WF_ASSUMED], wf_has_energies(&config.params) ? "has" : "no");
     }
     return true;
 }

@@ -1,19 +1,12 @@
 /* From a command's options to the config that it works on. */
-#include "calibrate/cli/cli.h"
+#include "calibrate/cli/gpgpusim.h"
 #include "calibrate/fit/base.h"
 #include "warpfit/power.h"
 
 bool load_gpu(wf_config *config, const char *name, wf_error *error) {
     if (!wf_config_load(config, name, error))
         return false;
-    size_t unmodelled = wf_config_list_unmodelled(config, NULL);
-    if (unmodelled) {
-        fprintf(stderr,
-                "warpfit: %s: %zu GPGPU-Sim options are not modelled, and only pass through to an export: ",
-                name, unmodelled);
-        wf_config_list_unmodelled(config, stderr);
-        fputc('\n', stderr);
-    }
+    note_gpgpusim_options(config, name, NOTES_FOR_OTHERS);
     return true;
 }
 

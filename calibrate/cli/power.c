@@ -105,6 +105,7 @@ static void print_cautions(const power_study *self) {
                 basename(data->path));
 }
 
+/* With no report, it only finds out whether the files could be written. */
 static bool write_files(const power_study *self, const power_report *report, const char *folder,
                         wf_error *error) {
     bool has_watts = self->table.has.watts;
@@ -120,7 +121,8 @@ static bool write_files(const power_study *self, const power_report *report, con
         {"breakdown.svg", plot_breakdown, report, true},
         {"clocks.svg", plot_clocks, report, has_clocks},
     };
-    return output_folder(folder, files, WF_COUNT(files), self->inputs.items, self->inputs.count, error);
+    return (report ? output_folder : output_folder_check)(folder, files, WF_COUNT(files), self->inputs.items,
+                                                          self->inputs.count, error);
 }
 
 static bool report_on(const power_study *self, const arguments *given, wf_error *error) {
@@ -155,7 +157,8 @@ static bool run(const arguments *given, wf_error *error) {
               find_tables(&self, given, error) && load_model(&self, given, error);
     for (size_t i = 0; ok && i < self.tables.count; i++)
         ok = power_table_read(&self.table, self.tables.items[i], error);
-    ok = ok && estimate(&self, error) && report_on(&self, given, error);
+    ok = ok && (!given->output || write_files(&self, NULL, given->output, error)) && estimate(&self, error) &&
+         report_on(&self, given, error);
     power_table_release(&self.table);
     for (size_t i = 0; i < self.tables.count; i++)
         free(self.tables.items[i]);

@@ -128,7 +128,8 @@ bool ini_read(wf_config *config, const char *text, const char *file_name, wf_err
 
 static void write_gpgpusim_options(const char *options, FILE *out) {
     if (*options)
-        fputs("\n; No effect on the simulation: `warpfit config export` starts from these.\n[gpgpusim]\n",
+        fputs("\n; An export starts from these. Only the mode, limits and power of a run act; see "
+              "docs/gpgpusim.md.\n[gpgpusim]\n",
               out);
     while (*options) {
         int name_length = (int)strcspn(options, " "), line_length = (int)strcspn(options, "\n");

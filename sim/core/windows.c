@@ -179,7 +179,7 @@ static bool run_until(wf_device *self, cycle until, wf_error *error) {
                         WF_MIN(WF_MIN(self->settled + run_cycles, until), WF_MAX(due, self->settled + 1)),
                         lookahead, error))
             return false;
-        if (round % 16 == 0 && blocks->kernels)
+        if (round % 16 == 1 && blocks->kernels)
             report_progress_of_oldest(self);
     }
     if (!blocks->kernels)

@@ -43,14 +43,14 @@ static void add_symbol(symbol added) {
     symbol *copy = malloc(sizeof *copy);
     if (!copy)
         return;
-    pthread_mutex_lock(&runtime.lock);
+    runtime_lock();
     added.older = newest_symbol;
     *copy = added;
     newest_symbol = copy;
     symbol **place = tsearch(copy, &symbols_by_address, compare_addresses);
     if (place && !(*place)->module)
         *place = copy;
-    pthread_mutex_unlock(&runtime.lock);
+    runtime_unlock();
 }
 
 static bool is_far_above(uint64_t bytes, uint64_t other_bytes) {
@@ -172,11 +172,11 @@ EXPORTED void __cudaRegisterFatBinaryEnd(const code_module *module) {
 EXPORTED void __cudaUnregisterFatBinary(const code_module *module) {
     if (!runtime_finish_queued_work())
         return;
-    pthread_mutex_lock(&runtime.lock);
+    runtime_lock();
     for (symbol *each = newest_symbol; each; each = each->older)
         if (each->module == module)
             each->module = NULL;
-    pthread_mutex_unlock(&runtime.lock);
+    runtime_unlock();
 }
 
 /* These three leave out the last parameters, which say nothing that the PTX does not. */

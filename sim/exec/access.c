@@ -231,13 +231,9 @@ static void access_misaligned_local(const warp *self, const instruction *access,
             self->local[local_offset((uint32_t)lane, group->low[lane] + i)] = copies[lane][i];
 }
 
-void access_on_chip(const warp *self, const instruction *access, const address_group *group,
-                    ptx_space space) {
-    if (space != SPACE_LOCAL) {
-        uint8_t *memory = space == SPACE_SHARED ? self->block->shared : self->block->launch->parameters;
-        access_in_place(self, access, memory, group->low, UINT32_MAX, group->lanes);
-        return;
-    }
+/* Out of line, so that the far commoner accesses to shared memory do not pay for its frame. */
+__attribute__((noinline)) static void access_local(const warp *self, const instruction *access,
+                                                   const address_group *group) {
     if (group->any_bits & (access_bytes(access) - 1)) {
         access_misaligned_local(self, access, group);
         return;
@@ -246,4 +242,14 @@ void access_on_chip(const warp *self, const instruction *access, const address_g
     for (uint32_t lane = 0; lane < WARP_LANES; lane++)
         offsets[lane] = local_offset(lane, group->low[lane]);
     access_in_place(self, access, self->local, offsets, UINT32_MAX, group->lanes);
+}
+
+void access_on_chip(const warp *self, const instruction *access, const address_group *group,
+                    ptx_space space) {
+    if (space == SPACE_LOCAL)
+        access_local(self, access, group);
+    else
+        access_in_place(self, access,
+                        space == SPACE_SHARED ? self->block->shared : self->block->launch->parameters,
+                        group->low, UINT32_MAX, group->lanes);
 }

@@ -69,7 +69,7 @@ static void release(live_block *owner, const warp *arriving, block_warp_mask rel
     owner->runnable |= released;
 }
 
-/* Anything but computing and branching. */
+/* Anything but computing, branching and accessing memory. */
 static bool execute_other(functional_run *self, live_block *owner, warp *one, const instruction *next,
                           lane_mask lanes) {
     texture_footprint read;
@@ -84,9 +84,7 @@ static bool execute_other(functional_run *self, live_block *owner, warp *one, co
         return true;
     }
     warp_note_polling(one, next);
-    if (next->kind <= KIND_COPY)
-        ok = access_memory(one, next, lanes, self->error);
-    else if (next->kind == KIND_TEXTURE)
+    if (next->kind == KIND_TEXTURE)
         ok = texture_fetch(one, next, lanes, &read, self->error);
     else if (next->kind == KIND_SERVICE)
         ok = service_run(one, next, lanes, self->error);
@@ -114,6 +112,10 @@ __attribute__((always_inline)) static inline bool run_turn(functional_run *self,
             event = observe_start(one, next, lanes);
         if (next->kind == KIND_COMPUTE) {
             warp_compute(one, next, lanes);
+            warp_advance(one);
+        } else if (next->kind <= KIND_COPY) {
+            warp_note_polling(one, next);
+            ok = access_memory(one, next, lanes, self->error);
             warp_advance(one);
         } else if (next->kind == KIND_BRANCH) {
             self->counters->divergent_branches += lanes && lanes != one->active;

@@ -33,12 +33,12 @@ static void fill_constants(launch *self, uint64_t variables_address) {
         const kernel_constant *constant = &self->kernel->constants.items[i];
         uint64_t value = constant_value(self, constant, variables_address);
         void *lanes = self->constants + (size_t)constant->slot * SLOT_BYTES;
-        for (unsigned lane = 0; lane < WARP_LANES; lane++) {
-            if (constant->width == WIDTH_64)
+        if (constant->width == WIDTH_64)
+            for (unsigned lane = 0; lane < WARP_LANES; lane++)
                 ((uint64_t *)lanes)[lane] = value;
-            else
+        else
+            for (unsigned lane = 0; lane < WARP_LANES; lane++)
                 ((uint32_t *)lanes)[lane] = (uint32_t)value;
-        }
     }
 }
 

@@ -48,7 +48,7 @@ TEST(only_config_show_lists_the_options_that_do_no_harm) {
 
 TEST(an_option_of_run_is_named_by_other_commands) {
     CHECK_CONTAINS(MUST_RUN("{ warpfit config export v100; echo -gpgpu_max_cycle 9; } > limit.config; "
-                            "warpfit config diff v100 limit.config")
+                            "warpfit bench rows --config limit.config")
                        .err,
                    "limit.config: -gpgpu_max_cycle 9 acts only in `warpfit run`\n");
 }
@@ -77,6 +77,7 @@ TEST(a_repeated_option_that_would_be_dropped_is_refused) {
         {"fit t.csv -o out --output other", "--output is given twice"},
         {"fit t.csv --seed 1 --seed 2 -o out", "--seed is given twice"},
         {"fit t.csv --fix l2.ways=4 --set L2.Ways=8 -o out", "L2.Ways is given twice"},
+        {"config show t4 --set l2.ways=4 --set 'l2.ways = 8'", "--set l2.ways is given twice"},
         {"bench latency --config t4 --with cache=ca --with cache=cg", "--with cache is given twice"},
         {"run --config t4 --trace out --only block=0 --only block=2 true", "--only block is given twice"},
     };

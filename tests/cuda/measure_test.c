@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HIDDEN                                                                                               \
+#define HIDDEN_WITH_L2(size)                                                                                 \
     "warpfit run --config t4 --set gpu.sm_count=2 --set l1d.size_bytes=48KiB --set l1d.latency=41 "          \
-    "--set l2.size_bytes=768KiB --set l2.latency=180 --set dram.latency=455 --set "                          \
-    "shmem.per_block_bytes=40KiB "
+    "--set l2.size_bytes=" size " --set l2.latency=180 --set dram.latency=455 "                              \
+    "--set shmem.per_block_bytes=40KiB "
+#define HIDDEN HIDDEN_WITH_L2("768KiB")
 
 TEST(points_are_closer_on_a_step_than_on_a_plateau) {
     MUST_RUN(HIDDEN "-- warpfit measure -o steps latency");
@@ -71,9 +72,10 @@ static outcome measure_as(const char *variables, const char *arguments) {
                  "'%s/tests/cuda/mock_driver.c' -Wl,-soname,libcuda.so.1,--no-as-needed ./stand_in.so -ldl "
                  "-o mock.so && ln -sf '%s/cudart/libcuda.so.1' stand_in.so",
                  SOURCE_DIR, BINARY_DIR);
-    return MUST_RUN("%s " HIDDEN "--set gpu.core_clock_mhz=500 --set launch.kernel_cycles=50 "
-                    "--set l2.size_bytes=128KiB -- sh -c 'LD_PRELOAD=./mock.so warpfit measure %s'",
-                    variables, arguments);
+    return MUST_RUN(
+        "%s " HIDDEN_WITH_L2("128KiB") "--set gpu.core_clock_mhz=500 --set launch.kernel_cycles=50 "
+                                       "-- sh -c 'LD_PRELOAD=./mock.so warpfit measure %s'",
+        variables, arguments);
 }
 
 TEST(a_mig_slice_and_mps_are_named) {

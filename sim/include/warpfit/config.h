@@ -46,8 +46,8 @@ bool wf_config_write_gpgpusim(const wf_config *self, FILE *out, wf_error *error)
 /* Checks the text of a gpgpusim.config against what stock GPGPU-Sim 4.x insists on. */
 bool wf_gpgpusim_check(const char *text, const char *file_name, wf_error *error);
 
-/* Writes the names of the kept GPGPU-Sim options that have no effect here, separated by spaces, and returns
- * how many there are. `out` may be NULL. */
+/* Writes the names of the kept GPGPU-Sim options that have no effect here and get no line from
+ * wf_config_write_departures, separated by spaces, and returns how many there are. `out` may be NULL. */
 size_t wf_config_list_unmodelled(const wf_config *self, FILE *out);
 
 /* The value of a kept GPGPU-Sim option, or `otherwise`. */
