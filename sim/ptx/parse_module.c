@@ -87,11 +87,15 @@ static bool parse_or_refuse_body(parser *self, function *owner) {
     lexer start = self->token;
     if (parse_body(self))
         return true;
+    wf_error first_fault = *self->error;
     if (!refuse_function(self, owner))
         return false;
     owner->statements.count = owner->terms.count = 0;
     self->token = start;
-    return skip_nested(self, '{', '}');
+    if (skip_nested(self, '{', '}'))
+        return true;
+    *self->error = first_fault;
+    return false;
 }
 
 static bool parse_function_into(parser *self, function *next, name_entry *entry) {
