@@ -65,13 +65,14 @@ static void lower_move(lowering *self) {
     ptx_type type = element_type(self->opcode);
     unsigned elements = element_count(self->opcode);
     expect_operands(self, 2);
-    term_list to = terms_at(self, 0, elements, 4), from = terms_at(self, 1, 1, 4);
+    term_list to = terms_at(self, 0, elements, WF_MAX(elements, 4)),
+              from = terms_at(self, 1, 1, WF_MAX(elements, 4));
     bool is_special = elements > 1 && from.count == 1 && from.terms->kind == TERM_NAME;
     unsigned to_parts = to.count / elements, from_parts = is_special ? 1 : from.count / elements;
     if (to.count % elements || (!is_special && from.count % elements))
         lowering_fail(self, "the operands of %s have the wrong number of elements", self->opcode->text);
     ptx_type to_type = part_type_of(self, type, to_parts), from_type = part_type_of(self, type, from_parts);
-    operand values[4] = {0};
+    operand values[8] = {0};
     for (unsigned i = 0; i < elements && !self->failed; i++) {
         operand parts[4] = {0};
         for (unsigned k = 0; k < from_parts; k++)
@@ -144,7 +145,7 @@ static void lower_with_carry(lowering *self) {
 
 const form compute_forms[] = {
     {"mov.pred|b128", lower_move},
-    {"mov.v2|v4?.b16|b32|b64|u16|u32|u64|s16|s32|s64|f32|f64", lower_move},
+    {"mov.v2|v4|v8?.b16|b32|b64|u16|u32|u64|s16|s32|s64|f32|f64", lower_move},
     {"cvt.pack.sat.u16|s16.s32", lower_saturating_pack},
     {"cvt.pack.sat.u2|s2|u4|s4|u8|s8.s32.b32", lower_saturating_pack},
     {"lop3.and|or.b32", lower_tested_logic},

@@ -37,15 +37,38 @@ instruction *emit_access(lowering *self, instruction_kind kind, address where, p
     return access;
 }
 
-/* The widest is 32 bytes, of global memory. Eight words move as four pairs, since an instruction has few
- * operands. */
+/* Eight elements move as four pairs, since an instruction has few operands. */
+static ptx_type pair_type(ptx_type element) {
+    return type_bytes(element) == 1 ? TYPE_b16 : type_bytes(element) == 2 ? TYPE_b32 : TYPE_b64;
+}
+
+static operand make_pair(lowering *self, ptx_type element, operand low, operand high) {
+    if (type_bytes(element) >= 4)
+        return computed(self, "_pack.b32", low, high, NO_OPERAND);
+    return computed(self, "prmt.b32", low, high,
+                    literal(self, TYPE_u32, type_bytes(element) == 1 ? 0x40 : 0x5410));
+}
+
+static void take_from_pair(lowering *self, ptx_type element, operand dest, operand pair, bool is_high) {
+    uint32_t bits = 8 * type_bytes(element);
+    if (bits >= 32)
+        emit_named(self, is_high ? "_high.b64" : "_low.b64", dest, pair, NO_OPERAND, NO_OPERAND);
+    else
+        emit_named(self, type_kind(element) == 's' ? "bfe.s32" : "bfe.u32", dest, pair,
+                   literal(self, TYPE_u32, is_high ? bits : 0), literal(self, TYPE_u32, bits));
+}
+
+/* The widest is 32 bytes, of global memory. */
 static instruction *emit_own_access(lowering *self, instruction_kind kind, address where) {
     ptx_type type = element_type(self->opcode);
     unsigned count = element_count(self->opcode), bytes = count * type_bytes(type);
     bool may_be_global = where.space == SPACE_GLOBAL || where.space == SPACE_GENERIC;
-    if (bytes > (may_be_global ? 32 : 16) || (count > MAX_DESTS && bytes != 32))
+    if (bytes > (may_be_global ? 32 : 16))
         lowering_fail(self, "%s is not an access that exists", self->opcode->text);
-    return emit_access(self, kind, where, count > MAX_DESTS ? TYPE_b64 : type, WF_MIN(count, MAX_DESTS));
+    if (bytes > 16)
+        require_capability(self, 10);
+    return emit_access(self, kind, where, count > MAX_DESTS ? pair_type(type) : type,
+                       WF_MIN(count, MAX_DESTS));
 }
 
 static void lower_fence(lowering *self) {
@@ -84,7 +107,7 @@ static void lower_load(lowering *self) {
     if (load_parameter(self, results))
         return;
     bool is_in_pairs = results.count > MAX_DESTS;
-    register_width width = is_in_pairs ? WIDTH_64 : type_width(element_type(own));
+    register_width width = type_width(is_in_pairs ? pair_type(element_type(own)) : element_type(own));
     operand dests[MAX_DESTS] = {0};
     for (unsigned i = 0; i < results.count; i++)
         width = WF_MAX(width, term_width(self, &results.terms[i], width));
@@ -96,8 +119,8 @@ static void lower_load(lowering *self) {
     if (opcode_has(own, "cg|cv") || (is_strong(own) && !opcode_has(own, "cta")))
         load->flags |= FLAG_AT_L2;
     for (unsigned i = 0; is_in_pairs && i < results.count; i++)
-        emit_named(self, i % 2 ? "_high.b64" : "_low.b64", dest_of(self, &results.terms[i], WIDTH_32),
-                   dests[i / 2], NO_OPERAND, NO_OPERAND);
+        take_from_pair(self, element_type(own), dest_of(self, &results.terms[i], WIDTH_32), dests[i / 2],
+                       i % 2);
     fence_if(self, "acquire");
 }
 
@@ -127,7 +150,7 @@ static void lower_store(lowering *self) {
         return;
     }
     for (unsigned i = 0; values.count > MAX_DESTS && i < MAX_DESTS; i++)
-        sources[i] = computed(self, "_pack.b32", sources[2 * i], sources[2 * i + 1], NO_OPERAND);
+        sources[i] = make_pair(self, element_type(self->opcode), sources[2 * i], sources[2 * i + 1]);
     memcpy(&emit_own_access(self, KIND_STORE, where)->source[1], sources, MAX_DESTS * sizeof *sources);
 }
 

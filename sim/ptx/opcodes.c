@@ -75,7 +75,7 @@ static double capability_needed(const opcode *self) {
         {"atom|red", "v2|v4|v8|b128", 9},
         {NULL, "s16x2|u16x2|try_wait|cluster|shared::cluster", 9},
         {"redux", "f32", 10},
-        {"ld|st", "v8|bulk", 10},
+        {"st", "bulk", 10},
         {NULL, "f32x2|e2m1x2|e2m3x2|e3m2x2|ue8m0x2|rs", 10},
     };
     double capability = 0;

@@ -149,6 +149,21 @@ TEST(an_access_of_32_bytes_moves_them_all) {
         "misaligned");
 }
 
+TEST(eight_narrow_elements_are_extended_and_packed) {
+    static uint32_t input[MEMORY_WORDS] = {0x04830201, 0x880706f5};
+    const kernel_result *result = run_in_both_modes((kernel_test){
+        .threads = 1,
+        .input = input,
+        .body = "ld.global.v8.s8 {r0, r1, r2, r3, r4, r5, r6, r7}, [mem];"
+                "mov.v8.b32 {r1, r2, r3, r4, r5, r6, r7, r0}, {r0, r1, r2, r3, r4, r5, r6, r7};"
+                "st.global.v8.b16 [mem+16], {r0, r1, r2, r3, r4, r5, r6, r7};"
+                "ld.global.v8.u16 {r0, r1, r2, r3, r4, r5, r6, r7}, [mem+16];"
+                "st.global.v8.u8 [mem+32], {r0, r1, r2, r3, r4, r5, r6, r7}; st.global.u32 [mem+40], r3;"});
+    const uint32_t expected[] = {0x0001ff88, 0xff830002, 0xfff50004, 0x00070006,
+                                 0x83020188, 0x0706f504, 0xff83};
+    CHECK(memcmp(&result->memory[4], expected, sizeof expected) == 0);
+}
+
 TEST(a_swap_of_128_bits_compares_both_halves) {
     static const uint32_t input[MEMORY_WORDS] = {1, 0, 2, 0};
     const kernel_result *result = run_in_both_modes(
