@@ -55,7 +55,7 @@ include(cmake/embed.cmake)
 
 add_subdirectory(sim)
 add_subdirectory(observe)
-add_subdirectory(sim/cuda)
+add_subdirectory(sim/api)
 add_subdirectory(ubench)
 add_subdirectory(plots)
 add_subdirectory(calibrate)

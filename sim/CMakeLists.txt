@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS support/*.c config/*.c config/gpgpusim/*.c ptx/*.c exec/*.c core/*.c memory/*.c power/*.c)
+file(GLOB sources CONFIGURE_DEPENDS support/*.c config/*.c config/gpgpusim/*.c ptx/*.c exec/*.c sm/*.c chip/*.c memory/*.c power/*.c)
 file(GLOB lane_sources CONFIGURE_DEPENDS exec/lanes/*.c)
 file(GLOB gpus CONFIGURE_DEPENDS config/gpus/*.ini)
 

@@ -7,7 +7,7 @@
 
 enum { UNDERRUN_BYTES = 64 << 10 };
 
-static bool fail_at_address(const warp *self, const instruction *access, const address_group *group,
+static bool fail_at_address(const warp_state *self, const ir_instruction *access, const address_group *group,
                             lane_mask lanes, wf_status status, const char *why, wf_error *error) {
     static const char *const verbs[] = {
         [KIND_LOAD] = "load", [KIND_STORE] = "store", [KIND_ATOMIC] = "atomic", [KIND_COPY] = "copy"};
@@ -18,7 +18,7 @@ static bool fail_at_address(const warp *self, const instruction *access, const a
     return fault_locate(error, self, access, lanes);
 }
 
-static ptx_space space_of(const instruction *access, uint32_t high) {
+static ptx_space space_of(const ir_instruction *access, uint32_t high) {
     if (access->space != SPACE_GENERIC)
         return access->space;
     return high == WINDOW_SHARED  ? SPACE_SHARED
@@ -47,7 +47,7 @@ static bool awaits_overrun(const block *owner) {
     return device->options.warn && !device->has_warned_of_overrun && owner->overrun->status == WF_OK;
 }
 
-static void warn_of_overrun(const warp *self, const instruction *access, const address_group *group,
+static void warn_of_overrun(const warp_state *self, const ir_instruction *access, const address_group *group,
                             lane_mask lanes) {
     if (awaits_overrun(self->block))
         fail_at_address(self, access, group, lanes, WF_ILLEGAL_ADDRESS,
@@ -64,7 +64,7 @@ static bool is_within_one_allocation(const global_memory *memory, uint64_t first
     return held && last < held->address + held->bytes;
 }
 
-static void check_overrun(const warp *self, const instruction *access, const address_group *group) {
+static void check_overrun(const warp_state *self, const ir_instruction *access, const address_group *group) {
     const launch *owner = self->block->launch;
     uint64_t high = (uint64_t)group->high << 32,
              last = access->kind == KIND_COPY ? 0 : access_bytes(access) - 1;
@@ -77,7 +77,7 @@ static void check_overrun(const warp *self, const instruction *access, const add
             warn_of_overrun(self, access, group, (lane_mask)1 << lane);
 }
 
-bool access_group(const warp *self, const instruction *access, lane_mask lanes, address_group *group,
+bool access_group(const warp_state *self, const ir_instruction *access, lane_mask lanes, address_group *group,
                   ptx_space *space, wf_error *error) {
     const launch *owner = self->block->launch;
     self->library->group_addresses(group, access, warp_source(self, access->source[0]), lanes);
@@ -106,8 +106,8 @@ bool access_group(const warp *self, const instruction *access, lane_mask lanes, 
     return true;
 }
 
-bool access_take_line(const warp *self, const instruction *access, address_group *group, line_access *part,
-                      wf_error *error) {
+bool access_take_line(const warp_state *self, const ir_instruction *access, address_group *group,
+                      line_access *part, wf_error *error) {
     const launch *owner = self->block->launch;
     uint32_t first = group->low[__builtin_ctz(group->lanes)], line_start = first & ~(LINE_BYTES - 1U);
     if (group->lowest == group->highest) {
@@ -143,9 +143,9 @@ static inline uint32_t small_value_at(const uint8_t *place, unsigned bytes) {
     return value;
 }
 
-__attribute__((noinline)) static void load_element(void *dest, const instruction *load, const uint8_t *memory,
-                                                   const uint32_t *low, uint32_t offset_mask,
-                                                   lane_mask lanes) {
+__attribute__((noinline)) static void load_element(void *dest, const ir_instruction *load,
+                                                   const uint8_t *memory, const uint32_t *low,
+                                                   uint32_t offset_mask, lane_mask lanes) {
     unsigned bytes = type_bytes(load->type);
     uint32_t *narrow = dest;
     uint64_t *wide = dest;
@@ -167,8 +167,8 @@ __attribute__((noinline)) static void load_element(void *dest, const instruction
     }
 }
 
-void access_load(const warp *self, const instruction *load, const uint8_t *memory, const uint32_t *low,
-                 uint32_t offset_mask, lane_mask lanes) {
+void access_load(const warp_state *self, const ir_instruction *load, const uint8_t *memory,
+                 const uint32_t *low, uint32_t offset_mask, lane_mask lanes) {
     unsigned bytes = type_bytes(load->type);
     for (unsigned element = 0; element < load->elements; element++, memory += bytes) {
         void *dest = warp_register(self, load->dest[element]);
@@ -179,7 +179,7 @@ void access_load(const warp *self, const instruction *load, const uint8_t *memor
     }
 }
 
-void access_store(const warp *self, const instruction *store, uint8_t *memory, const uint32_t *low,
+void access_store(const warp_state *self, const ir_instruction *store, uint8_t *memory, const uint32_t *low,
                   uint32_t offset_mask, lane_mask lanes) {
     unsigned bytes = type_bytes(store->type);
     for (unsigned element = 0; element < store->elements; element++, memory += bytes) {
@@ -202,8 +202,8 @@ void access_store(const warp *self, const instruction *store, uint8_t *memory, c
     }
 }
 
-void access_in_place(const warp *self, const instruction *access, uint8_t *memory, const uint32_t *low,
-                     uint32_t offset_mask, lane_mask lanes) {
+void access_in_place(const warp_state *self, const ir_instruction *access, uint8_t *memory,
+                     const uint32_t *low, uint32_t offset_mask, lane_mask lanes) {
     if (access->kind == KIND_LOAD) {
         access_load(self, access, memory, low, offset_mask, lanes);
     } else if (access->kind == KIND_STORE) {
@@ -217,7 +217,8 @@ void access_in_place(const warp *self, const instruction *access, uint8_t *memor
 }
 
 /* Such an access may cross from one piece of a lane's local memory to the next, so it works on a copy. */
-static void access_misaligned_local(const warp *self, const instruction *access, const address_group *group) {
+static void access_misaligned_local(const warp_state *self, const ir_instruction *access,
+                                    const address_group *group) {
     uint8_t copies[WARP_LANES][SECTOR_BYTES];
     uint32_t offsets[WARP_LANES];
     for (uint32_t lane = 0; lane < WARP_LANES; lane++) {
@@ -232,7 +233,7 @@ static void access_misaligned_local(const warp *self, const instruction *access,
 }
 
 /* Out of line, so that the far commoner accesses to shared memory do not pay for its frame. */
-__attribute__((noinline)) static void access_local(const warp *self, const instruction *access,
+__attribute__((noinline)) static void access_local(const warp_state *self, const ir_instruction *access,
                                                    const address_group *group) {
     if (group->any_bits & (access_bytes(access) - 1)) {
         access_misaligned_local(self, access, group);
@@ -244,7 +245,7 @@ __attribute__((noinline)) static void access_local(const warp *self, const instr
     access_in_place(self, access, self->local, offsets, UINT32_MAX, group->lanes);
 }
 
-void access_on_chip(const warp *self, const instruction *access, const address_group *group,
+void access_on_chip(const warp_state *self, const ir_instruction *access, const address_group *group,
                     ptx_space space) {
     if (space == SPACE_LOCAL)
         access_local(self, access, group);

@@ -5,7 +5,7 @@
 #include "exec/global_memory.h"
 #include "exec/warp.h"
 
-static inline uint32_t access_bytes(const instruction *access) {
+static inline uint32_t access_bytes(const ir_instruction *access) {
     return type_bytes(access->type) * access->elements;
 }
 
@@ -18,7 +18,7 @@ static inline uint32_t local_offset(uint32_t lane, uint32_t address) {
 
 /* Collects the lanes that go to the same space as the first of `lanes`, and finds that space. Fails on a
  * misaligned address, and on one outside shared, local or parameter memory. */
-bool access_group(const warp *self, const instruction *access, lane_mask lanes, address_group *group,
+bool access_group(const warp_state *self, const ir_instruction *access, lane_mask lanes, address_group *group,
                   ptx_space *space, wf_error *error);
 
 typedef struct {
@@ -28,18 +28,19 @@ typedef struct {
 } line_access;
 
 /* The coalescer: takes the lanes of one line out of a global group. Fails if nothing is allocated there. */
-bool access_take_line(const warp *self, const instruction *access, address_group *group, line_access *part,
-                      wf_error *error);
+bool access_take_line(const warp_state *self, const ir_instruction *access, address_group *group,
+                      line_access *part, wf_error *error);
 
 /* Does a group's access to shared, local or parameter memory. */
-void access_on_chip(const warp *self, const instruction *access, const address_group *group, ptx_space space);
+void access_on_chip(const warp_state *self, const ir_instruction *access, const address_group *group,
+                    ptx_space space);
 
 /* Each lane's bytes are at memory[low[lane] & offset_mask]. */
-void access_in_place(const warp *self, const instruction *access, uint8_t *memory, const uint32_t *low,
-                     uint32_t offset_mask, lane_mask lanes);
-void access_load(const warp *self, const instruction *load, const uint8_t *memory, const uint32_t *low,
-                 uint32_t offset_mask, lane_mask lanes);
-void access_store(const warp *self, const instruction *store, uint8_t *memory, const uint32_t *low,
+void access_in_place(const warp_state *self, const ir_instruction *access, uint8_t *memory,
+                     const uint32_t *low, uint32_t offset_mask, lane_mask lanes);
+void access_load(const warp_state *self, const ir_instruction *load, const uint8_t *memory,
+                 const uint32_t *low, uint32_t offset_mask, lane_mask lanes);
+void access_store(const warp_state *self, const ir_instruction *store, uint8_t *memory, const uint32_t *low,
                   uint32_t offset_mask, lane_mask lanes);
 
 /* An atomic in three steps, which may happen at different times. */
@@ -49,11 +50,11 @@ typedef struct {
         uint64_t swap[WARP_LANES];
     } elements[2]; /* the second is the upper half of 128 bits */
 } atomic_lanes;
-void atomic_read_operands(const warp *self, const instruction *atomic, lane_mask lanes,
+void atomic_read_operands(const warp_state *self, const ir_instruction *atomic, lane_mask lanes,
                           atomic_lanes *operands);
-void atomic_update(const instruction *atomic, uint8_t *memory, const uint32_t *low, uint32_t offset_mask,
+void atomic_update(const ir_instruction *atomic, uint8_t *memory, const uint32_t *low, uint32_t offset_mask,
                    lane_mask lanes, atomic_lanes *operands);
-void atomic_write_result(const warp *self, const instruction *atomic, lane_mask lanes,
+void atomic_write_result(const warp_state *self, const ir_instruction *atomic, lane_mask lanes,
                          const atomic_lanes *operands);
 
 /* cp.async in two steps. The first zeroes what is not to be read, and takes lanes that read nothing out of
@@ -61,9 +62,9 @@ void atomic_write_result(const warp *self, const instruction *atomic, lane_mask 
 typedef struct {
     uint32_t shared_offset[WARP_LANES], bytes[WARP_LANES];
 } copy_lanes;
-bool copy_begin(const warp *self, const instruction *copy, lane_mask *lanes, copy_lanes *plan,
+bool copy_begin(const warp_state *self, const ir_instruction *copy, lane_mask *lanes, copy_lanes *plan,
                 wf_error *error);
-void copy_finish(const warp *self, const uint8_t *line_bytes, const uint32_t *low, lane_mask lanes,
+void copy_finish(const warp_state *self, const uint8_t *line_bytes, const uint32_t *low, lane_mask lanes,
                  const copy_lanes *plan);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-bool copy_begin(const warp *self, const instruction *copy, lane_mask *lanes, copy_lanes *plan,
+bool copy_begin(const warp_state *self, const ir_instruction *copy, lane_mask *lanes, copy_lanes *plan,
                 wf_error *error) {
     const uint32_t *offsets = warp_source(self, copy->source[1]), *sizes = warp_source(self, copy->source[2]);
     uint32_t bytes = access_bytes(copy);
@@ -23,7 +23,7 @@ bool copy_begin(const warp *self, const instruction *copy, lane_mask *lanes, cop
     return true;
 }
 
-void copy_finish(const warp *self, const uint8_t *line_bytes, const uint32_t *low, lane_mask lanes,
+void copy_finish(const warp_state *self, const uint8_t *line_bytes, const uint32_t *low, lane_mask lanes,
                  const copy_lanes *plan) {
     FOR_EACH_BIT (lane, lanes)
         memcpy(self->block->shared + plan->shared_offset[lane], line_bytes + low[lane] % LINE_BYTES,

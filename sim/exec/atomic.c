@@ -24,7 +24,7 @@ static u64 float_sum(ptx_type type, float_bits old, float_bits term, bool flush)
     return sum.bits;
 }
 
-static u64 updated_halves(const instruction *atomic, u64 old, u64 value) {
+static u64 updated_halves(const ir_instruction *atomic, u64 old, u64 value) {
     half_format format = half_format_of(atomic->type);
     u64 results = 0;
     for (unsigned shift = 0; shift < 8 * type_bytes(atomic->type); shift += 16) {
@@ -45,7 +45,7 @@ static u64 after_arrival(u64 state, u64 arrivals, u64 dropped) {
     return phase | expected << MBARRIER_COUNT_BITS | (pending ? pending : expected);
 }
 
-static u64 updated(const instruction *atomic, u64 old, u64 value, u64 swap, bool in_global_memory) {
+static u64 updated(const ir_instruction *atomic, u64 old, u64 value, u64 swap, bool in_global_memory) {
     if (type_is_half(atomic->type))
         return updated_halves(atomic, old, value);
     bool is_less = type_kind(atomic->type) == 's' ? (s64)value < (s64)old : value < old;
@@ -77,7 +77,7 @@ static u64 updated(const instruction *atomic, u64 old, u64 value, u64 swap, bool
     }
 }
 
-void atomic_read_operands(const warp *self, const instruction *atomic, lane_mask lanes,
+void atomic_read_operands(const warp_state *self, const ir_instruction *atomic, lane_mask lanes,
                           atomic_lanes *operands) {
     for (unsigned i = 0; i < atomic->elements; i++) {
         const void *values = warp_source(self, atomic->source[1 + i]),
@@ -90,7 +90,7 @@ void atomic_read_operands(const warp *self, const instruction *atomic, lane_mask
 }
 
 /* They are only exchanged, or compared and swapped. */
-static void update_128_bits(const instruction *atomic, uint8_t *place, u64 lane, atomic_lanes *operands) {
+static void update_128_bits(const ir_instruction *atomic, uint8_t *place, u64 lane, atomic_lanes *operands) {
     u64 old[2];
     memcpy(old, place, sizeof old);
     bool swaps = old[0] == operands->elements[0].value[lane] && old[1] == operands->elements[1].value[lane];
@@ -103,7 +103,7 @@ static void update_128_bits(const instruction *atomic, uint8_t *place, u64 lane,
     }
 }
 
-void atomic_update(const instruction *atomic, uint8_t *memory, const uint32_t *low, uint32_t offset_mask,
+void atomic_update(const ir_instruction *atomic, uint8_t *memory, const uint32_t *low, uint32_t offset_mask,
                    lane_mask lanes, atomic_lanes *operands) {
     bool in_global_memory = offset_mask < LINE_BYTES; /* only that is reached a line at a time */
     FOR_EACH_BIT (lane, lanes) {
@@ -121,7 +121,7 @@ void atomic_update(const instruction *atomic, uint8_t *memory, const uint32_t *l
     }
 }
 
-void atomic_write_result(const warp *self, const instruction *atomic, lane_mask lanes,
+void atomic_write_result(const warp_state *self, const ir_instruction *atomic, lane_mask lanes,
                          const atomic_lanes *operands) {
     for (unsigned i = 0; i < atomic->elements && atomic->dest[i] != NO_OPERAND; i++)
         FOR_EACH_BIT (lane, lanes)

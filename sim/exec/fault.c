@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool fault_locate(wf_error *error, const warp *culprit, const instruction *at, lane_mask lanes) {
+bool fault_locate(wf_error *error, const warp_state *culprit, const ir_instruction *at, lane_mask lanes) {
     const launch *owner = culprit->block->launch;
     const uint32_t *block_index = culprit->block->index;
     uint32_t thread = culprit->index * WARP_LANES + (uint32_t)__builtin_ctz(lanes);
@@ -13,19 +13,19 @@ bool fault_locate(wf_error *error, const warp *culprit, const instruction *at, l
         owner->thread_index[1][thread], owner->thread_index[2][thread]);
 }
 
-static void describe_barrier(const warp *waiting, char *text, size_t text_bytes) {
+static void describe_barrier(const warp_state *waiting, char *text, size_t text_bytes) {
     const block_barrier *barrier = &waiting->block->barriers[waiting->barrier];
     snprintf(text, text_bytes, "barrier %u, reached by %u of %u warps", waiting->barrier,
              barrier->arrived_warps,
              barrier->expected_warps ? barrier->expected_warps : waiting->block->live_warps);
 }
 
-static void describe_members(const warp *waiting, lane_mask lanes, char *text, size_t text_bytes) {
+static void describe_members(const warp_state *waiting, lane_mask lanes, char *text, size_t text_bytes) {
     snprintf(text, text_bytes, "where lanes 0x%08x wait for the rest of their mask 0x%08x", lanes,
              waiting->members[__builtin_ctz(lanes)]);
 }
 
-void fault_describe_waiting(wf_error *error, const warp *waiting) {
+void fault_describe_waiting(wf_error *error, const warp_state *waiting) {
     const block *owner = waiting->block;
     const wf_kernel *kernel = owner->launch->kernel;
     if (error->status != WF_DEADLOCK)

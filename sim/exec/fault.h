@@ -6,9 +6,9 @@
 
 /* Puts the kernel, PTX line, block and the first thread of `lanes` before the error's message. Returns false.
  */
-bool fault_locate(wf_error *error, const warp *culprit, const instruction *at, lane_mask lanes);
+bool fault_locate(wf_error *error, const warp_state *culprit, const ir_instruction *at, lane_mask lanes);
 
 /* Makes the error a deadlock if it is none yet, and adds a line on a warp that waits, while there is room. */
-void fault_describe_waiting(wf_error *error, const warp *waiting);
+void fault_describe_waiting(wf_error *error, const warp_state *waiting);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
     block state;
     block_warp_mask runnable;
     void *storage;
-    warp warps[];
+    warp_state warps[];
 } live_block;
 
 struct functional_run {
@@ -23,11 +23,11 @@ struct functional_run {
     wf_error *error, overrun;
 };
 
-static bool access_line(const warp *one, const instruction *access, address_group *group,
+static bool access_line(const warp_state *warp, const ir_instruction *access, address_group *group,
                         const copy_lanes *plan, wf_error *error) {
-    const global_memory *memory = one->block->launch->memory;
+    const global_memory *memory = warp->block->launch->memory;
     line_access part;
-    if (!access_take_line(one, access, group, &part, error))
+    if (!access_take_line(warp, access, group, &part, error))
         return false;
     uint8_t computed[LINE_BYTES], *bytes = computed;
     if (global_memory_page(memory, line_address(part.line))->bytes)
@@ -35,33 +35,33 @@ static bool access_line(const warp *one, const instruction *access, address_grou
     else
         global_memory_read_line(memory, part.line, part.sectors, computed);
     if (access->kind == KIND_COPY)
-        copy_finish(one, bytes, group->low, part.lanes, plan);
+        copy_finish(warp, bytes, group->low, part.lanes, plan);
     else
-        access_in_place(one, access, bytes, group->low, LINE_BYTES - 1, part.lanes);
+        access_in_place(warp, access, bytes, group->low, LINE_BYTES - 1, part.lanes);
     return true;
 }
 
-static bool access_memory(warp *one, const instruction *access, lane_mask lanes, wf_error *error) {
+static bool access_memory(warp_state *warp, const ir_instruction *access, lane_mask lanes, wf_error *error) {
     copy_lanes plan;
-    if (access->kind == KIND_COPY && !copy_begin(one, access, &lanes, &plan, error))
+    if (access->kind == KIND_COPY && !copy_begin(warp, access, &lanes, &plan, error))
         return false;
     while (lanes) {
         address_group group;
         ptx_space space = SPACE_GLOBAL;
-        if (!access_group(one, access, lanes, &group, &space, error))
+        if (!access_group(warp, access, lanes, &group, &space, error))
             return false;
         lanes &= ~group.lanes;
         if (space != SPACE_GLOBAL && space != SPACE_CONST)
-            access_on_chip(one, access, &group, space);
+            access_on_chip(warp, access, &group, space);
         else
             while (group.lanes)
-                if (!access_line(one, access, &group, &plan, error))
+                if (!access_line(warp, access, &group, &plan, error))
                     return false;
     }
     return true;
 }
 
-static void release(live_block *owner, const warp *arriving, block_warp_mask released) {
+static void release(live_block *owner, const warp_state *arriving, block_warp_mask released) {
     if (!arriving->active)
         owner->runnable &= ~(1U << arriving->index);
     FOR_EACH_BIT (index, released)
@@ -70,61 +70,63 @@ static void release(live_block *owner, const warp *arriving, block_warp_mask rel
 }
 
 /* Anything but computing, branching and accessing memory. */
-static bool execute_other(functional_run *self, live_block *owner, warp *one, const instruction *next,
-                          lane_mask lanes) {
+static bool execute_other(functional_run *self, live_block *owner, warp_state *warp,
+                          const ir_instruction *instruction, lane_mask lanes) {
     texture_footprint read;
     bool ok = true;
-    if (next->kind == KIND_EXIT || next->kind == KIND_BARRIER) {
-        release(owner, one, next->kind == KIND_EXIT ? warp_exit(one, lanes) : warp_barrier(one, next, lanes));
+    if (instruction->kind == KIND_EXIT || instruction->kind == KIND_BARRIER) {
+        release(owner, warp,
+                instruction->kind == KIND_EXIT ? warp_exit(warp, lanes)
+                                               : warp_barrier(warp, instruction, lanes));
         return true;
     }
-    if (next->kind == KIND_WARP_SYNC) {
-        warp_synchronize(one, next, lanes);
-        release(owner, one, 0);
+    if (instruction->kind == KIND_WARP_SYNC) {
+        warp_synchronize(warp, instruction, lanes);
+        release(owner, warp, 0);
         return true;
     }
-    warp_note_polling(one, next);
-    if (next->kind == KIND_TEXTURE)
-        ok = texture_fetch(one, next, lanes, &read, self->error);
-    else if (next->kind == KIND_SERVICE)
-        ok = service_run(one, next, lanes, self->error);
-    else if (next->kind == KIND_SLEEP)
-        self->clock += warp_sleep_cycles(one, next, lanes);
-    if (ok && next->kind == KIND_TEXTURE)
-        observe_texels(one, next, lanes, &read);
-    warp_advance(one);
+    warp_note_polling(warp, instruction);
+    if (instruction->kind == KIND_TEXTURE)
+        ok = texture_fetch(warp, instruction, lanes, &read, self->error);
+    else if (instruction->kind == KIND_SERVICE)
+        ok = service_run(warp, instruction, lanes, self->error);
+    else if (instruction->kind == KIND_SLEEP)
+        self->clock += warp_sleep_cycles(warp, instruction, lanes);
+    if (ok && instruction->kind == KIND_TEXTURE)
+        observe_texels(warp, instruction, lanes, &read);
+    warp_advance(warp);
     return ok;
 }
 
-__attribute__((always_inline)) static inline bool run_turn(functional_run *self, live_block *owner, warp *one,
-                                                           uint32_t *turn_effort, bool is_watched) {
+__attribute__((always_inline)) static inline bool
+run_turn(functional_run *self, live_block *owner, warp_state *warp, uint32_t *turn_effort, bool is_observed) {
     wf_instruction_event event;
-    const instruction *code = self->launch->kernel->code.items;
+    const ir_instruction *code = self->launch->kernel->code.items;
     uint64_t warp_instructions = 0, thread_instructions = 0;
     bool ok = true;
     uint32_t effort = *turn_effort;
-    for (; ok && one->active && effort < TURN_EFFORT; self->clock++) {
-        const instruction *next = &code[one->pc];
-        lane_mask lanes = warp_guarded_lanes(one, next);
-        warp_instructions += next->weight;
-        thread_instructions += (uint64_t)next->weight * one->active_count;
-        if (is_watched)
-            event = observe_start(one, next, lanes);
-        if (next->kind == KIND_COMPUTE) {
-            warp_compute(one, next, lanes);
-            warp_advance(one);
-        } else if (next->kind <= KIND_COPY) {
-            warp_note_polling(one, next);
-            ok = access_memory(one, next, lanes, self->error);
-            warp_advance(one);
-        } else if (next->kind == KIND_BRANCH) {
-            self->counters->divergent_branches += lanes && lanes != one->active;
-            effort += warp_branch(one, next, lanes);
+    for (; ok && warp->active && effort < TURN_EFFORT; self->clock++) {
+        const ir_instruction *instruction = &code[warp->pc];
+        lane_mask lanes = warp_guarded_lanes(warp, instruction);
+        warp_instructions += instruction->weight;
+        thread_instructions += (uint64_t)instruction->weight * warp->active_count;
+        if (is_observed)
+            event = observe_start(warp, instruction, lanes);
+        if (instruction->kind == KIND_COMPUTE) {
+            warp_compute(warp, instruction, lanes);
+            warp_advance(warp);
+        } else if (instruction->kind <= KIND_COPY) {
+            warp_note_polling(warp, instruction);
+            ok = access_memory(warp, instruction, lanes, self->error);
+            warp_advance(warp);
+        } else if (instruction->kind == KIND_BRANCH) {
+            self->counters->divergent_branches += lanes && lanes != warp->active;
+            effort += warp_branch(warp, instruction, lanes);
         } else {
-            ok = execute_other(self, owner, one, next, lanes);
+            ok = execute_other(self, owner, warp, instruction, lanes);
         }
-        if (is_watched)
-            observe_end(one, next, &event, ok);
+        if (is_observed)
+            observe_end(warp, instruction, &event, ok);
     }
     *turn_effort = effort;
     self->counters->warp_instructions += warp_instructions;
@@ -133,9 +135,9 @@ __attribute__((always_inline)) static inline bool run_turn(functional_run *self,
 }
 
 /* The loop is compiled twice, so that an observer costs nothing where there is none. */
-static bool run_warp(functional_run *self, live_block *owner, warp *one, uint32_t *turn_effort) {
-    return watches_warps(observer_of(one)) ? run_turn(self, owner, one, turn_effort, true)
-                                           : run_turn(self, owner, one, turn_effort, false);
+static bool run_warp(functional_run *self, live_block *owner, warp_state *warp, uint32_t *turn_effort) {
+    return observes_warps(observer_of(warp)) ? run_turn(self, owner, warp, turn_effort, true)
+                                             : run_turn(self, owner, warp, turn_effort, false);
 }
 
 /* Goes on until each warp has ended, waits at a barrier or has used up its turn. */
@@ -161,7 +163,7 @@ static bool start_block(functional_run *self) {
     const launch *running = self->launch;
     size_t warp_bytes = warp_storage_bytes(running->kernel);
     if (self->live_count == self->blocks.count) {
-        live_block *made = calloc(1, sizeof *made + running->block_warps * sizeof(warp));
+        live_block *made = calloc(1, sizeof *made + running->block_warps * sizeof(warp_state));
         if (!made || !WF_PUSH(self->blocks, made)) {
             free(made);
             return wf_fail_memory(self->error);

@@ -32,7 +32,7 @@ uint16_t half_from_sum(half_format format, double a, double b) {
     return half_from(format, sum);
 }
 
-uint16_t half_finished(const instruction *owner, uint16_t bits) {
+uint16_t half_finished(const ir_instruction *owner, uint16_t bits) {
     if (!(owner->flags & (FLAG_SATURATE | FLAG_RELU | FLAG_FINITE)))
         return bits;
     half_format format = half_format_of(owner->type);

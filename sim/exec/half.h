@@ -45,6 +45,6 @@ static inline uint16_t half_flushed(half_format format, uint16_t bits) {
 }
 
 /* Applies an instruction's .sat, .satfinite and .relu to a result. */
-uint16_t half_finished(const instruction *owner, uint16_t bits);
+uint16_t half_finished(const ir_instruction *owner, uint16_t bits);
 
 #endif

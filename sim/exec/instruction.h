@@ -242,8 +242,8 @@ typedef struct {
     bool is_signed : 1, wraps : 1, adds_one : 1, negates_product : 1, negates_c : 1;
 } video_form;
 
-typedef struct instruction instruction;
-typedef struct warp warp;
+typedef struct ir_instruction ir_instruction;
+typedef struct warp_state warp_state;
 
 /* A handler may compute all 32 lanes: the caller keeps only those in `lanes`. `d` may be one of the sources.
  */
@@ -251,14 +251,14 @@ typedef struct {
     void *d;
     const void *a, *b, *c;
     lane_mask lanes;
-    const instruction *instruction;
-    const warp *warp;
+    const ir_instruction *instruction;
+    const warp_state *warp;
 } lane_operands;
 typedef void (*lane_handler)(const lane_operands *operands);
 
 #define NO_PC UINT32_MAX
 
-struct instruction {
+struct ir_instruction {
     lane_handler handler;
     union {
         struct {
@@ -303,12 +303,12 @@ struct instruction {
     };
 };
 
-static inline bool has_handler(const instruction *next) {
-    return next->handler != NULL;
+static inline bool has_handler(const ir_instruction *instruction) {
+    return instruction->handler != NULL;
 }
 
-static inline bool orders_memory(const instruction *next) {
-    return next->kind >= KIND_FENCE && next->kind <= KIND_AWAIT_COPIES;
+static inline bool orders_memory(const ir_instruction *instruction) {
+    return instruction->kind >= KIND_FENCE && instruction->kind <= KIND_AWAIT_COPIES;
 }
 
 #endif

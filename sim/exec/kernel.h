@@ -45,7 +45,7 @@ struct wf_kernel {
     wf_error *refusal; /* why it cannot be launched, or NULL */
     const struct lane_library *library;
 
-    WF_ARRAY(instruction) code;
+    WF_ARRAY(ir_instruction) code;
     WF_ARRAY(kernel_constant) constants;
     WF_ARRAY(kernel_parameter) parameters;
     uint32_t register_slots, constant_slots;

@@ -6,28 +6,29 @@ static const char *const space_names[] = {"global", "shared", "local", "const", 
 static const char *const unit_names[UNIT_COUNT] = {"control", "integer", "fp32",   "fp64",  "special",
                                                    "fp16",    "tensor",  "memory", "memory"};
 
-wf_place place_of(const warp *one, const instruction *next) {
-    const block *owner = one->block;
+wf_place place_of(const warp_state *warp, const ir_instruction *instruction) {
+    const block *owner = warp->block;
     const launch *running = owner->launch;
     uint64_t number =
         ((uint64_t)owner->index[2] * running->grid[1] + owner->index[1]) * running->grid[0] + owner->index[0];
-    return (wf_place){
-        running->kernel, running->serial, *owner->clock, number,
-        owner->sm_index, one->slot,       one->index,    (uint32_t)(next - running->kernel->code.items),
-        next->line};
+    return (wf_place){running->kernel,  running->serial,
+                      *owner->clock,    number,
+                      owner->sm_index,  warp->slot,
+                      warp->index,      (uint32_t)(instruction - running->kernel->code.items),
+                      instruction->line};
 }
 
 /* Returns the space of the first lane. An address that faults is left to the access itself. */
-static const char *observe_addresses(const warp *one, const instruction *access, lane_mask lanes,
+static const char *observe_addresses(const warp_state *warp, const ir_instruction *access, lane_mask lanes,
                                      wf_place at) {
     static const char *const kinds[] = {
         [KIND_LOAD] = "load", [KIND_STORE] = "store", [KIND_ATOMIC] = "atomic", [KIND_COPY] = "copy"};
-    const wf_observer *observer = observer_of(one);
+    const wf_observer *observer = observer_of(warp);
     const char *first_space = "";
     address_group group;
     ptx_space space = SPACE_GLOBAL;
     wf_error unused;
-    for (; lanes && access_group(one, access, lanes, &group, &space, &unused); lanes &= ~group.lanes) {
+    for (; lanes && access_group(warp, access, lanes, &group, &space, &unused); lanes &= ~group.lanes) {
         wf_access_event event = {
             at, group.lanes, access_bytes(access), kinds[access->kind], space_names[space], {0}};
         FOR_EACH_BIT (lane, group.lanes)
@@ -41,36 +42,38 @@ static const char *observe_addresses(const warp *one, const instruction *access,
     return first_space;
 }
 
-wf_instruction_event observe_start(const warp *one, const instruction *next, lane_mask lanes) {
-    wf_instruction_event event = {.at = place_of(one, next),
-                                  .lanes = lanes,
-                                  .ptx_instructions = next->weight,
-                                  .unit = next->cost == COST_FREE ? "folded"
-                                                                  : unit_names[cost_of(next->cost).unit],
-                                  .space = next->kind == KIND_TEXTURE ? "texture" : "",
-                                  .has_diverged = next->kind == KIND_BRANCH && lanes && lanes != one->active};
-    if (next->kind >= KIND_LOAD && next->kind <= KIND_COPY && next->cost != COST_FREE)
-        event.space = observe_addresses(one, next, lanes, event.at);
+wf_instruction_event observe_start(const warp_state *warp, const ir_instruction *instruction,
+                                   lane_mask lanes) {
+    wf_instruction_event event = {
+        .at = place_of(warp, instruction),
+        .lanes = lanes,
+        .ptx_instructions = instruction->weight,
+        .unit = instruction->cost == COST_FREE ? "folded" : unit_names[cost_of(instruction->cost).unit],
+        .space = instruction->kind == KIND_TEXTURE ? "texture" : "",
+        .has_diverged = instruction->kind == KIND_BRANCH && lanes && lanes != warp->active};
+    if (instruction->kind >= KIND_LOAD && instruction->kind <= KIND_COPY && instruction->cost != COST_FREE)
+        event.space = observe_addresses(warp, instruction, lanes, event.at);
     return event;
 }
 
-void observe_end(const warp *one, const instruction *next, wf_instruction_event *event, bool has_results) {
-    const wf_observer *observer = observer_of(one);
-    event->result_bits = next->width == WIDTH_PREDICATE ? 1 : next->width == WIDTH_64 ? 64 : 32;
-    has_results &=
-        next->kind == KIND_WARP_SYNC ? !(one->synchronizing & event->lanes) : next->kind <= KIND_TEXTURE;
-    for (unsigned i = 0; has_results && i < MAX_DESTS && next->dest[i] != NO_OPERAND; i++)
-        event->results[event->result_count++] = warp_register(one, next->dest[i]);
+void observe_end(const warp_state *warp, const ir_instruction *instruction, wf_instruction_event *event,
+                 bool has_results) {
+    const wf_observer *observer = observer_of(warp);
+    event->result_bits = instruction->width == WIDTH_PREDICATE ? 1 : instruction->width == WIDTH_64 ? 64 : 32;
+    has_results &= instruction->kind == KIND_WARP_SYNC ? !(warp->synchronizing & event->lanes)
+                                                       : instruction->kind <= KIND_TEXTURE;
+    for (unsigned i = 0; has_results && i < MAX_DESTS && instruction->dest[i] != NO_OPERAND; i++)
+        event->results[event->result_count++] = warp_register(warp, instruction->dest[i]);
     if (observer->instruction)
         observer->instruction(observer->context, event);
 }
 
-void observe_texels(const warp *one, const instruction *fetch, lane_mask lanes,
+void observe_texels(const warp_state *warp, const ir_instruction *fetch, lane_mask lanes,
                     const texture_footprint *read) {
-    const wf_observer *observer = observer_of(one);
+    const wf_observer *observer = observer_of(warp);
     if (!observer->access || !lanes)
         return;
-    wf_access_event event = {place_of(one, fetch), 0, read->texel_bytes, "texture", "texture", {0}};
+    wf_access_event event = {place_of(warp, fetch), 0, read->texel_bytes, "texture", "texture", {0}};
     FOR_EACH_BIT (lane, lanes)
         event.lanes |= (lane_mask)((event.addresses[lane] = read->texels[lane]) != 0) << lane;
     observer->access(observer->context, &event);

@@ -40,11 +40,11 @@ void thread_read_string(thread_view thread, uint64_t address, char *text, size_t
     text[length] = '\0';
 }
 
-static uint64_t argument(thread_view thread, const instruction *call, unsigned index) {
+static uint64_t argument(thread_view thread, const ir_instruction *call, unsigned index) {
     return ((const uint64_t *)warp_source(thread.warp, call->source[index]))[thread.lane];
 }
 
-static bool print(thread_view thread, const instruction *call, uint64_t *result, wf_error *error) {
+static bool print(thread_view thread, const ir_instruction *call, uint64_t *result, wf_error *error) {
     const wf_device_options *options = &thread.warp->block->launch->device->options;
     char *text = NULL;
     size_t length = 0;
@@ -58,7 +58,7 @@ static bool print(thread_view thread, const instruction *call, uint64_t *result,
     return ok || wf_fail_memory(error);
 }
 
-static bool fail_assertion(thread_view thread, const instruction *call, wf_error *error) {
+static bool fail_assertion(thread_view thread, const ir_instruction *call, wf_error *error) {
     char condition[512], file[256], function[256];
     thread_read_string(thread, argument(thread, call, 0), condition, sizeof condition);
     thread_read_string(thread, argument(thread, call, 1), file, sizeof file);
@@ -91,7 +91,7 @@ static bool release(device_state *device, uint64_t address, wf_error *error) {
     return true;
 }
 
-static bool serve_thread(thread_view thread, const instruction *call, uint64_t *result, wf_error *error) {
+static bool serve_thread(thread_view thread, const ir_instruction *call, uint64_t *result, wf_error *error) {
     device_state *device = thread.warp->block->launch->device;
     switch (call->detail) {
     case SERVICE_PRINTF:
@@ -109,7 +109,7 @@ static bool serve_thread(thread_view thread, const instruction *call, uint64_t *
 }
 
 /* A stack takes host memory only as far as some lane of the warp has needed it. */
-static bool grow_stack(warp *self, const instruction *call, lane_mask lanes, wf_error *error) {
+static bool grow_stack(warp_state *self, const ir_instruction *call, lane_mask lanes, wf_error *error) {
     const launch *running = self->block->launch;
     uint64_t needed_bytes = 0;
     FOR_EACH_BIT (lane, lanes) {
@@ -135,7 +135,7 @@ static bool grow_stack(warp *self, const instruction *call, lane_mask lanes, wf_
     return true;
 }
 
-bool service_run(warp *self, const instruction *call, lane_mask lanes, wf_error *error) {
+bool service_run(warp_state *self, const ir_instruction *call, lane_mask lanes, wf_error *error) {
     if (call->detail == SERVICE_GROW_STACK)
         return grow_stack(self, call, lanes, error);
     if (call->detail == SERVICE_WHOLE_WARP) {

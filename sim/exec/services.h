@@ -8,11 +8,11 @@
 #include <stdio.h>
 
 /* Runs a KIND_SERVICE instruction for each of `lanes`. */
-bool service_run(warp *self, const instruction *call, lane_mask lanes, wf_error *error);
+bool service_run(warp_state *self, const ir_instruction *call, lane_mask lanes, wf_error *error);
 
 /* One thread's view of generic addresses. */
 typedef struct {
-    const warp *warp;
+    const warp_state *warp;
     uint32_t lane;
 } thread_view;
 

@@ -2,7 +2,7 @@
  * Lanes that have exited are not waited for. */
 #include "exec/paths.h"
 
-static const instruction *waited_at(const warp *self, const warp_path *path) {
+static const ir_instruction *waited_at(const warp_state *self, const warp_path *path) {
     return &self->block->launch->kernel->code.items[path->pc - 1];
 }
 
@@ -13,7 +13,8 @@ typedef struct {
     lane_mask predicate;
 } offered_values;
 
-static void offer(const warp *self, const instruction *sync, lane_mask lanes, offered_values *offered) {
+static void offer(const warp_state *self, const ir_instruction *sync, lane_mask lanes,
+                  offered_values *offered) {
     const void *values = warp_source(self, sync->source[SYNC_VALUE]);
     register_width width = type_width(sync->source_type);
     FOR_EACH_BIT (lane, lanes) {
@@ -27,7 +28,7 @@ static void offer(const warp *self, const instruction *sync, lane_mask lanes, of
 }
 
 /* Gives the `lanes` that waited at one instruction their results, from the values of the whole `group`. */
-static void give_results(const warp *self, const instruction *sync, lane_mask lanes, lane_mask group,
+static void give_results(const warp_state *self, const ir_instruction *sync, lane_mask lanes, lane_mask group,
                          const offered_values *offered) {
     const void *by_width[WIDTH_COUNT] = {&offered->predicate, offered->narrow, offered->wide};
     _Alignas(32) uint64_t results[WARP_LANES];
@@ -38,7 +39,7 @@ static void give_results(const warp *self, const instruction *sync, lane_mask la
 
 /* The group may wait at several instructions. All get their results now, before any lane can change a value.
  */
-static void release_group(warp *self, lane_mask group) {
+static void release_group(warp_state *self, lane_mask group) {
     offered_values offered = {0};
     for (const warp_path *path = self->paths; path < self->paths + self->path_count; path++)
         if (path->lanes & group)
@@ -56,7 +57,7 @@ static void release_group(warp *self, lane_mask group) {
 }
 
 /* A group is the lanes that named the same members, and is complete once it holds them all. */
-static void release_complete_groups(warp *self) {
+static void release_complete_groups(warp_state *self) {
     for (lane_mask left = self->synchronizing; left;) {
         lane_mask members = self->members[__builtin_ctz(left)] & self->live, group = 0;
         FOR_EACH_BIT (lane, left)
@@ -67,7 +68,7 @@ static void release_complete_groups(warp *self) {
     }
 }
 
-void warp_synchronize(warp *self, const instruction *sync, lane_mask lanes) {
+void warp_synchronize(warp_state *self, const ir_instruction *sync, lane_mask lanes) {
     const lane_mask *members = warp_source(self, sync->source[SYNC_MEMBERS]);
     lane_mask absent = 0;
     if (lanes != self->live)
@@ -90,7 +91,7 @@ void warp_synchronize(warp *self, const instruction *sync, lane_mask lanes) {
 }
 
 /* A warp arrives at a barrier when the last of its lanes does. */
-static block_warp_mask arrive_if_all_wait(warp *self) {
+static block_warp_mask arrive_if_all_wait(warp_state *self) {
     if (self->active || self->synchronizing)
         return 0;
     block_warp_mask waiting = (block_warp_mask)self->awaits_barrier << self->index;
@@ -99,7 +100,7 @@ static block_warp_mask arrive_if_all_wait(warp *self) {
     return block_arrive(self->block, self->barrier, self->barrier_warps, waiting);
 }
 
-block_warp_mask warp_exit(warp *self, lane_mask lanes) {
+block_warp_mask warp_exit(warp_state *self, lane_mask lanes) {
     self->live &= ~lanes;
     self->block->lanes[self->index].exited |= lanes;
     leave_all_joins(self, lanes);
@@ -108,7 +109,7 @@ block_warp_mask warp_exit(warp *self, lane_mask lanes) {
     return self->live ? arrive_if_all_wait(self) : block_retire_warp(self->block);
 }
 
-block_warp_mask warp_barrier(warp *self, const instruction *barrier, lane_mask lanes) {
+block_warp_mask warp_barrier(warp_state *self, const ir_instruction *barrier, lane_mask lanes) {
     if (lanes == 0) {
         warp_advance(self);
         return 0;
@@ -126,7 +127,7 @@ block_warp_mask warp_barrier(warp *self, const instruction *barrier, lane_mask l
     return arrive_if_all_wait(self);
 }
 
-void warp_leave_barrier(warp *self) {
+void warp_leave_barrier(warp_state *self) {
     for (uint32_t i = 0; i < self->path_count; i++)
         self->paths[i].state = PATH_RUNNABLE;
     self->awaits_barrier = false;

@@ -196,11 +196,12 @@ static unsigned project_onto_cube(channel *coordinates) {
     return face;
 }
 
-static channel source_at(const warp *self, const instruction *fetch, unsigned index, uint64_t lane) {
+static channel source_at(const warp_state *self, const ir_instruction *fetch, unsigned index, uint64_t lane) {
     return ((const channel *)warp_source(self, fetch->source[index]))[lane];
 }
 
-static void fetch_lane(const sampler *from, const warp *self, const instruction *fetch, uint64_t lane) {
+static void fetch_lane(const sampler *from, const warp_state *self, const ir_instruction *fetch,
+                       uint64_t lane) {
     bool has_layers = geometry_has_layers(fetch->geometry), is_cube = fetch->geometry >= GEOMETRY_CUBE;
     unsigned axes = geometry_coordinates(fetch->geometry);
     channel coordinates[AXES] = {{0}};
@@ -229,7 +230,7 @@ static void fetch_lane(const sampler *from, const warp *self, const instruction 
 
 /* The texture as an instruction reads it: a gather always takes four texels, and a cube's faces end at their
  * edges. */
-static const wf_texture *as_read_by(const instruction *fetch, const wf_texture *texture,
+static const wf_texture *as_read_by(const ir_instruction *fetch, const wf_texture *texture,
                                     wf_texture *changed) {
     if (fetch->gathered_channel < 0 && fetch->geometry < GEOMETRY_CUBE)
         return texture;
@@ -242,8 +243,8 @@ static const wf_texture *as_read_by(const instruction *fetch, const wf_texture *
     return changed;
 }
 
-bool texture_fetch(const warp *self, const instruction *fetch, lane_mask lanes, texture_footprint *read,
-                   wf_error *error) {
+bool texture_fetch(const warp_state *self, const ir_instruction *fetch, lane_mask lanes,
+                   texture_footprint *read, wf_error *error) {
     const device_state *device = self->block->launch->device;
     read->count = 0;
     FOR_EACH_BIT (lane, lanes) {

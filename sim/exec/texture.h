@@ -21,7 +21,7 @@ static inline const wf_texture *texture_of_handle(const device_state *device, ui
 }
 
 bool texture_check(const wf_texture *texture, const global_memory *memory, wf_error *error);
-bool texture_fetch(const warp *self, const instruction *fetch, lane_mask lanes, texture_footprint *read,
-                   wf_error *error);
+bool texture_fetch(const warp_state *self, const ir_instruction *fetch, lane_mask lanes,
+                   texture_footprint *read, wf_error *error);
 
 #endif

@@ -10,14 +10,14 @@ size_t warp_storage_bytes(const wf_kernel *kernel) {
            (size_t)kernel->local_bytes * WARP_LANES;
 }
 
-static warp_join *innermost_join(warp *self, lane_mask lanes) {
+static warp_join *innermost_join(warp_state *self, lane_mask lanes) {
     for (uint32_t i = self->join_count; i-- > 0;)
         if (self->joins[i].expected & lanes)
             return &self->joins[i];
     return NULL;
 }
 
-static void run_lanes(warp *self, uint32_t pc, lane_mask lanes) {
+static void run_lanes(warp_state *self, uint32_t pc, lane_mask lanes) {
     const warp_join *join = innermost_join(self, lanes);
     self->pc = pc;
     self->join_pc = join ? join->pc : NO_PC;
@@ -28,7 +28,7 @@ static void run_lanes(warp *self, uint32_t pc, lane_mask lanes) {
         self->turn = (lane_turn){0};
 }
 
-void warp_start(warp *self, block *owner, uint32_t index, uint8_t *storage) {
+void warp_start(warp_state *self, block *owner, uint32_t index, uint8_t *storage) {
     const launch *parent = owner->launch;
     uint32_t threads = WF_MIN(parent->block_threads - index * WARP_LANES, WARP_LANES);
     memset(storage, 0, (size_t)parent->kernel->register_slots * SLOT_BYTES);
@@ -49,12 +49,12 @@ void warp_start(warp *self, block *owner, uint32_t index, uint8_t *storage) {
     run_lanes(self, 0, self->live);
 }
 
-void warp_release(warp *self) {
+void warp_release(warp_state *self) {
     free(self->grown_local);
     self->grown_local = NULL;
 }
 
-static bool merge_into_path(warp *self, warp_path path) {
+static bool merge_into_path(warp_state *self, warp_path path) {
     for (warp_path *other = self->paths; other < self->paths + self->path_count; other++) {
         if (other->pc == path.pc && other->state == path.state) {
             other->lanes |= path.lanes;
@@ -64,19 +64,19 @@ static bool merge_into_path(warp *self, warp_path path) {
     return false;
 }
 
-void park(warp *self, warp_path path) {
+void park(warp_state *self, warp_path path) {
     if (!merge_into_path(self, path))
         self->paths[self->path_count++] = path;
 }
 
-void unpark(warp *self, uint32_t index, lane_mask lanes) {
+void unpark(warp_state *self, uint32_t index, lane_mask lanes) {
     warp_path *path = &self->paths[index];
     if (!(path->lanes &= ~lanes))
         memmove(path, path + 1, (--self->path_count - index) * sizeof *path);
 }
 
 /* Takes `lanes` out of all joins from `first` inwards, and drops those left empty. */
-static void leave_joins(warp *self, uint32_t first, lane_mask lanes) {
+static void leave_joins(warp_state *self, uint32_t first, lane_mask lanes) {
     uint32_t kept = first;
     for (uint32_t i = first; i < self->join_count; i++)
         if (self->joins[i].expected &= ~lanes)
@@ -84,12 +84,12 @@ static void leave_joins(warp *self, uint32_t first, lane_mask lanes) {
     self->join_count = kept;
 }
 
-void leave_all_joins(warp *self, lane_mask lanes) {
+void leave_all_joins(warp_state *self, lane_mask lanes) {
     leave_joins(self, 0, lanes);
 }
 
 /* Runs the innermost join that is complete, or at which one of the `impatient` lanes waits. */
-static bool resume_join(warp *self, lane_mask impatient) {
+static bool resume_join(warp_state *self, lane_mask impatient) {
     for (uint32_t i = self->join_count; i-- > 0;) {
         warp_join join = self->joins[i];
         if (join.arrived == join.expected || join.arrived & impatient) {
@@ -103,7 +103,7 @@ static bool resume_join(warp *self, lane_mask impatient) {
 }
 
 /* Runs the newest runnable path that has one of the `wanted` lanes. */
-static bool resume_path(warp *self, lane_mask wanted) {
+static bool resume_path(warp_state *self, lane_mask wanted) {
     for (uint32_t i = self->path_count; i-- > 0;) {
         warp_path path = self->paths[i];
         if (path.state == PATH_RUNNABLE && path.lanes & wanted) {
@@ -115,14 +115,14 @@ static bool resume_path(warp *self, lane_mask wanted) {
     return false;
 }
 
-static void resume_any(warp *self) {
+static void resume_any(warp_state *self) {
     if (resume_join(self, 0) || resume_path(self, ALL_LANES) || resume_join(self, ALL_LANES))
         return;
     self->active = 0;
     self->join_pc = NO_PC;
 }
 
-void warp_reach_join(warp *self) {
+void warp_reach_join(warp_state *self) {
     while (self->active && self->pc == self->join_pc) {
         warp_join *join = innermost_join(self, self->active);
         join->expected |= self->active;
@@ -135,12 +135,12 @@ void warp_reach_join(warp *self) {
     }
 }
 
-void switch_path(warp *self) {
+void switch_path(warp_state *self) {
     resume_any(self);
     warp_reach_join(self);
 }
 
-void continue_without(warp *self, lane_mask lanes) {
+void continue_without(warp_state *self, lane_mask lanes) {
     if (lanes == self->active) {
         switch_path(self);
     } else {
@@ -150,7 +150,7 @@ void continue_without(warp *self, lane_mask lanes) {
 }
 
 /* Hands over to lanes that have not run in this round. If none of those can run, a new round begins. */
-static void end_turn(warp *self) {
+static void end_turn(warp_state *self) {
     warp_path interrupted = {self->pc, self->active, PATH_RUNNABLE};
     self->turn.effort = 0;
     if (!resume_path(self, self->turn.unserved) && !resume_join(self, self->turn.unserved)) {
@@ -164,7 +164,7 @@ static void end_turn(warp *self) {
     self->paths[0] = interrupted;
 }
 
-static void diverge(warp *self, const instruction *branch, lane_mask taken) {
+static void diverge(warp_state *self, const ir_instruction *branch, lane_mask taken) {
     if (branch->join != NO_PC && branch->join != self->join_pc && self->join_count < WARP_LANES)
         self->joins[self->join_count++] = (warp_join){branch->join, self->active, 0};
     warp_path first = {self->pc + 1, self->active & ~taken, PATH_RUNNABLE};
@@ -175,7 +175,7 @@ static void diverge(warp *self, const instruction *branch, lane_mask taken) {
     run_lanes(self, swap ? second.pc : first.pc, swap ? second.lanes : first.lanes);
 }
 
-uint32_t warp_branch(warp *self, const instruction *branch, lane_mask taken) {
+uint32_t warp_branch(warp_state *self, const ir_instruction *branch, lane_mask taken) {
     uint32_t effort = 0;
     if (taken && branch->target <= self->pc) {
         effort = self->has_polled ? POLLING_EFFORT : 1;

@@ -32,7 +32,7 @@ typedef struct {
 /* Slots 0 and 1 stay zero, and are what a missing source reads. */
 enum { RESERVED_SLOTS = 2 };
 
-struct warp {
+struct warp_state {
     uint8_t *storage[2]; /* registers and constants, chosen by an operand's CONSTANT_BIT */
     uint32_t pc, join_pc;
     lane_mask active; /* none when every live lane waits */
@@ -59,49 +59,50 @@ struct warp {
 
 /* The bytes of registers and local memory that warp_start needs; a multiple of SLOT_BYTES. */
 size_t warp_storage_bytes(const wf_kernel *kernel);
-void warp_start(warp *self, block *owner, uint32_t index, uint8_t *storage);
+void warp_start(warp_state *self, block *owner, uint32_t index, uint8_t *storage);
 /* A warp starts as zeros, may be started again and again, and is released once. */
-void warp_release(warp *self);
+void warp_release(warp_state *self);
 
 /* The first multiple of SLOT_BYTES in an allocation that has so many to spare. */
 static inline uint8_t *aligned_to_slot(void *memory) {
     return (uint8_t *)memory + -(uintptr_t)memory % SLOT_BYTES;
 }
 
-static inline void *warp_register(const warp *self, operand slot) {
+static inline void *warp_register(const warp_state *self, operand slot) {
     return self->storage[0] + (size_t)slot * SLOT_BYTES;
 }
 
-static inline const void *warp_source(const warp *self, operand slot) {
+static inline const void *warp_source(const warp_state *self, operand slot) {
     return self->storage[slot >> 31] + (size_t)(slot & ~CONSTANT_BIT) * SLOT_BYTES;
 }
 
 /* A 32-bit source that is the same in all of `lanes`. */
-static inline uint32_t warp_uniform(const warp *self, operand slot, lane_mask lanes) {
+static inline uint32_t warp_uniform(const warp_state *self, operand slot, lane_mask lanes) {
     return ((const uint32_t *)warp_source(self, slot))[__builtin_ctz(lanes)];
 }
 
 /* Of a KIND_SLEEP instruction; PTX caps it at a millisecond. */
-static inline uint64_t warp_sleep_cycles(const warp *self, const instruction *sleep, lane_mask lanes) {
+static inline uint64_t warp_sleep_cycles(const warp_state *self, const ir_instruction *sleep,
+                                         lane_mask lanes) {
     uint32_t nanoseconds = lanes ? warp_uniform(self, sleep->source[0], lanes) : 0;
     return (uint64_t)(WF_MIN(nanoseconds, 1000000) * self->block->launch->params->gpu_core_clock_mhz / 1000);
 }
 
 /* Call for every instruction that neither computes nor branches. */
-static inline void warp_note_polling(warp *self, const instruction *next) {
-    self->has_polled |= (next->flags & FLAG_POLLS) != 0;
+static inline void warp_note_polling(warp_state *self, const ir_instruction *instruction) {
+    self->has_polled |= (instruction->flags & FLAG_POLLS) != 0;
 }
 
 /* The active lanes whose guard holds. */
-static inline lane_mask warp_guarded_lanes(const warp *self, const instruction *next) {
-    if (next->guard == NO_OPERAND)
+static inline lane_mask warp_guarded_lanes(const warp_state *self, const ir_instruction *instruction) {
+    if (instruction->guard == NO_OPERAND)
         return self->active;
-    lane_mask holds = *(const lane_mask *)warp_source(self, next->guard);
-    return self->active & (next->flags & FLAG_NEGATED_GUARD ? ~holds : holds);
+    lane_mask holds = *(const lane_mask *)warp_source(self, instruction->guard);
+    return self->active & (instruction->flags & FLAG_NEGATED_GUARD ? ~holds : holds);
 }
 
 /* Each width has a call of its own, which the host then predicts. */
-static inline void keep_lanes(const warp *self, register_width width, void *dest, const void *results,
+static inline void keep_lanes(const warp_state *self, register_width width, void *dest, const void *results,
                               lane_mask lanes) {
     if (width == WIDTH_PREDICATE) // NOLINTNEXTLINE(clang-analyzer-core.*): the handler wrote it
         *(lane_mask *)dest ^= (*(lane_mask *)dest ^ *(const lane_mask *)results) & lanes;
@@ -111,42 +112,42 @@ static inline void keep_lanes(const warp *self, register_width width, void *dest
         self->library->keep_64(dest, results, lanes);
 }
 
-__attribute__((always_inline)) static inline void warp_compute(const warp *self, const instruction *next,
-                                                               lane_mask lanes) {
+__attribute__((always_inline)) static inline void
+warp_compute(const warp_state *self, const ir_instruction *instruction, lane_mask lanes) {
     _Alignas(32) uint64_t all_lanes[WARP_LANES];
-    void *dest = warp_register(self, next->dest[0]);
+    void *dest = warp_register(self, instruction->dest[0]);
     lane_operands operands = {lanes == self->live ? dest : all_lanes,
-                              warp_source(self, next->source[0]),
-                              warp_source(self, next->source[1]),
-                              warp_source(self, next->source[2]),
+                              warp_source(self, instruction->source[0]),
+                              warp_source(self, instruction->source[1]),
+                              warp_source(self, instruction->source[2]),
                               lanes,
-                              next,
+                              instruction,
                               self};
     if (!lanes)
         return;
-    next->handler(&operands);
+    instruction->handler(&operands);
     if (lanes != self->live)
-        keep_lanes(self, next->width, dest, all_lanes, lanes);
+        keep_lanes(self, instruction->width, dest, all_lanes, lanes);
 }
 
 /* Each function below finishes the instruction at `pc`, and leaves the next lanes to run in `active`. */
 
-void warp_reach_join(warp *self);
+void warp_reach_join(warp_state *self);
 
-static inline void warp_advance(warp *self) {
+static inline void warp_advance(warp_state *self) {
     if (++self->pc == self->join_pc)
         warp_reach_join(self);
 }
 
 /* Returns how much of a turn the branch used up. */
-uint32_t warp_branch(warp *self, const instruction *branch, lane_mask taken);
+uint32_t warp_branch(warp_state *self, const ir_instruction *branch, lane_mask taken);
 
 /* synchronize.c. These two return the warps of the block that can run again, to be passed to
  * warp_leave_barrier. */
-block_warp_mask warp_exit(warp *self, lane_mask lanes);
-block_warp_mask warp_barrier(warp *self, const instruction *barrier, lane_mask lanes);
-void warp_leave_barrier(warp *self);
+block_warp_mask warp_exit(warp_state *self, lane_mask lanes);
+block_warp_mask warp_barrier(warp_state *self, const ir_instruction *barrier, lane_mask lanes);
+void warp_leave_barrier(warp_state *self);
 
-void warp_synchronize(warp *self, const instruction *sync, lane_mask lanes);
+void warp_synchronize(warp_state *self, const ir_instruction *sync, lane_mask lanes);
 
 #endif

@@ -2,7 +2,7 @@
 
 enum { BANKS = 32, BANK_BYTES = 4 };
 
-unsigned bank_passes(const instruction *access, const address_group *group) {
+unsigned bank_passes(const ir_instruction *access, const address_group *group) {
     bool shares_words = access->kind != KIND_ATOMIC;
     if (shares_words && group->highest / BANK_BYTES - group->lowest / BANK_BYTES < BANKS)
         return 1;

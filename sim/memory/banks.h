@@ -5,7 +5,7 @@
 
 /* The passes through shared memory's 32 banks that a group needs. Lanes that load or store the same word
  * share a pass; atomics do not. */
-unsigned bank_passes(const instruction *access, const address_group *group);
+unsigned bank_passes(const ir_instruction *access, const address_group *group);
 
 /* Of lanes within one line. Atomic updates of one address take turns. */
 unsigned most_at_one_address(const uint32_t *low, lane_mask lanes);

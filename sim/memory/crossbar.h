@@ -17,7 +17,7 @@ typedef struct {
     ticks sector_ticks;
     port outward, inward;
     request_queue backlog;      /* waiting for a credit or a miss register */
-    request_queue sent;         /* in order of time, until the shared side serves them */
+    request_queue sent;         /* in order of time, until the memory system serves them */
     WF_ARRAY(arrival) arrivals; /* a heap */
     pool requests;
 } crossbar_end;
@@ -32,7 +32,7 @@ request *crossbar_new_request(crossbar_end *self, request_kind kind);
  * instruction fetches overtake. */
 void crossbar_send(crossbar_end *self, request *item, cycle now);
 
-/* For the shared side: `answer->time` is when it arrives. False when memory runs out. */
+/* For the memory system: `answer->time` is when it arrives. False when memory runs out. */
 bool crossbar_deliver(crossbar_end *self, request *answer);
 
 static inline cycle crossbar_next_arrival(const crossbar_end *self) {

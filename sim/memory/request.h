@@ -1,4 +1,4 @@
-/* What an SM sends to the shared side of the chip. The same item comes back as the answer. */
+/* What an SM sends to the memory system of the chip. The same item comes back as the answer. */
 #ifndef SIM_MEMORY_REQUEST_H
 #define SIM_MEMORY_REQUEST_H
 
@@ -15,7 +15,7 @@
 /* The lanes of one instruction that wait for a line. */
 typedef struct waiter {
     struct waiter *next;
-    const instruction *access;
+    const ir_instruction *access;
     uint32_t warp_slot;
     lane_mask lanes; /* none where only the time is waited for */
     void *operands;  /* atomic_lanes or copy_lanes */

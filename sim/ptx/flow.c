@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-static bool ends_threads(const instruction *next) {
-    return may_end_threads(next) && next->guard == NO_OPERAND;
+static bool ends_threads(const ir_instruction *instruction) {
+    return may_end_threads(instruction) && instruction->guard == NO_OPERAND;
 }
 
 static bool link_predecessors(flow_graph *self) {
@@ -32,18 +32,18 @@ static bool link_predecessors(flow_graph *self) {
 static void cut_blocks(flow_graph *self, const uint32_t *block_of, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         basic_block *own = &self->blocks[block_of[i]];
-        instruction *next = &self->code[i];
+        ir_instruction *instruction = &self->code[i];
         if (own->end == 0)
             own->first = i;
         own->end = i + 1;
-        bool jumps = next->kind == KIND_BRANCH;
+        bool jumps = instruction->kind == KIND_BRANCH;
         if (jumps)
-            next->target = block_of[next->target];
-        own->successors[0] =
-            ends_threads(next) || (jumps && next->guard == NO_OPERAND && !(next->flags & FLAG_CALL))
-                ? NO_BLOCK
-                : block_of[i] + 1;
-        own->successors[1] = jumps ? next->target : NO_BLOCK;
+            instruction->target = block_of[instruction->target];
+        own->successors[0] = ends_threads(instruction) || (jumps && instruction->guard == NO_OPERAND &&
+                                                           !(instruction->flags & FLAG_CALL))
+                                 ? NO_BLOCK
+                                 : block_of[i] + 1;
+        own->successors[1] = jumps ? instruction->target : NO_BLOCK;
     }
 }
 
@@ -55,10 +55,10 @@ bool flow_build(flow_graph *self, wf_kernel *kernel, const register_widths *widt
     if (!block_of)
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        const instruction *next = &self->code[i];
-        if (next->kind == KIND_BRANCH)
-            block_of[next->target] = 1;
-        if (next->kind == KIND_BRANCH || ends_threads(next))
+        const ir_instruction *instruction = &self->code[i];
+        if (instruction->kind == KIND_BRANCH)
+            block_of[instruction->target] = 1;
+        if (instruction->kind == KIND_BRANCH || ends_threads(instruction))
             block_of[i + 1] = 1;
     }
     block_of[0] = 0;

@@ -20,7 +20,7 @@ static void count_uses(const flow_graph *graph, register_use *uses) {
 
 /* True if every read of the copy's destination may as well read its source. In a loop that needs the two to
  * be written together: in one block, unguarded, with no read of the old destination in between. */
-static bool is_alias(const instruction *copy, operand source, const basic_block *own,
+static bool is_alias(const ir_instruction *copy, operand source, const basic_block *own,
                      const register_use *uses) {
     const register_use *to = &uses[copy->dest[0]];
     if (to->writes != 1 || source == copy->dest[0])
@@ -33,7 +33,7 @@ static bool is_alias(const instruction *copy, operand source, const basic_block 
 }
 
 /* True if the instruction before the copy only computes its source, and may as well write its destination. */
-static bool is_renaming(const instruction *copy, const instruction *before, const register_use *uses) {
+static bool is_renaming(const ir_instruction *copy, const ir_instruction *before, const register_use *uses) {
     operand source = copy->source[0];
     return has_handler(before) && before->dest[0] == source && uses[source].writes == 1 &&
            uses[source].reads == 1 && before->guard == copy->guard &&
@@ -46,21 +46,22 @@ static operand resolved(const register_use *uses, operand value) {
 
 static void fold_block(flow_graph *graph, const basic_block *own, register_use *uses) {
     for (uint32_t i = own->first; i < own->end; i++) {
-        instruction *next = &graph->code[i];
-        if (next->flags & FLAG_COPY) {
-            operand source = resolved(uses, next->source[0]);
-            bool renames = i > own->first && is_renaming(next, next - 1, uses);
+        ir_instruction *instruction = &graph->code[i];
+        if (instruction->flags & FLAG_COPY) {
+            operand source = resolved(uses, instruction->source[0]);
+            bool renames = i > own->first && is_renaming(instruction, instruction - 1, uses);
             if (renames) {
-                next[-1].dest[0] = next->dest[0];
-                uses[next->dest[0]].last_write = i;
-            } else if (is_alias(next, source, own, uses)) {
-                uses[next->dest[0]].replacement = source;
+                instruction[-1].dest[0] = instruction->dest[0];
+                uses[instruction->dest[0]].last_write = i;
+            } else if (is_alias(instruction, source, own, uses)) {
+                uses[instruction->dest[0]].replacement = source;
             }
-            if (renames || uses[next->dest[0]].replacement)
-                *next = (instruction){.kind = KIND_NOTHING, .weight = next->weight, .line = next->line};
+            if (renames || uses[instruction->dest[0]].replacement)
+                *instruction = (ir_instruction){
+                    .kind = KIND_NOTHING, .weight = instruction->weight, .line = instruction->line};
         }
         for (unsigned k = 0; k < ALL_OPERANDS; k++) {
-            operand used = next->operands[k];
+            operand used = instruction->operands[k];
             if (operand_is_register(used))
                 *(k < READ_OPERANDS ? &uses[used].last_read : &uses[used].last_write) = i + 1;
         }
@@ -71,8 +72,8 @@ static void fold_block(flow_graph *graph, const basic_block *own, register_use *
 static uint32_t compact_block(flow_graph *graph, basic_block *own, uint32_t kept, const register_use *uses) {
     uint32_t first = kept;
     for (uint32_t i = own->first; i < own->end; i++) {
-        instruction next = graph->code[i];
-        instruction *before = kept > first ? &graph->code[kept - 1] : NULL;
+        ir_instruction next = graph->code[i];
+        ir_instruction *before = kept > first ? &graph->code[kept - 1] : NULL;
         bool merges = before && !may_end_threads(before) && before->weight + next.weight <= UINT16_MAX;
         for (unsigned k = 0; k < READ_OPERANDS; k++)
             next.operands[k] = resolved(uses, next.operands[k]);

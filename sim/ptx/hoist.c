@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     uint32_t level, position;
-    instruction moved;
+    ir_instruction moved;
 } ranked;
 
 typedef struct {
@@ -24,25 +24,28 @@ typedef struct {
     ranked *stretch;
 } scheduler;
 
-static bool is_movable(const instruction *next) {
-    bool only_moves_data = next->kind == KIND_COMPUTE || next->kind == KIND_LOAD ||
-                           next->kind == KIND_STORE || next->kind == KIND_TEXTURE;
-    return only_moves_data && !(next->flags & FLAG_ORDERED);
+static bool is_movable(const ir_instruction *instruction) {
+    bool only_moves_data = instruction->kind == KIND_COMPUTE || instruction->kind == KIND_LOAD ||
+                           instruction->kind == KIND_STORE || instruction->kind == KIND_TEXTURE;
+    return only_moves_data && !(instruction->flags & FLAG_ORDERED);
 }
 
-static bool is_slow_read(const instruction *next) {
-    return (next->kind == KIND_LOAD || next->kind == KIND_TEXTURE) && next->cost != COST_FREE;
+static bool is_slow_read(const ir_instruction *instruction) {
+    return (instruction->kind == KIND_LOAD || instruction->kind == KIND_TEXTURE) &&
+           instruction->cost != COST_FREE;
 }
 
-static uint32_t rank(scheduler *self, const instruction *next) {
+static uint32_t rank(scheduler *self, const ir_instruction *instruction) {
     levels *read[READ_OPERANDS + SPACES], *written[MAX_DESTS + SPACES];
     unsigned reads = 0, writes = 0;
     for (unsigned k = 0; k < ALL_OPERANDS; k++)
-        if (operand_is_register(next->operands[k]))
-            *(k < READ_OPERANDS ? &read[reads++] : &written[writes++]) = &self->registers[next->operands[k]];
-    for (unsigned space = 0; (next->kind == KIND_LOAD || next->kind == KIND_STORE) && space < SPACES; space++)
-        if (next->space == space || next->space == SPACE_GENERIC)
-            *(next->kind == KIND_LOAD ? &read[reads++] : &written[writes++]) = &self->spaces[space];
+        if (operand_is_register(instruction->operands[k]))
+            *(k < READ_OPERANDS ? &read[reads++] : &written[writes++]) =
+                &self->registers[instruction->operands[k]];
+    for (unsigned space = 0;
+         (instruction->kind == KIND_LOAD || instruction->kind == KIND_STORE) && space < SPACES; space++)
+        if (instruction->space == space || instruction->space == SPACE_GENERIC)
+            *(instruction->kind == KIND_LOAD ? &read[reads++] : &written[writes++]) = &self->spaces[space];
 
     uint32_t level = self->floor;
     for (unsigned i = 0; i < reads; i++)
@@ -52,7 +55,7 @@ static uint32_t rank(scheduler *self, const instruction *next) {
     for (unsigned i = 0; i < reads; i++)
         read[i]->writable = WF_MAX(read[i]->writable, level);
     for (unsigned i = 0; i < writes; i++)
-        written[i]->readable = written[i]->writable = level + is_slow_read(next);
+        written[i]->readable = written[i]->writable = level + is_slow_read(instruction);
     self->highest = WF_MAX(self->highest, level + 1);
     return level;
 }
@@ -63,7 +66,7 @@ static int by_level(const void *first, const void *second) {
                                 : (a->position > b->position) - (a->position < b->position);
 }
 
-static void sort_stretch(scheduler *self, instruction *code, uint32_t count) {
+static void sort_stretch(scheduler *self, ir_instruction *code, uint32_t count) {
     self->floor = self->highest;
     for (uint32_t i = 0; i < count; i++)
         self->stretch[i] = (ranked){rank(self, &code[i]), i, code[i]};

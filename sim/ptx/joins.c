@@ -111,7 +111,7 @@ bool find_joins(flow_graph *self) {
         while (improve_parents(&state))
             continue;
         for (uint32_t i = 0; i < count; i++) {
-            instruction *last = &self->code[self->blocks[i].end - 1];
+            ir_instruction *last = &self->code[self->blocks[i].end - 1];
             if (last->kind == KIND_BRANCH)
                 last->join = state.nodes[i].parent == count ? NO_BLOCK : state.nodes[i].parent;
         }

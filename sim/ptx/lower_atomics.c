@@ -13,7 +13,7 @@ static void emit_atomic(lowering *self, address where, const term *results, cons
         dests[i] = results ? dest_of(self, &results[i], type_width(type))
                    : in_l1 ? new_register(self, type_width(type))
                            : NO_OPERAND;
-    instruction *atomic = emit_access(self, KIND_ATOMIC, where, type, elements);
+    ir_instruction *atomic = emit_access(self, KIND_ATOMIC, where, type, elements);
     atomic->atomic = (atomic_operation)opcode_choice(self->opcode, ATOMIC_NAMES);
     memcpy(atomic->dest, dests, sizeof dests);
     memcpy(&atomic->source[1], sources, 2 * elements * sizeof *sources);

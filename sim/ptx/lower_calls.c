@@ -236,7 +236,7 @@ static void call_service(lowering *self, span name, const call_parts *given) {
         arguments[i] = service_argument(self, &given->arguments.terms[i]);
     /* It reads memory, so the thread's own stores have to have arrived. */
     emit(self, KIND_FENCE, COST_CONTROL)->flags |= FLAG_BLOCK_SCOPE;
-    instruction *call = emit(self, KIND_SERVICE, COST_CONTROL);
+    ir_instruction *call = emit(self, KIND_SERVICE, COST_CONTROL);
     memcpy(call->source, arguments, sizeof arguments);
     call->dest[0] = result;
     call->detail = (uint16_t)services[chosen].service;

@@ -135,7 +135,7 @@ static void lower_with_carry(lowering *self) {
                                    : NO_OPERAND,
             result = computed(self, sum->text, a, b, carry_in);
     if (opcode_has(own, "cc")) {
-        instruction *carry_out = emit_opcode(self, sum, self->carry, a, b, carry_in);
+        ir_instruction *carry_out = emit_opcode(self, sum, self->carry, a, b, carry_in);
         carry_out->cost = COST_FREE;
         carry_out->width = WIDTH_32;
         carry_out->detail = 1;

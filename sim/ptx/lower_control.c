@@ -48,7 +48,7 @@ static void lower_barrier(lowering *self) {
     expect_operands(self, has_count ? 2 : 1);
     operand index = source_of(self, term_at(self, 0), TYPE_u32);
     operand threads = has_count ? source_of(self, term_at(self, 1), TYPE_u32) : NO_OPERAND;
-    instruction *barrier = emit(self, KIND_BARRIER, COST_CONTROL);
+    ir_instruction *barrier = emit(self, KIND_BARRIER, COST_CONTROL);
     barrier->source[0] = index;
     barrier->source[1] = threads;
     barrier->flags |= only_arrives ? FLAG_NO_WAIT : 0;
@@ -65,7 +65,7 @@ static void lower_reducing_barrier(lowering *self) {
 
     bool is_count = opcode_has(self->opcode, "popc"), needs_all = opcode_has(self->opcode, "and");
     operand votes = is_count ? dest_of(self, term_at(self, 0), WIDTH_32) : new_register(self, WIDTH_32);
-    instruction *counting = emit_named(self, "_votes.u32", votes, index, NO_OPERAND, NO_OPERAND);
+    ir_instruction *counting = emit_named(self, "_votes.u32", votes, index, NO_OPERAND, NO_OPERAND);
     counting->detail = needs_all;
     counting->flags |= FLAG_ORDERED;
     if (!is_count)
@@ -76,7 +76,7 @@ static void lower_reducing_barrier(lowering *self) {
 static void lower_sleep(lowering *self) {
     expect_operands(self, 1);
     operand nanoseconds = source_of(self, term_at(self, 0), TYPE_u32);
-    instruction *sleep = emit(self, KIND_SLEEP, COST_CONTROL);
+    ir_instruction *sleep = emit(self, KIND_SLEEP, COST_CONTROL);
     sleep->source[0] = nanoseconds;
     sleep->flags |= FLAG_POLLS;
 }

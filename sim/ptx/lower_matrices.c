@@ -85,7 +85,7 @@ static void lower_product(lowering *self) {
     fragment of_a = fragment_of(shape, MATRIX_A);
     unsigned work =
         of_a.rows * of_a.columns * shape->n * of_a.element_bits / 16 * (is_four_products(shape) ? 4 : 1);
-    instruction *product =
+    ir_instruction *product =
         emit_named(self, "_multiply", self->matrix_token, self->matrix_token, NO_OPERAND, NO_OPERAND);
     product->product = *shape;
     product->cost = work <= 1024 ? COST_MATRIX_1K : work <= 2048 ? COST_MATRIX_2K : COST_MATRIX_4K;
@@ -138,7 +138,7 @@ static address address_of_element(lowering *self, const tile *own, unsigned elem
 
 static void move_registers(lowering *self, const tile *own, address where, ptx_type type,
                            const operand *registers, unsigned count) {
-    instruction *access = emit_access(self, own->stores ? KIND_STORE : KIND_LOAD, where, type, count);
+    ir_instruction *access = emit_access(self, own->stores ? KIND_STORE : KIND_LOAD, where, type, count);
     memcpy(own->stores ? &access->source[1] : access->dest, registers, count * sizeof *registers);
 }
 
@@ -220,7 +220,7 @@ static void lower_ldmatrix(lowering *self) {
     operand gives_row = gives_a_row(self), words[4];
     for (unsigned i = 0; i < 4; i++)
         words[i] = computed(self, "_copy.b32", NO_OPERAND, NO_OPERAND, NO_OPERAND);
-    instruction *load = emit_access(self, KIND_LOAD, rows, TYPE_b32, 4);
+    ir_instruction *load = emit_access(self, KIND_LOAD, rows, TYPE_b32, 4);
     load->guard = gives_row;
     memcpy(load->dest, words, sizeof words);
     for (unsigned i = 0; i < 4; i++)
@@ -249,7 +249,7 @@ static void lower_stmatrix(lowering *self) {
         emit_named(self, "_row_word", words[i] = new_register(self, WIDTH_32), self->matrix_token, NO_OPERAND,
                    NO_OPERAND)
             ->detail = (uint16_t)i;
-    instruction *store = emit_access(self, KIND_STORE, address_at(self, 0), TYPE_b32, 4);
+    ir_instruction *store = emit_access(self, KIND_STORE, address_at(self, 0), TYPE_b32, 4);
     store->guard = gives_row;
     memcpy(&store->source[1], words, sizeof words);
     place_label(self, after);

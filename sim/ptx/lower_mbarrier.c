@@ -2,8 +2,8 @@
  * the object, and a wait is a load of it. */
 #include "ptx/lowering.h"
 
-static instruction *emit_on_object(lowering *self, instruction_kind kind, unsigned position) {
-    instruction *access = emit_access(self, kind, address_at(self, position), TYPE_b64, 1);
+static ir_instruction *emit_on_object(lowering *self, instruction_kind kind, unsigned position) {
+    ir_instruction *access = emit_access(self, kind, address_at(self, position), TYPE_b64, 1);
     access->flags |= FLAG_ORDERED;
     return access;
 }
@@ -22,7 +22,7 @@ static void lower_invalidate(lowering *self) {
 
 static void emit_arrival(lowering *self, unsigned position, operand state, operand count) {
     operand dropped = span_is(self->opcode->words[1], "arrive_drop") ? count : NO_OPERAND;
-    instruction *arrival = emit_on_object(self, KIND_ATOMIC, position);
+    ir_instruction *arrival = emit_on_object(self, KIND_ATOMIC, position);
     arrival->atomic = ATOMIC_ARRIVE;
     arrival->dest[0] = state;
     arrival->source[1] = count;

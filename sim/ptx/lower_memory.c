@@ -17,13 +17,13 @@ static bool is_strong(const opcode *own) {
     return opcode_has(own, "volatile|relaxed|acquire|release|acq_rel");
 }
 
-instruction *emit_access(lowering *self, instruction_kind kind, address where, ptx_type type,
-                         unsigned elements) {
+ir_instruction *emit_access(lowering *self, instruction_kind kind, address where, ptx_type type,
+                            unsigned elements) {
     bool stays_on_chip = where.space == SPACE_SHARED || where.space == SPACE_PARAM;
-    instruction *access = emit(self, kind,
-                               where.is_in_registers ? COST_FREE
-                               : stays_on_chip       ? COST_SHARED
-                                                     : COST_GLOBAL);
+    ir_instruction *access = emit(self, kind,
+                                  where.is_in_registers ? COST_FREE
+                                  : stays_on_chip       ? COST_SHARED
+                                                        : COST_GLOBAL);
     access->source[0] = where.base;
     access->offset_bytes = where.offset_bytes;
     access->space = where.space;
@@ -59,7 +59,7 @@ static void take_from_pair(lowering *self, ptx_type element, operand dest, opera
 }
 
 /* The widest is 32 bytes, of global memory. */
-static instruction *emit_own_access(lowering *self, instruction_kind kind, address where) {
+static ir_instruction *emit_own_access(lowering *self, instruction_kind kind, address where) {
     ptx_type type = element_type(self->opcode);
     unsigned count = element_count(self->opcode), bytes = count * type_bytes(type);
     bool may_be_global = where.space == SPACE_GLOBAL || where.space == SPACE_GENERIC;
@@ -113,7 +113,7 @@ static void lower_load(lowering *self) {
         width = WF_MAX(width, term_width(self, &results.terms[i], width));
     for (unsigned i = 0; i < WF_MIN(results.count, MAX_DESTS); i++)
         dests[i] = is_in_pairs ? new_register(self, width) : dest_of(self, &results.terms[i], width);
-    instruction *load = emit_own_access(self, KIND_LOAD, address_at(self, 1));
+    ir_instruction *load = emit_own_access(self, KIND_LOAD, address_at(self, 1));
     memcpy(load->dest, dests, sizeof dests);
     load->width = width;
     if (opcode_has(own, "cg|cv") || (is_strong(own) && !opcode_has(own, "cta")))
@@ -199,7 +199,7 @@ static void lower_async_copy(lowering *self) {
     operand offset =
         computed_freely(self, "add.u32", low, literal(self, TYPE_u32, (uint64_t)to.offset_bytes), NO_OPERAND);
     from.space = SPACE_GLOBAL;
-    instruction *copy = emit_access(self, KIND_COPY, from, TYPE_b32, (unsigned)WF_MIN(bytes, 16) / 4);
+    ir_instruction *copy = emit_access(self, KIND_COPY, from, TYPE_b32, (unsigned)WF_MIN(bytes, 16) / 4);
     copy->source[1] = offset;
     copy->source[2] = read_bytes;
     copy->flags |= opcode_has(self->opcode, "cg") ? FLAG_AT_L2 : 0;

@@ -26,7 +26,7 @@ void emit_stack_growth(lowering *self, address end) {
     if (!self->kernel->stack_scale)
         return;
     operand needed_bytes = value_of(self, end);
-    instruction *growth = emit(self, KIND_SERVICE, COST_FREE);
+    ir_instruction *growth = emit(self, KIND_SERVICE, COST_FREE);
     growth->detail = SERVICE_GROW_STACK;
     growth->source[0] = needed_bytes;
 }

@@ -14,7 +14,7 @@ static operand packed_offsets(lowering *self, unsigned position, unsigned axes) 
     return packed;
 }
 
-static void read_place(lowering *self, instruction *fetch) {
+static void read_place(lowering *self, ir_instruction *fetch) {
     bool has_layers = geometry_has_layers(fetch->geometry);
     unsigned axes = geometry_coordinates(fetch->geometry), count = has_layers + axes;
     term_list place = terms_at(self, 1, 1 + count, 5);
@@ -36,7 +36,7 @@ static void read_place(lowering *self, instruction *fetch) {
 static void narrow_to_halves(lowering *self, term_list results, const operand *channels, unsigned count) {
     for (size_t i = 0; i < count; i++) {
         operand dest = dest_of(self, &results.terms[i], WIDTH_32);
-        instruction *conversion =
+        ir_instruction *conversion =
             count == CHANNELS ? emit_named(self, "cvt.rn.f16.f32", dest, channels[i], NO_OPERAND, NO_OPERAND)
                               : emit_named(self, "cvt.rn.f16x2.f32", dest, channels[2 * i + 1],
                                            channels[2 * i], NO_OPERAND);
@@ -48,14 +48,14 @@ static void lower_fetch(lowering *self) {
     bool gives_halves = type_is_half(self->opcode->types[0]);
     unsigned count = element_count(self->opcode);
     term_list results = terms_at(self, 0, count, count + 1);
-    instruction fetch = {.source_type = self->opcode->types[1],
-                         .geometry = (texture_geometry)opcode_choice(self->opcode, GEOMETRY_NAMES),
-                         .gathered_channel = (int8_t)opcode_choice(self->opcode, "r|g|b|a")};
+    ir_instruction fetch = {.source_type = self->opcode->types[1],
+                            .geometry = (texture_geometry)opcode_choice(self->opcode, GEOMETRY_NAMES),
+                            .gathered_channel = (int8_t)opcode_choice(self->opcode, "r|g|b|a")};
     read_place(self, &fetch);
     for (unsigned i = 0; i < CHANNELS; i++)
         fetch.dest[i] =
             gives_halves ? new_register(self, WIDTH_32) : dest_of(self, &results.terms[i], WIDTH_32);
-    instruction *emitted = emit(self, KIND_TEXTURE, COST_GLOBAL);
+    ir_instruction *emitted = emit(self, KIND_TEXTURE, COST_GLOBAL);
     memcpy(emitted->source, fetch.source, sizeof fetch.source);
     memcpy(emitted->dest, fetch.dest, sizeof fetch.dest);
     emitted->source_type = fetch.source_type;

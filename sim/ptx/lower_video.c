@@ -96,7 +96,7 @@ static void lower_video(lowering *self) {
         sources[i] = source_of(self, &plain, TYPE_u32);
     }
     term result = without_decoration(term_at(self, 0));
-    instruction *emitted =
+    ir_instruction *emitted =
         emit_named(self, "_video", dest_of(self, &result, WIDTH_32), sources[0], sources[1], sources[2]);
     emitted->video = video;
     emitted->flags |= chosen->flags;

@@ -17,9 +17,9 @@ static operand members_at(lowering *self, unsigned count) {
                          : computed_freely(self, "activemask.b32", NO_OPERAND, NO_OPERAND, NO_OPERAND);
 }
 
-static instruction *emit_exchange(lowering *self, const opcode *row, operand dest, operand value,
-                                  ptx_type value_type, operand members) {
-    instruction *exchange = emit_opcode(self, row, dest, value, members, NO_OPERAND);
+static ir_instruction *emit_exchange(lowering *self, const opcode *row, operand dest, operand value,
+                                     ptx_type value_type, operand members) {
+    ir_instruction *exchange = emit_opcode(self, row, dest, value, members, NO_OPERAND);
     exchange->kind = KIND_WARP_SYNC;
     exchange->source_type = value_type;
     return exchange;
@@ -33,13 +33,13 @@ static void lower_shuffle(lowering *self) {
     unsigned mode = (unsigned)opcode_choice(self->opcode, SHUFFLES);
     const opcode *row = find_opcode(self, "_shfl.%s.b32", wf_choice_name(SHUFFLES, mode).text);
     if (results.count == 2) {
-        instruction *in_range = emit_opcode(self, row, dest_of(self, &results.terms[1], WIDTH_PREDICATE),
-                                            NO_OPERAND, NO_OPERAND, sources[1]);
+        ir_instruction *in_range = emit_opcode(self, row, dest_of(self, &results.terms[1], WIDTH_PREDICATE),
+                                               NO_OPERAND, NO_OPERAND, sources[1]);
         in_range->source[3] = sources[2];
         in_range->width = WIDTH_PREDICATE;
         in_range->cost = COST_FREE;
     }
-    instruction *shuffle =
+    ir_instruction *shuffle =
         emit_exchange(self, row, dest_of(self, results.terms, WIDTH_32), sources[0], TYPE_b32, members);
     shuffle->source[2] = sources[1];
     shuffle->source[3] = sources[2];
@@ -55,7 +55,7 @@ static void lower_vote(lowering *self) {
 }
 
 /* For the forms "d, value, members". */
-static instruction *emit_over_members(lowering *self, operand dest) {
+static ir_instruction *emit_over_members(lowering *self, operand dest) {
     const opcode *own = self->opcode;
     ptx_type type = own->types[0];
     operand members = members_at(self, 3), value = source_of(self, term_at(self, 1), type);
@@ -78,7 +78,7 @@ static void lower_match(lowering *self) {
 }
 
 static void lower_reduction(lowering *self) {
-    instruction *reduction = emit_over_members(self, dest_of(self, term_at(self, 0), WIDTH_32));
+    ir_instruction *reduction = emit_over_members(self, dest_of(self, term_at(self, 0), WIDTH_32));
     reduction->detail = (uint16_t)opcode_choice(self->opcode, ATOMIC_NAMES);
     reduction->flags |= self->opcode->flags;
 }

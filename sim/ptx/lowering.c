@@ -10,8 +10,8 @@ uint32_t current_line(const lowering *self) {
     return (self->source->lines_before + all_lines - self->kernel->lines_before) % all_lines + line;
 }
 
-instruction *emit(lowering *self, instruction_kind kind, cost_class cost) {
-    instruction next = {
+ir_instruction *emit(lowering *self, instruction_kind kind, cost_class cost) {
+    ir_instruction next = {
         .kind = kind,
         .cost = cost,
         .guard = self->guard,
@@ -67,41 +67,42 @@ static ptx_type signature_type(const opcode *chosen, char letter) {
     }
 }
 
-static void add_float_modes(lowering *self, instruction *next, const opcode *chosen) {
+static void add_float_modes(lowering *self, ir_instruction *instruction, const opcode *chosen) {
     const char *signature = chosen->operation->signature;
     for (unsigned i = 0; signature[i]; i++)
-        next->f32_operands |= (uint8_t)((signature_type(chosen, signature[i]) == TYPE_f32) << i);
-    next->plain_handler = next->handler;
-    next->handler = self->opcodes->library->with_float_modes;
-    if (next->cost == COST_FREE)
-        next->cost = COST_FP32;
+        instruction->f32_operands |= (uint8_t)((signature_type(chosen, signature[i]) == TYPE_f32) << i);
+    instruction->plain_handler = instruction->handler;
+    instruction->handler = self->opcodes->library->with_float_modes;
+    if (instruction->cost == COST_FREE)
+        instruction->cost = COST_FP32;
 }
 
-instruction *emit_opcode(lowering *self, const opcode *chosen, operand dest, operand a, operand b,
-                         operand c) {
+ir_instruction *emit_opcode(lowering *self, const opcode *chosen, operand dest, operand a, operand b,
+                            operand c) {
     const operation *row = chosen->operation;
     if (!row) {
         lowering_refuse(self, "%s is not supported", self->opcode->text);
         return &self->discarded;
     }
-    instruction *next = emit(self, KIND_COMPUTE, row->cost);
-    next->handler = row->handler;
-    next->counted_as = chosen->counted_as;
-    next->dest[0] = dest;
-    next->source[0] = a;
-    next->source[1] = b;
-    next->source[2] = c;
-    next->width = type_width(signature_type(chosen, row->signature[0]));
-    next->type = chosen->types[0];
-    next->source_type = chosen->types[1];
-    next->rounding = chosen->rounding;
-    next->flags |= chosen->flags | (row->cost == COST_CLOCK ? FLAG_ORDERED : 0);
+    ir_instruction *instruction = emit(self, KIND_COMPUTE, row->cost);
+    instruction->handler = row->handler;
+    instruction->counted_as = chosen->counted_as;
+    instruction->dest[0] = dest;
+    instruction->source[0] = a;
+    instruction->source[1] = b;
+    instruction->source[2] = c;
+    instruction->width = type_width(signature_type(chosen, row->signature[0]));
+    instruction->type = chosen->types[0];
+    instruction->source_type = chosen->types[1];
+    instruction->rounding = chosen->rounding;
+    instruction->flags |= chosen->flags | (row->cost == COST_CLOCK ? FLAG_ORDERED : 0);
     if (chosen->flags || chosen->rounding != ROUND_NEAREST)
-        add_float_modes(self, next, chosen);
-    return next;
+        add_float_modes(self, instruction, chosen);
+    return instruction;
 }
 
-instruction *emit_named(lowering *self, const char *mnemonic, operand dest, operand a, operand b, operand c) {
+ir_instruction *emit_named(lowering *self, const char *mnemonic, operand dest, operand a, operand b,
+                           operand c) {
     return emit_opcode(self, look_up(self, span_of(mnemonic)), dest, a, b, c);
 }
 
@@ -111,8 +112,8 @@ void emit_copy(lowering *self, operand dest, operand source, register_width widt
 }
 
 operand computed(lowering *self, const char *mnemonic, operand a, operand b, operand c) {
-    instruction *next = emit_named(self, mnemonic, NO_OPERAND, a, b, c);
-    return next->dest[0] = new_register(self, next->width);
+    ir_instruction *instruction = emit_named(self, mnemonic, NO_OPERAND, a, b, c);
+    return instruction->dest[0] = new_register(self, instruction->width);
 }
 
 operand computed_freely(lowering *self, const char *mnemonic, operand a, operand b, operand c) {
@@ -133,8 +134,8 @@ void place_label(lowering *self, label placed) {
         self->labels.items[placed] = (uint32_t)self->kernel->code.count;
 }
 
-instruction *emit_branch(lowering *self, label target, operand guard) {
-    instruction *branch = emit(self, KIND_BRANCH, COST_CONTROL);
+ir_instruction *emit_branch(lowering *self, label target, operand guard) {
+    ir_instruction *branch = emit(self, KIND_BRANCH, COST_CONTROL);
     branch->target = target;
     branch->guard = guard ? guard : branch->guard;
     return branch;
@@ -166,10 +167,10 @@ static void lower_operation(lowering *self) {
     const term *result = term_at(self, 0);
     bool extends = converts && type_width(type) == WIDTH_32 && term_width(self, result, WIDTH_32) == WIDTH_64;
     operand dest = extends ? new_register(self, WIDTH_32) : dest_of(self, result, type_width(type));
-    instruction *next = emit_opcode(self, chosen, dest, sources[0], sources[1], sources[2]);
-    next->source[3] = sources[3];
+    ir_instruction *instruction = emit_opcode(self, chosen, dest, sources[0], sources[1], sources[2]);
+    instruction->source[3] = sources[3];
     if (span_is(chosen->words[0], "activemask"))
-        next->flags |= FLAG_ORDERED;
+        instruction->flags |= FLAG_ORDERED;
     if (extends)
         emit_named(self, type_kind(type) == 's' ? "cvt.s64.s32" : "cvt.u64.u32",
                    dest_of(self, result, WIDTH_64), dest, NO_OPERAND, NO_OPERAND);
@@ -259,11 +260,11 @@ static void resolve_labels(lowering *self) {
     enum { LOOP_LIMIT = 16384 };
     size_t loops = 0;
     for (size_t pc = 0; pc < self->kernel->code.count && !self->failed; pc++) {
-        instruction *next = &self->kernel->code.items[pc];
-        if (next->kind != KIND_BRANCH)
+        ir_instruction *instruction = &self->kernel->code.items[pc];
+        if (instruction->kind != KIND_BRANCH)
             continue;
-        next->target = self->labels.items[next->target];
-        loops += next->target <= pc && !(next->flags & (FLAG_CALL | FLAG_RETURN));
+        instruction->target = self->labels.items[instruction->target];
+        loops += instruction->target <= pc && !(instruction->flags & (FLAG_CALL | FLAG_RETURN));
     }
     if (loops > LOOP_LIMIT)
         lowering_fail(self, "it has more than the limit of %d backward branches", LOOP_LIMIT);

@@ -48,7 +48,7 @@ struct lowering {
     operand guard;
     bool guard_negated;
 
-    instruction discarded;
+    ir_instruction discarded;
     wf_error *error;
     bool failed;
 };
@@ -127,9 +127,11 @@ void require_capability(lowering *self, double capability);
 const opcode *opcode_like(lowering *self, const char *prefix, ptx_type type, const char *dropped);
 
 /* The new instruction has the statement's guard, and lasts until the next is emitted. */
-instruction *emit(lowering *self, instruction_kind kind, cost_class cost);
-instruction *emit_opcode(lowering *self, const opcode *chosen, operand dest, operand a, operand b, operand c);
-instruction *emit_named(lowering *self, const char *mnemonic, operand dest, operand a, operand b, operand c);
+ir_instruction *emit(lowering *self, instruction_kind kind, cost_class cost);
+ir_instruction *emit_opcode(lowering *self, const opcode *chosen, operand dest, operand a, operand b,
+                            operand c);
+ir_instruction *emit_named(lowering *self, const char *mnemonic, operand dest, operand a, operand b,
+                           operand c);
 void emit_copy(lowering *self, operand dest, operand source, register_width width);
 /* A new register that gets the result of a mnemonic. */
 operand computed(lowering *self, const char *mnemonic, operand a, operand b, operand c);
@@ -138,7 +140,7 @@ operand computed_freely(lowering *self, const char *mnemonic, operand a, operand
 
 label new_label(lowering *self);
 void place_label(lowering *self, label placed);
-instruction *emit_branch(lowering *self, label target, operand guard);
+ir_instruction *emit_branch(lowering *self, label target, operand guard);
 /* For a statement that needs guards of its own: branches round it instead. Place the label after it. */
 label skip_unless_guard(lowering *self);
 
@@ -158,8 +160,8 @@ operand address_of(lowering *self, const term *name, ptx_type type);
 address address_at(lowering *self, unsigned position);
 
 /* lower_memory.c */
-instruction *emit_access(lowering *self, instruction_kind kind, address where, ptx_type type,
-                         unsigned elements);
+ir_instruction *emit_access(lowering *self, instruction_kind kind, address where, ptx_type type,
+                            unsigned elements);
 /* The type and number of the values in each of the statement's data operands. */
 ptx_type element_type(const opcode *chosen);
 unsigned element_count(const opcode *chosen);

@@ -13,15 +13,16 @@ typedef struct {
 } basic_block;
 
 typedef struct {
-    instruction *code;
+    ir_instruction *code;
     basic_block *blocks;
     uint32_t block_count;
     uint32_t *predecessors;
     const register_widths *widths;
 } flow_graph;
 
-static inline bool may_end_threads(const instruction *next) {
-    return next->kind == KIND_EXIT || (next->kind == KIND_SERVICE && next->detail == SERVICE_TRAP);
+static inline bool may_end_threads(const ir_instruction *instruction) {
+    return instruction->kind == KIND_EXIT ||
+           (instruction->kind == KIND_SERVICE && instruction->detail == SERVICE_TRAP);
 }
 
 /* From here until the code is laid out, a branch's target and join are blocks. */

@@ -23,34 +23,36 @@ static const lane_library *choose_library(wf_lanes lanes) {
     return &library_portable;
 }
 
-static void list_awaited(instruction *next) {
-    for (unsigned i = 0; i < WF_COUNT(next->awaited); i++)
-        next->awaited[i] =
-            (uint16_t)(operand_is_register(next->operands[i]) ? next->operands[i] : NO_OPERAND);
-    if (operand_is_register(next->source[3]) || operand_is_register(next->source[4]) || next->dest[1] ||
-        orders_memory(next))
-        next->flags |= FLAG_AWAITS_MORE;
+static void list_awaited(ir_instruction *instruction) {
+    for (unsigned i = 0; i < WF_COUNT(instruction->awaited); i++)
+        instruction->awaited[i] =
+            (uint16_t)(operand_is_register(instruction->operands[i]) ? instruction->operands[i] : NO_OPERAND);
+    if (operand_is_register(instruction->source[3]) || operand_is_register(instruction->source[4]) ||
+        instruction->dest[1] || orders_memory(instruction))
+        instruction->flags |= FLAG_AWAITS_MORE;
 }
 
-static bool reads_shared_state(const instruction *next) {
-    bool reads = (next->kind == KIND_LOAD || next->kind == KIND_ATOMIC) && next->dest[0] != NO_OPERAND;
-    return reads && next->flags & (FLAG_ORDERED | FLAG_AT_L2) && next->space != SPACE_LOCAL;
+static bool reads_shared_state(const ir_instruction *instruction) {
+    bool reads = (instruction->kind == KIND_LOAD || instruction->kind == KIND_ATOMIC) &&
+                 instruction->dest[0] != NO_OPERAND;
+    return reads && instruction->flags & (FLAG_ORDERED | FLAG_AT_L2) && instruction->space != SPACE_LOCAL;
 }
 
 static void lay_out_code(wf_kernel *kernel, const flow_graph *graph) {
     kernel->code.count = graph->blocks[graph->block_count - 1].end;
     for (size_t pc = 0; pc < kernel->code.count; pc++) {
-        instruction *next = &kernel->code.items[pc];
-        settle_work(next);
-        list_awaited(next);
-        next->flags |= reads_shared_state(next) ? FLAG_POLLS : 0;
-        next->code_index = kernel->machine_instructions;
-        kernel->machine_instructions += cost_of(next->cost).instructions;
-        kernel->units_used |= 1U << cost_of(next->cost).unit;
-        kernel->uses_host |= next->kind == KIND_SERVICE && next->detail >= SERVICE_PRINTF;
-        if (next->kind == KIND_BRANCH) {
-            next->target = graph->blocks[next->target].first;
-            next->join = next->join == NO_BLOCK ? NO_PC : graph->blocks[next->join].first;
+        ir_instruction *instruction = &kernel->code.items[pc];
+        settle_work(instruction);
+        list_awaited(instruction);
+        instruction->flags |= reads_shared_state(instruction) ? FLAG_POLLS : 0;
+        instruction->code_index = kernel->machine_instructions;
+        kernel->machine_instructions += cost_of(instruction->cost).instructions;
+        kernel->units_used |= 1U << cost_of(instruction->cost).unit;
+        kernel->uses_host |= instruction->kind == KIND_SERVICE && instruction->detail >= SERVICE_PRINTF;
+        if (instruction->kind == KIND_BRANCH) {
+            instruction->target = graph->blocks[instruction->target].first;
+            instruction->join =
+                instruction->join == NO_BLOCK ? NO_PC : graph->blocks[instruction->join].first;
         }
     }
 }

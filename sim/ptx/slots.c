@@ -42,9 +42,9 @@ static void cover(lifetime *life, uint32_t time) {
 }
 
 static bool note_operand(liveness *self, uint32_t block_index, uint32_t pc, unsigned k) {
-    const instruction *next = &self->graph->code[pc];
-    lifetime *life = &self->lives[next->operands[k]];
-    bool overwrites = k >= READ_OPERANDS && next->guard == NO_OPERAND;
+    const ir_instruction *instruction = &self->graph->code[pc];
+    lifetime *life = &self->lives[instruction->operands[k]];
+    bool overwrites = k >= READ_OPERANDS && instruction->guard == NO_OPERAND;
     cover(life, 2 * pc + (k < READ_OPERANDS ? 1 : 2));
     /* A guarded write neither needs the old value nor ends it. */
     if (life->written_in == block_index + 1 ||

@@ -25,23 +25,23 @@ uint8_t work_of_mnemonic(const opcode *chosen) {
     return WF_C_conversions;
 }
 
-static wf_counter counter_of(const instruction *next) {
-    bool multiplies = next->counted_as == WF_C_int_multiplies;
-    switch (cost_of(next->cost).unit) {
+static wf_counter counter_of(const ir_instruction *instruction) {
+    bool multiplies = instruction->counted_as == WF_C_int_multiplies;
+    switch (cost_of(instruction->cost).unit) {
     case UNIT_INT:
-        if (next->cost == COST_INT_DIVIDE || next->cost == COST_INT64_DIVIDE)
+        if (instruction->cost == COST_INT_DIVIDE || instruction->cost == COST_INT64_DIVIDE)
             return WF_C_int_divides;
         return multiplies ? WF_C_int_multiplies : WF_C_int_adds;
     case UNIT_FP32:
-        return next->cost == COST_FP32_DIVIDE ? WF_C_fp32_divides
-               : multiplies                   ? WF_C_fp32_multiplies
-                                              : WF_C_fp32_adds;
+        return instruction->cost == COST_FP32_DIVIDE ? WF_C_fp32_divides
+               : multiplies                          ? WF_C_fp32_multiplies
+                                                     : WF_C_fp32_adds;
     case UNIT_FP64:
-        return next->cost == COST_FP64_DIVIDE ? WF_C_fp64_divides
-               : multiplies                   ? WF_C_fp64_multiplies
-                                              : WF_C_fp64_adds;
+        return instruction->cost == COST_FP64_DIVIDE ? WF_C_fp64_divides
+               : multiplies                          ? WF_C_fp64_multiplies
+                                                     : WF_C_fp64_adds;
     case UNIT_SFU:
-        return next->counted_as >= WF_C_square_roots ? next->counted_as : WF_C_conversions;
+        return instruction->counted_as >= WF_C_square_roots ? instruction->counted_as : WF_C_conversions;
     case UNIT_FP16:
         return WF_C_fp16_ops;
     case UNIT_TENSOR:
@@ -49,7 +49,7 @@ static wf_counter counter_of(const instruction *next) {
     case UNIT_NONE:
         return WF_C_control_ops;
     default:
-        return next->kind == KIND_TEXTURE ? WF_C_texture_ops : WF_C_memory_ops;
+        return instruction->kind == KIND_TEXTURE ? WF_C_texture_ops : WF_C_memory_ops;
     }
 }
 
@@ -61,14 +61,14 @@ static unsigned count_registers(const operand *operands, unsigned count) {
 }
 
 /* A long sequence goes through the register file with each of its machine instructions. */
-void settle_work(instruction *next) {
-    cost_info cost = cost_of(next->cost);
-    wf_counter counter = counter_of(next);
+void settle_work(ir_instruction *instruction) {
+    cost_info cost = cost_of(instruction->cost);
+    wf_counter counter = counter_of(instruction);
     bool is_one_operation = cost.passes == 0 || counter == WF_C_int_divides || counter == WF_C_fp32_divides ||
                             counter == WF_C_fp64_divides;
-    unsigned words = WF_MAX(cost.instructions, next->width == WIDTH_64 ? 2U : 1U);
-    next->counted_as = (uint8_t)counter;
-    next->operations = is_one_operation ? 1 : cost.passes;
-    next->register_reads = (uint8_t)(words * count_registers(next->source, MAX_SOURCES));
-    next->register_writes = (uint8_t)(words * count_registers(next->dest, MAX_DESTS));
+    unsigned words = WF_MAX(cost.instructions, instruction->width == WIDTH_64 ? 2U : 1U);
+    instruction->counted_as = (uint8_t)counter;
+    instruction->operations = is_one_operation ? 1 : cost.passes;
+    instruction->register_reads = (uint8_t)(words * count_registers(instruction->source, MAX_SOURCES));
+    instruction->register_writes = (uint8_t)(words * count_registers(instruction->dest, MAX_DESTS));
 }

@@ -7,6 +7,6 @@
 uint8_t work_of_mnemonic(const opcode *chosen);
 
 /* Fills in the counters' fields, once the cost and the operands are final. */
-void settle_work(instruction *next);
+void settle_work(ir_instruction *instruction);
 
 #endif

@@ -1,5 +1,5 @@
+#include "api/binary/fat_binary.h"
 #include "check.h"
-#include "cuda/binary/fat_binary.h"
 
 #include <lz4.h>
 #include <stdlib.h>

@@ -17,7 +17,7 @@ TEST(our_prototypes_and_constants_are_those_of_cuda_h) {
              "_Static_assert(__builtin_types_compatible_p(__typeof__(name), CUresult parameters), #name);\n"
              "#define CONSTANT(name, value) _Static_assert(name == value, #name);\n"
              "#include \"warpfit/driver.def\"\n");
-    MUST_RUN("nvcc -c prototypes.c -I '%s/sim/cuda/include'", SOURCE_DIR);
+    MUST_RUN("nvcc -c prototypes.c -I '%s/sim/api/include'", SOURCE_DIR);
 }
 
 #define SAME_PLACE(type, field)                                                                              \

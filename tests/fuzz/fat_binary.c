@@ -1,5 +1,5 @@
 /* Reads the bytes as a fat binary, as a cubin and as a program. */
-#include "cuda/binary/fat_binary.h"
+#include "api/binary/fat_binary.h"
 #include "input.h"
 
 #include <stdlib.h>

@@ -17,7 +17,7 @@ static lane_mask wide_addresses(u32 *restrict low, const u64 *restrict bases, u6
     return same;
 }
 
-void VARIANT(group_addresses)(address_group *group, const instruction *access, const void *bases,
+void VARIANT(group_addresses)(address_group *group, const ir_instruction *access, const void *bases,
                               lane_mask lanes) {
     bool wide = access->flags & FLAG_WIDE_ADDRESS;
     u64 offset = (u64)access->offset_bytes;

@@ -115,12 +115,12 @@ static void halves_stochastically(const lane_operands *in) {
 /* TF32 is FP32 with ten bits of fraction. */
 enum { TF32_STEP = 0x2000, INFINITE_F32 = 0x7f800000 };
 
-static u32 tf32_from(const instruction *conversion, u32 bits, u32 nudge) {
+static u32 tf32_from(const ir_instruction *conversion, u32 bits, u32 nudge) {
     bits = ((bits & INFINITE_F32) == INFINITE_F32 ? bits : bits + nudge) & -(u32)TF32_STEP;
     return conversion->flags & FLAG_FINITE && (bits & INFINITE_F32) == INFINITE_F32 ? bits - TF32_STEP : bits;
 }
 
-static u32 tf32_rounded(const instruction *conversion, u32 bits) {
+static u32 tf32_rounded(const ir_instruction *conversion, u32 bits) {
     if ((bits & INT32_MAX) > INFINITE_F32)
         return INT32_MAX & -TF32_STEP;
     if (conversion->flags & FLAG_RELU && bits >> 31)
@@ -133,7 +133,7 @@ UNARY(tf32_ties_away, u32, u32, tf32_from(in.instruction, a, TF32_STEP / 2))
 UNARY(tf32_from_f32, u32, u32, tf32_rounded(in.instruction, a))
 
 /* cvt.pack. `detail` is the bits of each part, and `type` tells their sign. */
-static u32 packed_part(const instruction *pack, s32 value) {
+static u32 packed_part(const ir_instruction *pack, s32 value) {
     s32 count = 1 << pack->detail, least = type_kind(pack->type) == 's' ? -count / 2 : 0;
     return (u32)WF_MIN(WF_MAX(value, least), least + count - 1) & (u32)(count - 1);
 }

@@ -31,7 +31,7 @@ static void flush_those_rounded_up(const lane_operands *plain) {
 }
 
 void VARIANT(with_float_modes)(const lane_operands *in) {
-    const instruction *self = in->instruction;
+    const ir_instruction *self = in->instruction;
     unsigned flushed_operands = self->flags & FLAG_FLUSH ? self->f32_operands : 0;
 
     lane_operands plain = *in;

@@ -9,7 +9,7 @@ typedef struct {
 } half_operands;
 
 static inline void each_half(const lane_operands *in, u16 (*compute)(half_operands)) {
-    const instruction *own = in->instruction;
+    const ir_instruction *own = in->instruction;
     half_format format = half_format_of(own->type);
     bool flushes = own->flags & FLAG_FLUSH;
     FOR_EACH_BIT (lane, in->lanes) {

@@ -158,7 +158,7 @@ void VARIANT(keep_32)(void *dest, const void *results, lane_mask lanes);
 void VARIANT(keep_64)(void *dest, const void *results, lane_mask lanes);
 void VARIANT(load_words)(u32 *dest, const uint8_t *memory, const u32 *low, u32 offset_mask);
 void VARIANT(store_words)(const u32 *values, uint8_t *memory, const u32 *low, u32 offset_mask);
-void VARIANT(group_addresses)(address_group *group, const instruction *access, const void *bases,
+void VARIANT(group_addresses)(address_group *group, const ir_instruction *access, const void *bases,
                               lane_mask lanes);
 lane_mask VARIANT(lanes_in_line)(const u32 *low, lane_mask lanes, u32 line_start, unsigned *sectors);
 

@@ -34,7 +34,7 @@ typedef struct lane_library {
     void (*load_words)(uint32_t *dest, const uint8_t *memory, const uint32_t *low, uint32_t offset_mask);
     void (*store_words)(const uint32_t *values, uint8_t *memory, const uint32_t *low, uint32_t offset_mask);
     /* Collects the group of the lowest of `lanes`. */
-    void (*group_addresses)(address_group *group, const instruction *access, const void *bases,
+    void (*group_addresses)(address_group *group, const ir_instruction *access, const void *bases,
                             lane_mask lanes);
     /* Which of `lanes` lie in a 128-byte line, and which of its sectors they touch. */
     lane_mask (*lanes_in_line)(const uint32_t *low, lane_mask lanes, uint32_t line_start, unsigned *sectors);

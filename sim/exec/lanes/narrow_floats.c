@@ -3,7 +3,7 @@
 #include "exec/lanes/lanewise.h"
 #include "exec/narrow_float.h"
 
-static u32 narrow_from(narrow_format format, f64 value, const instruction *conversion) {
+static u32 narrow_from(narrow_format format, f64 value, const ir_instruction *conversion) {
     if (isnan(value))
         return format.sign - 1;
     if (signbit(value) && conversion->flags & FLAG_RELU)
@@ -34,7 +34,7 @@ static void narrow(const lane_operands *in, narrow_format format) {
                                narrow_from(format, source_value(in, lane, false), in->instruction);
 }
 
-static u32 widened(narrow_format format, u32 bits, const instruction *conversion) {
+static u32 widened(narrow_format format, u32 bits, const ir_instruction *conversion) {
     return half_finished(conversion, half_from(HALF_F16, narrow_value(format, bits)));
 }
 
@@ -63,7 +63,7 @@ CONVERSIONS(e2m1, E2M1)
 /* UE8M0 is a power of two with no sign, for scaling blocks of the others. */
 enum { SCALE_BIAS = 127, SCALE_NAN = 0xff };
 
-static u32 scale_from(f64 value, const instruction *conversion) {
+static u32 scale_from(f64 value, const ir_instruction *conversion) {
     if (isnan(value))
         return SCALE_NAN;
     f64 magnitude = fmin(fmax(fabs(value), power_of_two(-SCALE_BIAS)), power_of_two(SCALE_BIAS + 1));

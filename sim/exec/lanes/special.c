@@ -5,18 +5,18 @@
 #define SPECIAL_REGISTER(name, type, expression)                                                             \
     static void name(const lane_operands *in) {                                                              \
         const lane_operands own = *in;                                                                       \
-        const warp *self = own.warp;                                                                         \
+        const warp_state *self = own.warp;                                                                   \
         (void)self;                                                                                          \
         EACH_LANE {                                                                                          \
             ((type##_lane *)own.d)[lane] = (type)(expression);                                               \
         }                                                                                                    \
     }
 
-static u64 nanoseconds(const warp *self) {
+static u64 nanoseconds(const warp_state *self) {
     return (u64)((f64)*self->block->clock * 1000 / self->block->launch->params->gpu_core_clock_mhz);
 }
 
-static u32 own_shared_bytes(const warp *self) {
+static u32 own_shared_bytes(const warp_state *self) {
     return self->block->launch->shared_bytes - self->block->launch->kernel->reserved_shared_bytes;
 }
 

@@ -45,7 +45,7 @@ static s128 add_to_product(const video_form *form, s128 product, u32 c) {
     return ((form->negates_product ? -product : product) + term) >> form->shift_bits;
 }
 
-static u32 video_result(const instruction *video, u64 b_and_a, u32 c) {
+static u32 video_result(const ir_instruction *video, u64 b_and_a, u32 c) {
     const video_form *form = &video->video;
     u32 result = c;
     FOR_EACH_BIT (part, form->result_parts) {

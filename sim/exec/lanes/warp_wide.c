@@ -98,7 +98,7 @@ static void match(const lane_operands *in) {
     memcpy(in->d, results, sizeof results);
 }
 
-static u32 combine_floats(const instruction *reduction, u32 a, u32 b) {
+static u32 combine_floats(const ir_instruction *reduction, u32 a, u32 b) {
     union {
         u32 bits;
         f32 value;
@@ -110,7 +110,7 @@ static u32 combine_floats(const instruction *reduction, u32 a, u32 b) {
 }
 
 /* `detail` is the atomic_operation. */
-static u32 combine(const instruction *reduction, u32 a, u32 b) {
+static u32 combine(const ir_instruction *reduction, u32 a, u32 b) {
     atomic_operation how = (atomic_operation)reduction->detail;
     if (reduction->type == TYPE_f32)
         return combine_floats(reduction, a, b);

@@ -5,7 +5,7 @@
 
 #define CUDART_MAJOR (CUDART_VERSION / 1000)
 namespace ours {
-#include "cuda/abi/properties.h"
+#include "api/abi/properties.h"
 }
 
 #define VALUE(our, their) static_assert((long)ours::our == (long)(their), #our);
@@ -17,15 +17,15 @@ namespace ours {
                   #our_field);
 
 #define ERROR_CODE(name, value, text) VALUE(name, name)
-#include "cuda/abi/errors.def"
+#include "api/abi/errors.def"
 #define ATTRIBUTE(name, number, value) VALUE(cudaDevAttr##name, cudaDevAttr##name)
-#include "cuda/abi/attributes.def"
+#include "api/abi/attributes.def"
 
 #define ZEROS(field, ...) FIELD(device_properties, field, cudaDeviceProp, field)
 #define PROPERTY(type, field, attribute) ZEROS(field)
 #define PAIR ZEROS
 #define TRIPLE ZEROS
-#include "cuda/abi/properties.def"
+#include "api/abi/properties.def"
 
 void compare() {
     SIZE(device_properties, cudaDeviceProp);

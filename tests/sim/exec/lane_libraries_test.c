@@ -17,8 +17,8 @@ static uint64_t edge_or_random(gsl_rng *random) {
 }
 
 /* A row's types are the first that its pattern offers in each place. */
-static instruction instruction_for(const operation *row) {
-    instruction made = {.type = TYPE_NONE, .source_type = TYPE_NONE, .width = WIDTH_32};
+static ir_instruction instruction_for(const operation *row) {
+    ir_instruction made = {.type = TYPE_NONE, .source_type = TYPE_NONE, .width = WIDTH_32};
     for (const char *part = row->pattern; (part = strchr(part, '.'));) {
         size_t length = strcspn(++part, ".|?");
         for (unsigned type = 0; type < TYPE_NONE; type++)
@@ -33,11 +33,11 @@ static void compare_row(const operation *portable, const operation *vector, gsl_
     _Alignas(32) uint64_t sources[3][WARP_LANES], results[2][WARP_LANES] = {{0}};
     for (unsigned i = 0; i < 3 * WARP_LANES; i++)
         sources[i / WARP_LANES][i % WARP_LANES] = edge_or_random(random);
-    instruction row = instruction_for(portable);
+    ir_instruction row = instruction_for(portable);
     static device_state device;
     static launch running = {.device = &device};
     static block own_block = {.launch = &running};
-    warp holder = {.storage = {(uint8_t *)sources[2]}, .block = &own_block};
+    warp_state holder = {.storage = {(uint8_t *)sources[2]}, .block = &own_block};
     row.rounding = (rounding_mode)(strstr(portable->pattern, "|rz") ? gsl_rng_uniform_int(random, 4) : 0);
     for (unsigned build = 0; build < 2; build++) {
         row.plain_handler = (build ? vector : portable)->handler;

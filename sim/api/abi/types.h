@@ -1,0 +1,137 @@
+/* What programs pass to libcudart, laid out as CUDA 12 and 13 have it. Where 13 made a struct longer, this is
+ * the part that both share. tests/cuda/programs/layouts.cu compares it with a toolkit's headers. */
+#ifndef CUDA_ABI_TYPES_H
+#define CUDA_ABI_TYPES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int cuda_error;
+enum {
+#define ERROR_CODE(name, value, text) name = (value),
+#include "api/abi/errors.def"
+#undef ERROR_CODE
+};
+
+enum {
+#define ATTRIBUTE(name, number, value) cudaDevAttr##name = (number),
+#include "api/abi/attributes.def"
+#undef ATTRIBUTE
+    ATTRIBUTE_LIMIT = 148
+};
+
+/* A stream, an event or an array, which programs hold as an opaque pointer. */
+typedef uintptr_t handle;
+enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2 };
+
+enum { DEVICE_NONE = -2 };
+enum { STREAM_NON_BLOCKING = 1 };
+enum { EVENT_BLOCKING_SYNC = 1, EVENT_DISABLE_TIMING = 2 };
+enum { ARRAY_LAYERED = 1, ARRAY_CUBEMAP = 4 };
+enum { CUBEMAP_FACES = 6 };
+enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, DIRECTION_INFERRED };
+enum { PREFER_NONE, PREFER_SHARED, PREFER_L1, PREFER_EQUAL };
+enum { BANKS_OF_FOUR_BYTES = 1 };
+enum { LIMIT_STACK, LIMIT_PRINTF, LIMIT_HEAP, LIMIT_L2_FETCH = 5, LIMIT_COUNT = 7 };
+enum { FUNCTION_MAX_DYNAMIC_SHARED = 8, FUNCTION_CARVEOUT = 9, FUNCTION_LAST_OF_CLUSTERS = 15 };
+enum { CHANNEL_SIGNED, CHANNEL_UNSIGNED, CHANNEL_FLOAT };
+enum { RESOURCE_ARRAY, RESOURCE_MIPMAP, RESOURCE_LINEAR, RESOURCE_PITCHED };
+typedef enum { MEMORY_PAGEABLE, MEMORY_PINNED, MEMORY_DEVICE, MEMORY_MANAGED } memory_type;
+
+enum {
+    LAUNCH_IGNORE = 0,
+    LAUNCH_ACCESS_POLICY = 1,
+    LAUNCH_COOPERATIVE = 2,
+    LAUNCH_SYNCHRONIZATION_POLICY = 3,
+    LAUNCH_CLUSTER_SIZE = 4,
+    LAUNCH_MAY_START_EARLY = 6,
+    LAUNCH_PRIORITY = 8,
+    LAUNCH_CARVEOUT = 14
+};
+
+typedef struct {
+    unsigned x, y, z;
+} cuda_dim3;
+
+typedef struct {
+    size_t x, y, z;
+} size3; /* cudaExtent and cudaPos */
+
+typedef struct {
+    char *address;
+    size_t pitch_bytes, width_bytes, rows;
+} pitched_pointer;
+
+typedef struct {
+    handle from_array;
+    size3 from_position;
+    pitched_pointer from;
+    handle to_array;
+    size3 to_position;
+    pitched_pointer to;
+    size3 extent;
+    int direction;
+} copy_3d;
+
+typedef struct {
+    memory_type type;
+    int device;
+    const void *on_device, *on_host;
+} pointer_attributes;
+
+typedef struct {
+    size_t shared_bytes, constant_bytes, local_bytes;
+    int max_block_threads, registers, ptx_architecture, binary_architecture, caches_global_loads;
+    int max_dynamic_shared_bytes, carveout_percent;
+    int of_clusters[6], reserved[16];
+} function_attributes;
+
+typedef struct {
+    int id, padding;
+    union {
+        int words[16];
+        uint64_t alignment;
+    } value;
+} launch_attribute;
+
+typedef struct {
+    cuda_dim3 grid, block;
+    size_t dynamic_shared_bytes;
+    handle stream;
+    const launch_attribute *attributes;
+    unsigned attribute_count;
+} launch_config;
+
+typedef struct {
+    int bits[4], kind;
+} channel_format;
+
+typedef struct {
+    int type;
+    union {
+        handle array;
+        struct {
+            const char *address;
+            channel_format format;
+            size_t width; /* in bytes for linear memory, and in texels for pitched */
+            size_t rows, pitch_bytes;
+        } memory;
+    } of;
+} texture_resource;
+
+typedef struct {
+    int addressing[3], filters_linearly, reads_normalized_floats, is_srgb;
+    float border[4];
+    int has_normalized_coordinates;
+    int of_mipmaps[6], is_seamless_cubemap;
+} texture_sampling;
+
+/* What a program registers. With nvcc -rdc, `units` lists the fat binaries that were linked. */
+enum { WRAPPER_MAGIC = 0x466243B1, WRAPPER_LINKED = 2 };
+typedef struct {
+    int magic, version;
+    const void *fat_binary;
+    const void *const *units;
+} fat_binary_wrapper;
+
+#endif

@@ -1,0 +1,43 @@
+#ifndef SIM_CHIP_DEVICE_H
+#define SIM_CHIP_DEVICE_H
+
+#include "chip/dispatcher.h"
+#include "chip/thread_pool.h"
+#include "memory/memory_system.h"
+
+/* The furthest that an SM runs ahead of its requests, which bounds their sorting. */
+enum { MAX_WINDOW_CYCLES = 512 };
+
+struct wf_device {
+    device_state state;
+    memory_system shared;
+    dispatcher blocks;
+    cycle now, window_cycles;
+    cycle settled; /* no SM has anything left to do before this */
+    cycle sampled_cycle;
+    wf_module *newest_module;
+    uint64_t code_bytes;
+    wf_error fault;
+    struct {
+        cycle limit, lookahead;
+        uint64_t steps; /* that the SMs took in the last one, or have taken in this one */
+    } window;
+    thread_pool *thread_pool; /* made when a window first pays for it */
+    request_queue by_time[MAX_WINDOW_CYCLES];
+};
+
+/* windows.c: runs until a kernel has ended or the time has come. */
+bool run_windows(wf_device *self, cycle until, wf_error *error);
+/* Lets host threads share a kernel's SMs, where that can pay and changes nothing. False when memory runs out.
+ */
+bool offer_to_threads(const wf_device *self, running_kernel *kernel);
+void report_progress_of_oldest(const wf_device *self);
+/* How far past the device's time an SM may be while kernels run. */
+cycle longest_lead_cycles(const wf_device *self);
+
+/* sampling.c: the same, but it stops for the samples that are due. */
+bool run_sampling(wf_device *self, cycle until, wf_error *error);
+/* Ends the present sample of every kernel. */
+void take_samples(wf_device *self, cycle end);
+
+#endif

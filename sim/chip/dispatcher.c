@@ -1,0 +1,145 @@
+#include "chip/dispatcher.h"
+
+#include <stdlib.h>
+
+static uint64_t first_bits(uint32_t count) {
+    return UINT64_MAX >> (64 - count) % 64;
+}
+
+bool dispatcher_init(dispatcher *self, const wf_params *params, tlbs *translators) {
+    self->params = params;
+    self->memory = EMPTY_ARENA;
+    self->tlbs = translators;
+    self->block_ticks = ticks_of(params->launch_dispatch_cycles);
+    self->sms = calloc(params->gpu_sm_count, sizeof(sm *));
+    self->rooms = malloc(params->gpu_sm_count * sizeof *self->rooms);
+    for (uint32_t i = 0; self->rooms && i < params->gpu_sm_count; i++)
+        self->rooms[i] =
+            (sm_room){first_bits(params->sm_max_threads / WARP_LANES), first_bits(params->sm_max_blocks),
+                      params->sm_registers, params->shmem_per_sm_bytes};
+    return self->sms && self->rooms;
+}
+
+void running_kernel_free(running_kernel *self) {
+    functional_free(self->untimed);
+    launch_release(&self->launch);
+    free(self->tallies);
+    free(self);
+}
+
+static void free_kernels(running_kernel *list) {
+    for (running_kernel *later = NULL; list; list = later) {
+        later = list->later;
+        running_kernel_free(list);
+    }
+}
+
+void dispatcher_release(dispatcher *self) {
+    for (uint32_t i = 0; self->sms && i < self->params->gpu_sm_count; i++)
+        sm_release(self->sms[i]);
+    free_kernels(self->kernels);
+    free_kernels(self->ended);
+    write_log_release(&self->writes);
+    arena_release(&self->memory);
+    free(self->sms);
+    free(self->rooms);
+}
+
+void kernel_list_append(running_kernel **list, running_kernel *kernel) {
+    while (*list)
+        list = &(*list)->later;
+    *list = kernel;
+    kernel->later = NULL;
+}
+
+static void gather_list(const dispatcher *self, running_kernel *kernel) {
+    for (; kernel; kernel = kernel->later) {
+        for (uint32_t i = 0; kernel->tallies && i < self->busy_sms; i++) {
+            wf_counters_add(&kernel->counters, &kernel->tallies[i].counters);
+            kernel->tallies[i] = (sm_tally){0};
+        }
+    }
+}
+
+void dispatcher_gather_counters(dispatcher *self) {
+    gather_list(self, self->kernels);
+    gather_list(self, self->ended);
+}
+
+/* The first warp slot of a run that the block fits in, or -1. */
+static int find_place(const sm_room *room, const running_kernel *kernel) {
+    block_footprint needed = kernel->footprint;
+    if (kernel->next_block == kernel->launch.block_count || !room->block_slots ||
+        needed.registers > room->registers || needed.shared_bytes > room->shared_bytes)
+        return -1;
+    warp_mask starts = room->warps;
+    for (uint32_t i = 1; i < needed.warps; i++)
+        starts &= room->warps >> i;
+    return starts ? __builtin_ctzll(starts) : -1;
+}
+
+static bool send_block(dispatcher *self, uint32_t index, running_kernel *kernel, uint32_t first_warp,
+                       cycle time) {
+    if (!self->sms[index] &&
+        !((self->sms[index] = sm_create(self->params, index, &self->memory)) &&
+          tlbs_add_sm(self->tlbs, index) &&
+          observe_init(self->sms[index], self->observer, &self->writes, self->busy_since)))
+        return false;
+    sm_room *room = &self->rooms[index];
+    request *order = sm_new_request(self->sms[index], REQUEST_BLOCK_START, kernel);
+    if (!order)
+        return false;
+    order->time = port_take(&kernel->dispatching, WF_MAX(time, kernel->first_block_cycle), self->block_ticks);
+    order->slot = (uint32_t)__builtin_ctzll(room->block_slots);
+    order->first_warp = first_warp;
+    order->block_number = kernel->next_block++;
+    room->warps &= ~(first_bits(kernel->footprint.warps) << first_warp);
+    room->block_slots &= room->block_slots - 1;
+    room->registers -= kernel->footprint.registers;
+    room->shared_bytes -= kernel->footprint.shared_bytes;
+    self->busy_sms = WF_MAX(self->busy_sms, index + 1);
+    return crossbar_deliver(&self->sms[index]->crossbar, order);
+}
+
+/* A block goes to each SM in turn, starting with the first that is idle. */
+bool dispatcher_add(dispatcher *self, running_kernel *kernel) {
+    uint32_t count = self->params->gpu_sm_count, index = 0;
+    kernel_list_append(&self->kernels, kernel);
+    while (index < count && self->rooms[index].block_slots != first_bits(self->params->sm_max_blocks))
+        index++;
+    for (uint32_t refusals = 0; refusals < count && kernel->next_block < kernel->launch.block_count;
+         index++) {
+        int place = find_place(&self->rooms[index % count], kernel);
+        refusals = place < 0 ? refusals + 1 : 0;
+        if (place >= 0 && !send_block(self, index % count, kernel, (uint32_t)place, 0))
+            return false;
+    }
+    return true;
+}
+
+static void end_kernel(dispatcher *self, running_kernel *kernel, cycle time) {
+    running_kernel **link = &self->kernels;
+    while (*link != kernel)
+        link = &(*link)->later;
+    *link = kernel->later;
+    kernel->counters.cycles = time - kernel->start_cycle;
+    kernel_list_append(&self->ended, kernel);
+}
+
+bool dispatcher_end_block(dispatcher *self, const request *notice) {
+    sm_room *room = &self->rooms[notice->sm_index];
+    running_kernel *owner = notice->kernel;
+    room->warps |= first_bits(owner->footprint.warps) << notice->first_warp;
+    room->block_slots |= (uint64_t)1 << notice->slot;
+    room->registers += owner->footprint.registers;
+    room->shared_bytes += owner->footprint.shared_bytes;
+    if (++owner->counters.blocks == owner->launch.block_count)
+        end_kernel(self, owner, WF_MAX(notice->time, owner->last_write_cycle) + 1);
+
+    cycle back = notice->time + self->params->l2_latency + self->params->launch_block_cycles;
+    for (running_kernel *kernel = self->kernels; kernel; kernel = kernel->later)
+        for (int place; (place = find_place(room, kernel)) >= 0;)
+            if (!send_block(self, notice->sm_index, kernel, (uint32_t)place, back))
+                return false;
+    return true;
+}

@@ -1,0 +1,69 @@
+/* A device's state, for people. */
+#include "chip/device.h"
+#include "exec/observe.h"
+
+#include <inttypes.h>
+
+static const char *state_of(const sm *owner, const timed_warp *warp) {
+    warp_mask bit = warp_bit(warp);
+    return !warp->state.live              ? "has exited, with loads still out"
+           : !warp->state.active          ? "waits at a barrier"
+           : owner->awaiting_code & bit   ? "waits for code"
+           : owner->awaiting_answer & bit ? "waits for memory"
+           : owner->awaiting_credit & bit ? "waits for the crossbar"
+                                          : "is scheduled";
+}
+
+static void dump_warp(const sm *owner, const timed_warp *warp, cycle now, FILE *out) {
+    const wf_kernel *code = warp->kernel->launch.kernel;
+    uint32_t pc = warp->state.active ? warp->state.pc : warp->state.live ? warp->state.paths[0].pc - 1 : 0;
+    wf_place at = place_of(&warp->state, &warp->code[pc]);
+    fprintf(out, "  %.100s, block %" PRIu64 ", warp %u %s; lanes %08x of %08x; %u open requests\n",
+            code->name, at.block, at.warp, state_of(owner, warp), warp->state.active, warp->state.live,
+            warp->open_requests);
+    if (warp->state.live)
+        fprintf(out, "    pc %u, %s:%u: %s\n", pc, code->file_name, at.line,
+                wf_kernel_line(code, at.line).text);
+    for (uint32_t slot = 0; slot < code->register_slots; slot++) {
+        if (warp->ready[slot] >= PENDING)
+            fprintf(out, "    scoreboard: slot %u waits for %" PRIu64 " answers\n", slot,
+                    warp->ready[slot] - PENDING);
+        else if (warp->ready[slot] > now)
+            fprintf(out, "    scoreboard: slot %u is ready at %" PRIu64 "\n", slot, warp->ready[slot]);
+    }
+}
+
+static void dump_request(const sm *owner, const request *item, const char *where, FILE *out) {
+    static const char *const kinds[] = {"read",      "write",      "atomic", "instruction fetch",
+                                        "block end", "block start"};
+    fprintf(out, "  %s", kinds[item->kind]);
+    if (item->kind <= REQUEST_ATOMIC)
+        fprintf(out, " of 0x%" PRIx64 ", sectors %x,", line_address(item->line), item->sectors);
+    fprintf(out, " %s %" PRIu64, where, item->time);
+    for (const waiter *next = item->waiters; next; next = next->next)
+        fprintf(out, "; for warp %u, line %u", owner->warps[next->warp_slot].state.index, next->access->line);
+    fputc('\n', out);
+}
+
+static void dump_sm(const sm *self, cycle now, FILE *out) {
+    const crossbar_end *end = &self->crossbar;
+    fprintf(out, "SM %u: %u blocks; %u credits and %u miss registers are free\n", end->sm_index,
+            self->resident_blocks, end->credits, end->miss_registers);
+    for (uint32_t slot = 0; slot < MAX_WARPS; slot++)
+        if (self->started >> slot & 1 && !self->warps[slot].has_retired)
+            dump_warp(self, &self->warps[slot], now, out);
+    for (const request *item = end->backlog.first; item; item = item->next)
+        dump_request(self, item, "has been queued since", out);
+    for (const request *item = end->sent.first; item; item = item->next)
+        dump_request(self, item, "enters the crossbar at", out);
+    for (size_t i = 0; i < end->arrivals.count; i++)
+        dump_request(self, end->arrivals.items[i].answer, "arrives at", out);
+}
+
+void wf_device_dump(const wf_device *self, FILE *out) {
+    for (const running_kernel *kernel = self->blocks.kernels; kernel; kernel = kernel->later)
+        fprintf(out, "kernel %s: %" PRIu64 " of %" PRIu64 " blocks are done\n", kernel->launch.kernel->name,
+                kernel->counters.blocks, kernel->launch.block_count);
+    for (uint32_t i = 0; i < self->blocks.busy_sms; i++)
+        dump_sm(self->blocks.sms[i], WF_MIN(self->settled, self->blocks.sms[i]->now), out);
+}

@@ -1,0 +1,19 @@
+/* Host threads that share a list of tasks with their caller. Each keeps to the same part of the list from
+ * round to round, and then takes what the others have not begun, so a thread that the host holds up delays
+ * little. */
+#ifndef SIM_CHIP_THREAD_POOL_H
+#define SIM_CHIP_THREAD_POOL_H
+
+#include <stdint.h>
+
+typedef struct thread_pool thread_pool;
+
+/* `threads` counts the caller. NULL when memory runs out; threads that cannot be started are done without. */
+thread_pool *thread_pool_create(uint32_t threads, uint32_t most_tasks,
+                                void (*run_task)(void *context, uint32_t task), void *context);
+void thread_pool_free(thread_pool *self);
+
+/* Runs each of the first `tasks` once, and returns when all have ended. */
+void thread_pool_run(thread_pool *self, uint32_t tasks);
+
+#endif

@@ -1,0 +1,195 @@
+/* Runs the SMs in windows. Nothing reaches an SM that it did not ask for, so each runs ahead alone until its
+ * oldest unserved request could be answered. The memory system then serves, in (time, SM, sequence) order,
+ * the requests that no SM can still send an earlier one than. */
+#include "chip/device.h"
+#include "exec/fault.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* An SM that asks for nothing still stops now and then, so that another's fault is noticed. */
+enum { LONGEST_RUN_CYCLES = 1 << 14 };
+
+/* The host waits for its own memory more than for anything else here. */
+enum { PREFETCHED_REQUESTS = 6 };
+
+/* Below these, handing SMs to other host threads costs more than it gains. */
+enum { LEAST_SMS_OF_THREAD = 2, LEAST_SHARED_BLOCKS = 8, LEAST_SHARED_STEPS = 256 };
+
+static cycle widest_window_cycles(const wf_device *self) {
+    return WF_MIN(memory_system_lookahead(&self->shared), MAX_WINDOW_CYCLES);
+}
+
+/* A kernel's end is noticed up to a window late, and by then an SM may be another window ahead. */
+cycle longest_lead_cycles(const wf_device *self) {
+    return 2 * widest_window_cycles(self);
+}
+
+static bool serve(wf_device *self, request *item) {
+    crossbar_end *sender = &self->blocks.sms[item->sm_index]->crossbar;
+    if (item->kind != REQUEST_BLOCK_END) {
+        if (item->life)
+            observe_serve(self->blocks.sms, item->sm_index, &self->shared, item);
+        else
+            memory_system_serve(&self->shared, item);
+        return crossbar_deliver(sender, item);
+    }
+    bool ok = dispatcher_end_block(&self->blocks, item);
+    crossbar_finish(sender, item);
+    return ok;
+}
+
+/* The window is short, so a list for each cycle sorts it. */
+static bool serve_window(wf_device *self, cycle start, cycle end) {
+    cycle used = 0;
+    for (uint32_t i = 0; i < self->blocks.busy_sms; i++) {
+        for (request_queue *sent = &self->blocks.sms[i]->crossbar.sent;
+             sent->first && sent->first->time < end;) {
+            cycle offset = sent->first->time - start;
+            used = WF_MAX(used, offset + 1);
+            queue_push(&self->by_time[offset], queue_pop(sent));
+        }
+    }
+    request_queue ordered = {0};
+    for (cycle offset = 0; offset < used; offset++)
+        queue_append(&ordered, &self->by_time[offset]);
+    const request *ahead = ordered.first;
+    for (unsigned lead = 0; ordered.first; lead--) {
+        for (; ahead && lead < PREFETCHED_REQUESTS; lead++, ahead = ahead->next)
+            memory_system_prefetch(&self->shared, ahead);
+        if (!serve(self, queue_pop(&ordered)))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t useful_threads(const wf_device *self) {
+    return WF_MIN(self->state.options.threads, self->state.params.gpu_sm_count / LEAST_SMS_OF_THREAD);
+}
+
+bool offer_to_threads(const wf_device *self, running_kernel *kernel) {
+    if (useful_threads(self) < 2 || kernel->launch.block_count < LEAST_SHARED_BLOCKS ||
+        kernel->launch.kernel->uses_host || observes_warps(&self->state.options.observer))
+        return true;
+    size_t bytes = self->state.params.gpu_sm_count * sizeof *kernel->tallies;
+    kernel->tallies = aligned_alloc(_Alignof(sm_tally), bytes);
+    return kernel->tallies && memset(kernel->tallies, 0, bytes);
+}
+
+static void run_sm(void *device, uint32_t index) {
+    const wf_device *self = device;
+    sm_run(self->blocks.sms[index], self->window.limit, self->window.lookahead);
+}
+
+/* False if it left the SMs to the caller. */
+static bool run_on_threads(wf_device *self) {
+    if (self->window.steps < LEAST_SHARED_STEPS)
+        return false;
+    bool is_shared = self->blocks.kernels;
+    for (const running_kernel *kernel = self->blocks.kernels; kernel; kernel = kernel->later)
+        is_shared &= kernel->tallies != NULL;
+    if (is_shared && !self->thread_pool)
+        self->thread_pool =
+            thread_pool_create(useful_threads(self), self->state.params.gpu_sm_count, run_sm, self);
+    if (is_shared && self->thread_pool)
+        thread_pool_run(self->thread_pool, self->blocks.busy_sms);
+    return is_shared && self->thread_pool;
+}
+
+static bool run_window(wf_device *self, cycle limit, cycle lookahead, wf_error *error) {
+    cycle first_answer = NEVER, settled = NEVER;
+    self->window.limit = limit;
+    self->window.lookahead = lookahead;
+    bool have_run = run_on_threads(self);
+    self->window.steps = 0;
+    for (uint32_t i = 0; i < self->blocks.busy_sms; i++) {
+        sm *one = self->blocks.sms[i];
+        /* A window may turn out busier than the last. An SM that has run has nothing left to do in it. */
+        have_run = have_run || run_on_threads(self);
+        if (!have_run)
+            run_sm(self, i);
+        self->window.steps += one->steps;
+        report_overrun(&self->state, &one->overrun);
+        if (one->failed) {
+            *error = one->error;
+            return false;
+        }
+        first_answer = WF_MIN(first_answer, sm_first_answer(one, lookahead));
+        settled = WF_MIN(settled, sm_next_event(one));
+    }
+    self->settled = WF_MIN(settled, first_answer);
+    return first_answer == NEVER || serve_window(self, first_answer - lookahead, self->settled) ||
+           wf_fail_memory(error);
+}
+
+static uint64_t instructions_so_far(const wf_device *self, const running_kernel *kernel) {
+    uint64_t count = kernel->counters.warp_instructions;
+    for (uint32_t i = 0; kernel->tallies && i < self->blocks.busy_sms; i++)
+        count += kernel->tallies[i].counters.warp_instructions;
+    return count;
+}
+
+void report_progress_of_oldest(const wf_device *self) {
+    const running_kernel *oldest = self->blocks.kernels;
+    launch_report_progress(&oldest->launch, oldest->counters.blocks, instructions_so_far(self, oldest));
+}
+
+static cycle poll(const wf_device *self, bool is_deadlocked, wf_error *error) {
+    wf_poll state = {self, is_deadlocked ? 0 : self->settled, 0, is_deadlocked};
+    for (const running_kernel *kernel = self->blocks.kernels; kernel; kernel = kernel->later)
+        state.warp_instructions += instructions_so_far(self, kernel);
+    for (uint32_t i = 0; is_deadlocked && i < self->blocks.busy_sms; i++)
+        state.cycle = WF_MAX(state.cycle, self->blocks.sms[i]->now);
+    return observe_poll(&self->state, state, error);
+}
+
+/* With no event left, a block that has not ended never will. */
+static bool fail_deadlocked(const wf_device *self, wf_error *error) {
+    poll(self, true, error);
+    error->status = WF_OK;
+    for (uint32_t i = 0; i < self->blocks.busy_sms; i++) {
+        warp_mask held = ~self->blocks.rooms[i].warps;
+        FOR_EACH_BIT (slot, held) {
+            const warp_state *waiting = &self->blocks.sms[i]->warps[slot].state;
+            if (slot < self->state.params.sm_max_threads / WARP_LANES && waiting->live)
+                fault_describe_waiting(error, waiting);
+        }
+    }
+    return false;
+}
+
+/* Prefetches may still arrive after the last block has ended. */
+static bool drain(wf_device *self, cycle lookahead, wf_error *error) {
+    while (self->settled != NEVER)
+        if (!run_window(self, NEVER, lookahead, error))
+            return false;
+    dispatcher_gather_counters(&self->blocks);
+    self->blocks.busy_sms = 0;
+    return true;
+}
+
+static bool run_until(wf_device *self, cycle until, wf_error *error) {
+    const dispatcher *blocks = &self->blocks;
+    cycle lookahead = WF_MIN(widest_window_cycles(self), self->window_cycles);
+    /* Where one kernel may end while another runs, a third may then be started, which no SM has asked for. */
+    cycle run_cycles = blocks->kernels->later ? lookahead : WF_MIN(self->window_cycles, LONGEST_RUN_CYCLES);
+    for (unsigned round = 1; !blocks->ended && self->settled < until; round++) {
+        cycle due = poll(self, false, error);
+        if (!due ||
+            !run_window(self,
+                        WF_MIN(WF_MIN(self->settled + run_cycles, until), WF_MAX(due, self->settled + 1)),
+                        lookahead, error))
+            return false;
+        if (round % 16 == 1 && blocks->kernels)
+            report_progress_of_oldest(self);
+    }
+    if (!blocks->kernels)
+        return drain(self, lookahead, error);
+    return blocks->ended || self->settled != NEVER || fail_deadlocked(self, error);
+}
+
+bool run_windows(wf_device *self, cycle until, wf_error *error) {
+    bool ok = run_until(self, until, error);
+    dispatcher_gather_counters(&self->blocks);
+    return ok;
+}

@@ -1,0 +1,133 @@
+#include "memory/memory_system.h"
+
+#include "memory/banks.h"
+#include "memory/l1.h"
+#include "sm/plan.h"
+
+#include <stdlib.h>
+
+static uint32_t sms_sharing(const wf_params *params, unsigned level) {
+    return icache_scope(params, level) == WF_SCOPE_CLUSTER ? params->gpu_sms_per_cluster
+                                                           : params->gpu_sm_count;
+}
+
+static size_t copies_of(const wf_params *params, unsigned level) {
+    bool is_shared = icache_scope(params, level) >= WF_SCOPE_CLUSTER;
+    return is_shared ? wf_divide_up(params->gpu_sm_count, sms_sharing(params, level)) : 0;
+}
+
+bool memory_system_init(memory_system *self, const wf_params *params, global_memory *memory) {
+    self->params = params;
+    self->memory = memory;
+    self->cluster_ports = calloc(params->gpu_sm_count, sizeof *self->cluster_ports);
+    if (params->crossbar_cluster_bytes_per_cycle > 0)
+        self->cluster_sector_ticks =
+            ticks_in_clock(SECTOR_BYTES / fmax(params->crossbar_cluster_bytes_per_cycle, 1),
+                           params->crossbar_clock_mhz, params->gpu_core_clock_mhz);
+    for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++) {
+        size_t copies = copies_of(params, level);
+        if (copies && !(self->icaches[level] = calloc(copies, sizeof(icache))))
+            return false;
+        for (size_t i = 0; i < copies; i++)
+            if (!icache_init(&self->icaches[level][i], params, level))
+                return false;
+    }
+    return self->cluster_ports && tlbs_init(&self->tlbs, params) && l2_init(&self->l2, params);
+}
+
+void memory_system_release(memory_system *self) {
+    for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++) {
+        for (size_t i = 0; self->icaches[level] && i < copies_of(self->params, level); i++)
+            icache_release(&self->icaches[level][i]);
+        free(self->icaches[level]);
+    }
+    l2_release(&self->l2);
+    tlbs_release(&self->tlbs);
+    free(self->cluster_ports);
+}
+
+cycle memory_system_lookahead(const memory_system *self) {
+    cycle least =
+        self->params->crossbar_perfect_memory ? self->params->l1d_latency : self->params->l2_latency;
+    for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++)
+        if (self->icaches[level])
+            least = WF_MIN(least, WF_MAX(self->icaches[level]->latency, 1));
+    return least;
+}
+
+static cycle read_code_from_l2(void *owner, uint64_t address, uint32_t bytes, cycle now) {
+    memory_system *self = owner;
+    cycle back = now;
+    for (uint64_t line = address / LINE_BYTES; line * LINE_BYTES < address + bytes; line++) {
+        cycle line_back = l2_read(&self->l2, self->fetching_sm, FIRST_CODE_LINE + (line_number)line, 15, now);
+        back = WF_MAX(back, line_back);
+    }
+    return back;
+}
+
+static cycle read_code(memory_system *self, const request *item) {
+    fetch_path path = {.behind = read_code_from_l2, .owner = self, .counters = self->l2.counters};
+    self->fetching_sm = item->sm_index;
+    for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++)
+        if (self->icaches[level])
+            path.levels[path.count++] =
+                &self->icaches[level][item->sm_index / sms_sharing(self->params, level)];
+    cycle back = path.count ? icache_fetch(&path, item->code_address, item->time, false)
+                            : read_code_from_l2(self, item->code_address, item->code_bytes, item->time);
+    return WF_MAX(back, item->time + 1);
+}
+
+static void move_bytes(const memory_system *self, request *item) {
+    const waiter *lanes = item->waiters;
+    /* Local memory has no page, and the host may have freed one under a running kernel. */
+    if (item->kind == REQUEST_INSTRUCTIONS || !global_memory_page(self->memory, line_address(item->line)))
+        return;
+    if (item->kind == REQUEST_READ)
+        global_memory_read_line(self->memory, item->line, item->sectors, item->bytes);
+    else if (item->kind == REQUEST_WRITE)
+        apply_write(item, global_memory_line(self->memory, item->line));
+    else
+        atomic_update(lanes->access, global_memory_line(self->memory, item->line), lanes->low, LINE_BYTES - 1,
+                      lanes->lanes, lanes->operands);
+}
+
+static cycle time_data(memory_system *self, const request *item) {
+    port *cluster = &self->cluster_ports[item->sm_index / self->params->gpu_sms_per_cluster];
+    cycle now = port_take(cluster, item->time, sector_count(item->sectors) * self->cluster_sector_ticks);
+    /* The delay goes on the answer, so that the slices still see requests in order of time. */
+    cycle translating = tlbs_translate(&self->tlbs, item->sm_index, item->line, self->l2.counters);
+    self->last_translating_cycles = translating;
+    if (item->kind == REQUEST_READ)
+        return translating + l2_read(&self->l2, item->sm_index, item->line, item->sectors, now);
+    if (item->kind == REQUEST_WRITE)
+        return translating + l2_write(&self->l2, item->sm_index, item->line, item->sectors, now);
+    const waiter *lanes = item->waiters;
+    self->l2.counters->l2_atomics += (uint64_t)__builtin_popcount(lanes->lanes);
+    return translating + l2_update(&self->l2, item->line, item->sectors,
+                                   most_at_one_address(lanes->low, lanes->lanes), now);
+}
+
+void memory_system_prefetch(const memory_system *self, const request *item) {
+    __builtin_prefetch(item->next);
+    if (item->kind > REQUEST_ATOMIC)
+        return;
+    const memory_page *page = global_memory_page(self->memory, line_address(item->line));
+    for (size_t offset = 0; page && page->bytes && offset < LINE_BYTES; offset += LINE_BYTES / 2) {
+        __builtin_prefetch(global_memory_line(self->memory, item->line) + offset);
+        __builtin_prefetch(item->bytes + offset + LINE_BYTES / 2 - 1);
+    }
+    cache_prefetch(&self->l2.whole, item->line);
+    if (self->params->l2_near_bytes)
+        cache_prefetch(&self->l2.near[item->sm_index % 2], item->line);
+}
+
+void memory_system_serve(memory_system *self, request *item) {
+    self->l2.counters = &item->kernel->counters;
+    move_bytes(self, item);
+    if (self->params->crossbar_perfect_memory)
+        item->time += self->params->l1d_latency;
+    else
+        item->time = item->kind == REQUEST_INSTRUCTIONS ? read_code(self, item) : time_data(self, item);
+    if (item->kind == REQUEST_WRITE)
+        item->kernel->last_write_cycle = WF_MAX(item->kernel->last_write_cycle, item->time);
+}

@@ -1,0 +1,257 @@
+/* The scoreboard and the warp schedulers: the simulator's innermost loop. */
+#include "exec/services.h"
+#include "sm/observe.h"
+#include "sm/schedulers/schedulers.h"
+
+/* How far behind the load/store unit may be and still take an instruction. */
+enum { LOAD_STORE_QUEUE_CYCLES = 16 };
+
+static inline cycle ready_time(const timed_warp *warp, operand slot) {
+    return warp->ready[slot & CONSTANT_BIT ? NO_OPERAND : slot];
+}
+
+static bool awaits_memory(const timed_warp *warp, const ir_instruction *instruction) {
+    if (instruction->kind == KIND_FENCE)
+        return warp->open_requests;
+    /* A commit waits for the group whose count it is about to take over. */
+    uint32_t kept_open = instruction->kind == KIND_COMMIT_COPIES ? COPY_GROUPS : instruction->detail;
+    for (uint32_t age = WF_MIN(kept_open, COPY_GROUPS - 2U) + 1; age < COPY_GROUPS; age++)
+        if (warp->open_copies[(warp->copy_group - age) % COPY_GROUPS])
+            return true;
+    return false;
+}
+
+static cycle rare_operands_ready(const timed_warp *warp, const ir_instruction *instruction) {
+    cycle ready = orders_memory(instruction) && awaits_memory(warp, instruction) ? PENDING : 0;
+    for (unsigned i = 3; i < MAX_SOURCES; i++)
+        ready = WF_MAX(ready, ready_time(warp, instruction->source[i]));
+    for (unsigned i = 1; i < MAX_DESTS; i++)
+        ready = WF_MAX(ready, warp->ready[instruction->dest[i]] & PENDING);
+    return ready;
+}
+
+/* An instruction executes when it issues, so only a load that is still out can hold up a destination. */
+static inline cycle operands_ready(const timed_warp *warp, const ir_instruction *instruction) {
+    cycle ready = instruction->flags & FLAG_AWAITS_MORE ? rare_operands_ready(warp, instruction) : 0;
+    ready = WF_MAX(ready, warp->ready[instruction->dest[0]] & PENDING);
+    for (unsigned i = 0; i < WF_COUNT(instruction->awaited); i++)
+        ready = WF_MAX(ready, warp->ready[instruction->awaited[i]]);
+    return ready;
+}
+
+static inline void count_instruction(const timed_warp *warp, const ir_instruction *instruction) {
+    warp->counters->warp_instructions += instruction->weight;
+    warp->counters->thread_instructions += (uint64_t)instruction->weight * warp->state.active_count;
+}
+
+static inline void count_work(const timed_warp *warp, const ir_instruction *instruction,
+                              const cost_timing *timing, lane_mask lanes) {
+    wf_counters *counters = warp->counters;
+    uint64_t threads =
+        lanes == warp->state.active ? warp->state.active_count : (uint32_t)__builtin_popcount(lanes);
+    counters->issue_slots += timing->issue_cycles;
+    counters->pipe_cycles += timing->pipe_cycles;
+    counters->gated_lanes += (WARP_LANES - threads) * timing->issue_cycles;
+    counters->register_reads += threads * instruction->register_reads;
+    counters->register_writes += threads * instruction->register_writes;
+    counters->by_index[instruction->counted_as] += threads * instruction->operations;
+}
+
+/* What ptxas folds away takes no slot, and passes its sources' readiness on. */
+static inline void execute_for_free(sm *self, timed_warp *warp, const ir_instruction *instruction,
+                                    lane_mask lanes, cycle ready) {
+    count_instruction(warp, instruction);
+    if (instruction->kind == KIND_WARP_SYNC) {
+        warp_synchronize(&warp->state, instruction, lanes);
+        return;
+    }
+    if (instruction->kind == KIND_COMPUTE) {
+        warp_compute(&warp->state, instruction, lanes);
+        warp->ready[instruction->dest[0]] = ready;
+    } else if (instruction->kind == KIND_SERVICE) {
+        self->failed |= !service_run(&warp->state, instruction, lanes, &self->error);
+    } else if (instruction->kind != KIND_NOTHING) {
+        pass_in_registers(self, warp, instruction, lanes, ready);
+    }
+    warp_advance(&warp->state);
+}
+
+static void run_for_free(sm *self, timed_warp *warp, const ir_instruction *instruction, cycle ready) {
+    lane_mask lanes = warp_guarded_lanes(&warp->state, instruction);
+    if (IS_OBSERVED(self))
+        observe_before(self, warp, instruction, lanes);
+    execute_for_free(self, warp, instruction, lanes, ready);
+    if (IS_OBSERVED(self))
+        observe_after(self, warp, instruction);
+}
+
+__attribute__((always_inline)) static inline void schedule(sm *self, timed_warp *warp) {
+    const ir_instruction *instruction = NULL;
+    cycle ready = 0;
+    for (;; run_for_free(self, warp, instruction, ready)) {
+        if (!warp->state.active)
+            return;
+        instruction = &warp->code[warp->state.pc];
+        ready = operands_ready(warp, instruction);
+        if (instruction->cost != COST_FREE || ready >= PENDING)
+            break;
+    }
+    warp_mask bit = warp_bit(warp);
+    const cost_timing *timing = &warp->kernel->timing[instruction->cost];
+    uint64_t address = warp->kernel->code_address +
+                       (uint64_t)instruction->code_index * self->params->fetch_instruction_bytes;
+    bool is_fetched = address >= warp->fetched_start && address + timing->code_bytes <= warp->fetched_end;
+    if (!is_fetched && !fetch_lines(self, warp, address, timing->code_bytes)) {
+        self->awaiting_code |= bit;
+    } else if (ready >= PENDING) {
+        self->awaiting_answer |= bit;
+    } else {
+        self->wanting[self->unit_of[warp->state.slot]] &= ~bit;
+        self->wanting[self->unit_of[warp->state.slot] = timing->unit] |= bit;
+        ready = WF_MAX(ready, warp->not_before);
+        wheel_add(&self->wheel, bit, self->now, WF_MAX(ready, self->now));
+    }
+}
+
+void schedule_warp(sm *self, timed_warp *warp) {
+    schedule(self, warp);
+}
+
+static void release_from_barrier(sm *self, const timed_warp *arriving, block_warp_mask released) {
+    cycle lost = self->params->sm_barrier_cycles +
+                 self->params->sm_barrier_warp_cycles * (uint32_t)__builtin_popcount(released);
+    FOR_EACH_BIT (index, released) {
+        timed_warp *warp = &self->warps[arriving->state.slot - arriving->state.index + index];
+        warp_leave_barrier(&warp->state);
+        warp->not_before = self->now + 1 + lost;
+        if (warp != arriving)
+            schedule_warp(self, warp);
+    }
+}
+
+static void execute_control(sm *self, timed_warp *warp, const ir_instruction *instruction, lane_mask lanes) {
+    warp_state *state = &warp->state;
+    switch (instruction->kind) {
+    case KIND_BRANCH:
+        warp->counters->divergent_branches += lanes && lanes != state->active;
+        warp->redirect_cycles = lanes ? self->params->fetch_branch_cycles : 0;
+        warp->not_before += warp->redirect_cycles;
+        warp_branch(state, instruction, lanes);
+        return;
+    case KIND_EXIT:
+        release_from_barrier(self, warp, warp_exit(state, lanes));
+        sm_retire_if_done(self, warp);
+        return;
+    case KIND_BARRIER:
+        release_from_barrier(self, warp, warp_barrier(state, instruction, lanes));
+        return;
+    case KIND_WARP_SYNC:
+        warp->ready[instruction->dest[0]] =
+            (instruction->cost == COST_SHUFFLE ? port_take(&self->load_store, self->now, self->access_ticks)
+                                               : self->now) +
+            warp->kernel->timing[instruction->cost].latency;
+        warp_synchronize(state, instruction, lanes);
+        return;
+    case KIND_FENCE:
+        if (lanes && !(instruction->flags & FLAG_BLOCK_SCOPE)) {
+            cache_invalidate(&self->l1.tags);
+            warp->not_before += self->params->sm_fence_cycles;
+        }
+        break;
+    case KIND_COMMIT_COPIES:
+        warp->copy_group += lanes != 0;
+        break;
+    case KIND_SLEEP:
+        warp->not_before += warp_sleep_cycles(state, instruction, lanes);
+        break;
+    case KIND_SERVICE:
+        self->failed |= !service_run(state, instruction, lanes, &self->error);
+        break;
+    default:
+        break;
+    }
+    warp_note_polling(state, instruction);
+    warp_advance(state);
+}
+
+static inline void issue(sm *self, scheduler *owner, timed_warp *warp) {
+    const ir_instruction *instruction = &warp->code[warp->state.pc];
+    const cost_timing *timing = &warp->kernel->timing[instruction->cost];
+    lane_mask lanes = warp_guarded_lanes(&warp->state, instruction);
+    if (IS_OBSERVED(self))
+        observe_before(self, warp, instruction, lanes);
+    count_instruction(warp, instruction);
+    count_work(warp, instruction, timing, lanes);
+    scheduler_note_issue(owner, warp->state.slot);
+    owner->free_at = self->now + timing->issue_cycles;
+    warp->not_before = self->now + timing->warp_cycles;
+    owner->unit_free_at[timing->unit] = self->now + timing->busy_cycles;
+    for (uint32_t i = 0; timing->is_of_sm && i < self->params->sm_schedulers; i++)
+        self->schedulers[i].unit_free_at[timing->unit] = self->now + timing->busy_cycles;
+    warp->redirect_cycles = 0;
+
+    if (instruction->kind == KIND_COMPUTE) {
+        warp_compute(&warp->state, instruction, lanes);
+        warp->ready[instruction->dest[0]] = self->now + timing->latency;
+        warp_advance(&warp->state);
+    } else if (instruction->kind <= KIND_TEXTURE) {
+        load_store_issue(self, warp, instruction, lanes);
+        warp_advance(&warp->state);
+    } else {
+        execute_control(self, warp, instruction, lanes);
+    }
+    if (IS_OBSERVED(self))
+        observe_after(self, warp, instruction);
+    schedule(self, warp);
+}
+
+static inline cycle unit_free_at(const sm *self, const scheduler *owner, execution_unit unit) {
+    if (unit < UNIT_SHARED)
+        return owner->unit_free_at[unit];
+    return WF_MAX(port_free_at(&self->load_store), LOAD_STORE_QUEUE_CYCLES) - LOAD_STORE_QUEUE_CYCLES;
+}
+
+/* All the warps that want a busy unit are put off together. */
+static inline void run_scheduler(sm *self, scheduler *owner, warp_mask candidates) {
+    while (candidates && owner->free_at <= self->now) {
+        uint32_t slot = scheduler_pick(self, owner, candidates);
+        execution_unit unit = self->unit_of[slot];
+        warp_mask rivals = candidates & self->wanting[unit];
+        cycle free_at = unit_free_at(self, owner, unit);
+        if (unit == UNIT_GLOBAL && self->crossbar.backlog.first) {
+            self->awaiting_credit |= rivals;
+            if (IS_OBSERVED(self))
+                observe_blocked(self, rivals);
+            candidates &= ~rivals;
+        } else if (free_at > self->now) {
+            wheel_add(&self->wheel, rivals, self->now, free_at);
+            candidates &= ~rivals;
+        } else {
+            candidates &= ~((warp_mask)1 << slot);
+            issue(self, owner, &self->warps[slot]);
+        }
+    }
+    if (candidates)
+        wheel_add(&self->wheel, candidates, self->now, owner->free_at);
+}
+
+void sm_run(sm *self, cycle limit, cycle lookahead) {
+    self->steps = 0;
+    for (cycle next;
+         !self->failed && (next = sm_next_event(self)) < limit && next < sm_first_answer(self, lookahead);
+         self->steps++) {
+        self->now = next;
+        while (crossbar_next_arrival(&self->crossbar) == next)
+            sm_receive(self);
+        warp_mask due = wheel_take(&self->wheel, next);
+        if (next >= self->next_starvation_check)
+            due = favour_starved_warps(self, due);
+        /* The schedulers take turns at going first, since they share the load/store unit. */
+        while (due) {
+            warp_mask later = due & UINT64_MAX << next % MAX_SCHEDULERS;
+            scheduler *owner = &self->schedulers[self->scheduler_of[__builtin_ctzll(later ? later : due)]];
+            run_scheduler(self, owner, due & owner->warps);
+            due &= ~owner->warps;
+        }
+    }
+}

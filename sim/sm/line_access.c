@@ -1,0 +1,192 @@
+#include "memory/banks.h"
+#include "sm/observe.h"
+
+#include <string.h>
+
+static request *new_request(sm *self, const issued_access *current, request_kind kind, line_number line,
+                            sector_mask sectors) {
+    request *item = sm_new_request(self, kind, current->warp->kernel);
+    if (item) {
+        item->line = line;
+        item->sectors = (uint8_t)sectors;
+        current->warp->counters->crossbar_requests++;
+        if (IS_OBSERVED(self))
+            observe_request(self, current, item);
+    }
+    return item;
+}
+
+static size_t kept_bytes(const ir_instruction *access) {
+    return access->kind == KIND_COPY ? sizeof(copy_lanes)
+                                     : access->elements * sizeof((atomic_lanes){0}.elements[0]);
+}
+
+static bool await(sm *self, issued_access *current, request *awaited, lane_mask lanes) {
+    timed_warp *warp = current->warp;
+    waiter *added = sm_take(self, &self->waiters, sizeof *added);
+    if (!added ||
+        (current->operands && !(added->operands = sm_take(self, &self->operands, sizeof *current->operands))))
+        return false;
+    if (current->operands)
+        memcpy(added->operands, current->operands, kept_bytes(current->access));
+    else
+        added->operands = NULL;
+    added->next = NULL;
+    added->access = current->access;
+    added->warp_slot = warp->state.slot;
+    added->lanes = lanes;
+    added->issued_lanes = current->lanes;
+    added->copy_group = warp->copy_group % COPY_GROUPS;
+    memcpy(added->low, current->group.low, sizeof added->low);
+    *(awaited->waiters ? &awaited->last_waiter->next : &awaited->waiters) = added;
+    awaited->last_waiter = added;
+    current->awaited++;
+    warp->open_requests++;
+    if (current->access->kind == KIND_COPY)
+        warp->open_copies[added->copy_group]++;
+    return true;
+}
+
+static lane_mask lanes_in_sectors(const issued_access *current, line_access part, sector_mask sectors) {
+    if ((part.sectors & ~sectors) == 0)
+        return part.lanes;
+    lane_mask found = 0;
+    FOR_EACH_BIT (lane, part.lanes)
+        found |= (sectors >> current->group.low[lane] / SECTOR_BYTES % LINE_SECTORS & 1) << lane;
+    return found;
+}
+
+/* Only local memory is ever dirty in L1, and its bytes are kept elsewhere. */
+static cache_line *take_line(sm *self, const issued_access *current, l1_cache *from, line_number line,
+                             cycle start) {
+    eviction victim;
+    cache_line *taken = cache_access(&from->tags, line, &victim);
+    request *write =
+        victim.dirty ? new_request(self, current, REQUEST_WRITE, victim.line, victim.dirty) : NULL;
+    if (write) {
+        write->slot = NO_WARP;
+        crossbar_send(&self->crossbar, write, start);
+    }
+    return taken;
+}
+
+/* A block-scope atomic that missed is taken up again when its sectors have arrived. */
+void read_cached(sm *self, issued_access *current, cache_route route, line_access part, cycle start) {
+    cache_line *line = take_line(self, current, route.cache, part.line, start);
+    l1_contents *contents = l1_contents_of(route.cache, line);
+    sector_mask absent = 15U & ~(line->valid | line->pending);
+    sector_mask hits = part.sectors & line->valid, misses = part.sectors & absent;
+    uint64_t *counts = &current->warp->counters->by_index[route.reads];
+    counts[0] += sector_count(part.sectors);
+    counts[WF_C_l1d_hits - WF_C_l1d_reads] += sector_count(hits);
+    counts[WF_C_l1d_misses - WF_C_l1d_reads] += sector_count(misses);
+    counts[WF_C_l1d_merges - WF_C_l1d_reads] += sector_count(part.sectors & ~hits & ~misses);
+    current->unit_cycle = start;
+    if (IS_OBSERVED(self))
+        observe_l1_read(self, current, route, part, hits, misses, start);
+    if (hits && current->access->kind == KIND_ATOMIC) {
+        update_in_l1(self, current, (line_access){part.line, hits, lanes_in_sectors(current, part, hits)},
+                     start);
+    } else if (hits) {
+        deliver_bytes(&current->warp->state, current->access, contents->bytes, current->group.low,
+                      lanes_in_sectors(current, part, hits), current->operands);
+        current->ready = WF_MAX(current->ready, WF_MAX(start + route.latency, line->ready));
+    }
+    if (misses) {
+        request *read = new_request(self, current, REQUEST_READ, part.line,
+                                    sectors_to_fill(misses, route.fill_bytes) & absent);
+        if (!read)
+            return;
+        l1_expect(route.cache, line, read);
+        crossbar_send(&self->crossbar, read, start);
+    }
+    for (sector_mask left = part.sectors & ~hits; left;) {
+        request *fill = contents->fills[__builtin_ctz(left)];
+        sector_mask brought = 0;
+        FOR_EACH_BIT (sector, left)
+            brought |= (sector_mask)(contents->fills[sector] == fill) << sector;
+        await(self, current, fill, lanes_in_sectors(current, part, brought));
+        left &= ~brought;
+    }
+}
+
+/* A thread that has seen a value at L2 may not see an older one in L1 afterwards. */
+static void send_past_l1(sm *self, issued_access *current, request_kind kind, line_access part, cycle start) {
+    request *item = new_request(self, current, kind, part.line, part.sectors);
+    if (!item || !await(self, current, item, part.lanes))
+        return;
+    l1_drop(&self->l1, part.line, part.sectors);
+    crossbar_send(&self->crossbar, item, start);
+}
+
+void read_at_l2(sm *self, issued_access *current, line_access part, cycle start) {
+    send_past_l1(self, current, REQUEST_READ, part, start);
+}
+
+void update_at_l2(sm *self, issued_access *current, line_access part, cycle start) {
+    send_past_l1(self, current, REQUEST_ATOMIC, part, start);
+}
+
+static void count_write(sm *self, const issued_access *current, line_access part) {
+    wf_counters *counters = current->warp->counters;
+    counters->l1d_writes += sector_count(part.sectors);
+    counters->by_index[cache_find(&self->l1.tags, part.line) ? WF_C_l1d_write_hits : WF_C_l1d_write_misses] +=
+        sector_count(part.sectors);
+}
+
+/* The caller fills in the bytes, and sends it. */
+static request *new_write(sm *self, issued_access *current, line_access part) {
+    request *write = new_request(self, current, REQUEST_WRITE, part.line, part.sectors);
+    if (!write)
+        return NULL;
+    uint32_t bytes = access_bytes(current->access), element = UINT32_MAX >> (SECTOR_BYTES - bytes);
+    uint64_t halves[2] = {0};
+    FOR_EACH_BIT (lane, part.lanes) {
+        uint32_t offset = current->group.low[lane] % LINE_BYTES;
+        uint64_t marked = (uint64_t)element << offset % 64;
+        halves[0] |= offset < 64 ? marked : 0;
+        halves[1] |= offset < 64 ? 0 : marked;
+    }
+    memcpy(write->written_bytes, halves, sizeof halves);
+    write->slot = current->warp->state.slot;
+    current->warp->open_requests++;
+    current->warp->open_writes++;
+    count_write(self, current, part);
+    return write;
+}
+
+void write_line(sm *self, issued_access *current, line_access part, cycle start) {
+    request *write = new_write(self, current, part);
+    if (!write)
+        return;
+    access_store(&current->warp->state, current->access, write->bytes, current->group.low, LINE_BYTES - 1,
+                 part.lanes);
+    l1_write_through(&self->l1, write, self->params);
+    crossbar_send(&self->crossbar, write, start);
+}
+
+void write_local_line(sm *self, issued_access *current, line_access part, cycle start) {
+    count_write(self, current, part);
+    cache_line *line = take_line(self, current, &self->l1, part.line, start);
+    line->valid |= (uint8_t)part.sectors;
+    line->dirty |= (uint8_t)part.sectors;
+    line->pending &= (uint8_t)~part.sectors;
+}
+
+bool update_in_l1(sm *self, issued_access *current, line_access part, cycle start) {
+    const cache_line *line = cache_find(&self->l1.tags, part.line);
+    request *write = line && (part.sectors & ~line->valid) == 0 ? new_write(self, current, part) : NULL;
+    if (!write)
+        return false;
+    uint8_t *bytes = l1_contents_of(&self->l1, line)->bytes;
+    atomic_update(current->access, bytes, current->group.low, LINE_BYTES - 1, part.lanes,
+                  &current->operands->atomic);
+    atomic_write_result(&current->warp->state, current->access, part.lanes, &current->operands->atomic);
+    memcpy(write->bytes, bytes, LINE_BYTES);
+    current->warp->counters->l1d_atomics += (uint64_t)__builtin_popcount(part.lanes);
+    crossbar_send(&self->crossbar, write, start);
+    unsigned turns = most_at_one_address(current->group.low, part.lanes);
+    port_take(&self->load_store, start, (turns - 1) * CYCLE_TICKS);
+    current->ready = WF_MAX(current->ready, start + turns - 1 + self->params->l1d_latency);
+    return true;
+}

@@ -1,0 +1,56 @@
+/* The load/store unit's own parts. On-chip accesses and cache hits move their bytes at issue; everything else
+ * at L2, and into registers when the answer is back. */
+#ifndef SIM_SM_LOAD_STORE_H
+#define SIM_SM_LOAD_STORE_H
+
+#include "sm/sm.h"
+
+typedef union {
+    atomic_lanes atomic;
+    copy_lanes copy;
+} lane_operands_kept;
+
+/* One instruction on its way through the unit. */
+typedef struct {
+    address_group group;
+    timed_warp *warp;
+    const ir_instruction *access;
+    lane_operands_kept *operands; /* of an atomic or a copy */
+    lane_mask lanes;
+    cycle unit_cycle, ready; /* the first is when its present part got the unit */
+    uint32_t awaited;        /* answers */
+} issued_access;
+
+/* One of the SM's caches, as a kind of read sees it. */
+typedef struct {
+    l1_cache *cache;
+    uint32_t latency, fill_bytes;
+    wf_counter reads; /* hits, misses and merges follow it */
+} cache_route;
+
+/* line_access.c: each of these takes one line's part of an access, which got the unit at `start`. A part with
+ * no lanes moves no bytes, and only takes the time. */
+void read_cached(sm *self, issued_access *current, cache_route route, line_access part, cycle start);
+void read_at_l2(sm *self, issued_access *current, line_access part, cycle start);
+void write_line(sm *self, issued_access *current, line_access part, cycle start);
+void write_local_line(sm *self, issued_access *current, line_access part, cycle start);
+void update_at_l2(sm *self, issued_access *current, line_access part, cycle start);
+/* Does a block-scope atomic in L1, if the sectors are there. */
+bool update_in_l1(sm *self, issued_access *current, line_access part, cycle start);
+
+/* Gives a load's or a copy's lanes their bytes from a line. */
+static inline void deliver_bytes(const warp_state *to, const ir_instruction *access,
+                                 const uint8_t *line_bytes, const uint32_t *low, lane_mask lanes,
+                                 const lane_operands_kept *operands) {
+    if (access->kind == KIND_COPY)
+        copy_finish(to, line_bytes, low, lanes, &operands->copy);
+    else if (lanes)
+        access_load(to, access, line_bytes, low, LINE_BYTES - 1, lanes);
+}
+
+static inline void set_ready(timed_warp *warp, const ir_instruction *access, cycle ready) {
+    for (unsigned i = 0; i < MAX_DESTS && access->dest[i] != NO_OPERAND; i++)
+        warp->ready[access->dest[i]] = ready;
+}
+
+#endif

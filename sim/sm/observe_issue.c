@@ -1,0 +1,186 @@
+/* Instructions, and where the schedulers' cycles went. A gap between two issues is charged to what held up
+ * the warp that ended it. */
+#include "sm/observe.h"
+
+#include <stdlib.h>
+
+bool observe_init(sm *self, const wf_observer *observer, write_log *writes, cycle busy_since) {
+    if (!observes_warps(observer))
+        return true;
+    if (!(self->observation = calloc(1, sizeof *self->observation)))
+        return false;
+    self->observation->observer = observer;
+    self->observation->lives.source = self->memory;
+    self->observation->writes = writes;
+    observe_close_stretch(self, busy_since, busy_since);
+    return true;
+}
+
+void observe_release(sm *self) {
+    if (!self->observation)
+        return;
+    for (size_t slot = 0; slot < MAX_WARPS; slot++)
+        free(self->observation->warps[slot].registers.items);
+    free(self->observation);
+}
+
+bool observe_warp_start(sm *self, const timed_warp *warp) {
+    warp_observation *own = &self->observation->warps[warp->state.slot];
+    *own = (warp_observation){.registers = own->registers,
+                              .start_cycle = self->now,
+                              .free_cycle = warp->not_before,
+                              .held_by = WF_USE_FETCH};
+    for (own->registers.count = 0; own->registers.count < warp->kernel->launch.kernel->register_slots;)
+        if (!WF_PUSH(own->registers, (lateness){.reason = WF_USE_DEPENDENCE}))
+            return false;
+    return true;
+}
+
+void observe_block_end(const sm *self, const timed_warp *last) {
+    const wf_observer *observer = self->observation->observer;
+    wf_place at = place_of(&last->state, last->code);
+    wf_block_event event = {at.launch,     at.block, self->observation->warps[at.slot].start_cycle,
+                            self->now + 1, at.sm,    last->block_slot};
+    if (observer->block)
+        observer->block(observer->context, &event);
+}
+
+/* The slot that the instruction had to wait for longest. A destination counts only after a load. */
+static operand last_operand(const timed_warp *warp, const warp_observation *own,
+                            const ir_instruction *instruction, cycle now) {
+    operand last = NO_OPERAND;
+    for (unsigned i = 0; i < ALL_OPERANDS; i++) {
+        operand slot = instruction->operands[i];
+        if (operand_is_register(slot) && warp->ready[slot] > warp->ready[last] &&
+            (i < READ_OPERANDS ||
+             (own->registers.items[slot].reason == WF_USE_MEMORY && warp->ready[slot] <= now)))
+            last = slot;
+    }
+    return last;
+}
+
+typedef struct {
+    cycle from, end;
+    uint64_t *cycles;
+} gap;
+
+static void charge(gap *self, cycle until, wf_cycle_use use) {
+    until = WF_MIN(until, self->end);
+    if (until <= self->from)
+        return;
+    self->cycles[use] += until - self->from;
+    self->from = until;
+}
+
+static void charge_operand(gap *self, const lateness *why, cycle ready) {
+    cycle delays = 0;
+    for (wf_cycle_use use = WF_USE_BANK_CONFLICT; use <= WF_USE_TLB; use++)
+        delays += why->delays[use];
+    charge(self, ready - WF_MIN(delays, ready), why->reason);
+    for (wf_cycle_use use = WF_USE_BANK_CONFLICT; use <= WF_USE_TLB; use++) {
+        delays -= why->delays[use];
+        charge(self, ready - WF_MIN(delays, ready), use);
+    }
+}
+
+static wf_cycle_use last_obstacle(const sm *self, const warp_observation *own,
+                                  const ir_instruction *instruction) {
+    if (instruction->kind == KIND_FENCE)
+        return WF_USE_FENCE;
+    if (instruction->kind == KIND_COMMIT_COPIES || instruction->kind == KIND_AWAIT_COPIES)
+        return WF_USE_MEMORY;
+    if (own->blocked_by != WF_USE_ISSUE)
+        return own->blocked_by;
+    bool awaits_banks =
+        cost_of(instruction->cost).unit >= UNIT_SHARED && self->observation->conflicts_until >= self->now;
+    return awaits_banks ? WF_USE_BANK_CONFLICT : WF_USE_UNIT_BUSY;
+}
+
+static void charge_gap(sm *self, const timed_warp *warp, warp_observation *own,
+                       const ir_instruction *instruction) {
+    const wf_observer *observer = self->observation->observer;
+    cycle *charged_until = &self->observation->charged_until[self->scheduler_of[warp->state.slot]];
+    uint64_t *cycles = own->event.cycles;
+    gap waited = {*charged_until, self->now, cycles};
+    charge(&waited, own->start_cycle, WF_USE_IDLE);
+    /* A unit that was busy to the last would have held up any warp. */
+    execution_unit unit = warp->kernel->timing[instruction->cost].unit;
+    if (unit < UNIT_SHARED &&
+        self->schedulers[self->scheduler_of[warp->state.slot]].unit_free_at[unit] == self->now)
+        charge(&waited, self->now, WF_USE_UNIT_BUSY);
+    charge(&waited, own->free_cycle,
+           own->held_by == WF_USE_FENCE || own->held_by == WF_USE_BARRIER ? own->held_by : WF_USE_DEPENDENCE);
+    charge(&waited, warp->not_before, own->held_by);
+    operand last = last_operand(warp, own, instruction, self->now);
+    charge_operand(&waited, &own->registers.items[last], warp->ready[last]);
+    charge(&waited, self->now, last_obstacle(self, own, instruction));
+    cycles[WF_USE_ISSUE] = warp->kernel->timing[instruction->cost].issue_cycles;
+    *charged_until = self->now + cycles[WF_USE_ISSUE];
+    if (cycles[WF_USE_IDLE] && observer->idle)
+        observer->idle(observer->context, cycles[WF_USE_IDLE]);
+    cycles[WF_USE_IDLE] = 0;
+}
+
+static uint64_t misses_of(const wf_counters *counted) {
+    return counted->l1d_misses + counted->texture_misses + counted->constant_misses;
+}
+
+void observe_before(sm *self, const timed_warp *warp, const ir_instruction *instruction, lane_mask lanes) {
+    warp_observation *own = &self->observation->warps[warp->state.slot];
+    own->event = observe_start(&warp->state, instruction, lanes);
+    own->misses_before = misses_of(warp->counters);
+    own->conflicts_before = warp->counters->shared_conflicts;
+    if (instruction->cost != COST_FREE)
+        charge_gap(self, warp, own, instruction);
+    else if (instruction->dest[0] != NO_OPERAND)
+        own->registers.items[instruction->dest[0]] =
+            own->registers.items[last_operand(warp, own, instruction, self->now)];
+    if (instruction->kind == KIND_FENCE && lanes)
+        observe_fence(self, warp, instruction);
+}
+
+static void note_lateness(sm *self, const timed_warp *warp, warp_observation *own,
+                          const ir_instruction *instruction) {
+    lateness why = {.reason = has_handler(instruction) ? WF_USE_DEPENDENCE : WF_USE_MEMORY};
+    cycle ready = warp->ready[instruction->dest[0]], unhindered = self->now + self->params->shmem_latency;
+    if (own->event.bank_conflicts)
+        self->observation->conflicts_until = port_free_at(&self->load_store);
+    if (*own->event.space == 's' && self->observation->conflicts_until > self->now && ready > unhindered)
+        why.delays[WF_USE_BANK_CONFLICT] = (uint32_t)(ready - unhindered);
+    for (unsigned i = 0; i < MAX_DESTS && instruction->dest[i] != NO_OPERAND; i++)
+        own->registers.items[instruction->dest[i]] = why;
+}
+
+void observe_after(sm *self, const timed_warp *warp, const ir_instruction *instruction) {
+    warp_observation *own = &self->observation->warps[warp->state.slot];
+    own->event.l1_misses = (unsigned)(misses_of(warp->counters) - own->misses_before);
+    own->event.bank_conflicts = (unsigned)(warp->counters->shared_conflicts - own->conflicts_before);
+    if (instruction->cost != COST_FREE) {
+        note_lateness(self, warp, own, instruction);
+        own->free_cycle = self->now + warp->kernel->timing[instruction->cost].warp_cycles;
+        own->held_by = instruction->kind == KIND_BARRIER ? WF_USE_BARRIER
+                       : instruction->kind == KIND_FENCE ? WF_USE_FENCE
+                       : instruction->kind == KIND_SLEEP ? WF_USE_IDLE
+                                                         : WF_USE_FETCH;
+        own->blocked_by = WF_USE_ISSUE;
+        own->open_requests = warp->open_requests;
+    }
+    observe_end(&warp->state, instruction, &own->event,
+                warp->ready[instruction->dest[0]] < PENDING && !self->failed);
+}
+
+void observe_blocked(sm *self, warp_mask turned_away) {
+    FOR_EACH_BIT (slot, turned_away)
+        self->observation->warps[slot].blocked_by =
+            self->crossbar.credits ? WF_USE_MISS_REGISTERS : WF_USE_CROSSBAR;
+}
+
+uint64_t observe_close_stretch(sm *self, cycle start, cycle end) {
+    uint64_t idle = 0;
+    for (uint32_t i = 0; i < self->params->sm_schedulers; i++) {
+        cycle *charged_until = &self->observation->charged_until[i];
+        idle += end - WF_MIN(end, WF_MAX(*charged_until, start));
+        *charged_until = WF_MAX(*charged_until, end);
+    }
+    return idle;
+}

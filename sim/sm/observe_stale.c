@@ -1,0 +1,99 @@
+/* Finds loads that L1 answers with bytes that another SM has since replaced at L2. */
+#include "sm/observe.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WORD_BYTES = 4, LINE_WORDS = LINE_BYTES / WORD_BYTES };
+
+typedef struct {
+    line_number line;
+    wf_place writers[LINE_WORDS]; /* launch 0 for none */
+} written_line;
+
+static int compare_lines(const void *left, const void *right) {
+    line_number first = *(const line_number *)left, second = *(const line_number *)right;
+    return (first > second) - (first < second);
+}
+
+void write_log_release(write_log *self) {
+    tdestroy(self->lines, free);
+}
+
+static bool writes_word(const request *item, unsigned word) {
+    if (item->kind == REQUEST_WRITE)
+        return item->written_bytes[word * WORD_BYTES / SECTOR_BYTES] >> word * WORD_BYTES % SECTOR_BYTES & 15;
+    FOR_EACH_BIT (lane, item->kind == REQUEST_ATOMIC ? item->waiters->lanes : 0)
+        if (word - item->waiters->low[lane] % LINE_BYTES / WORD_BYTES <
+            wf_divide_up(access_bytes(item->waiters->access), WORD_BYTES))
+            return true;
+    return false;
+}
+
+static bool is_held_elsewhere(sm *const *sms, uint32_t sm_index, line_number line) {
+    for (uint32_t i = 0; i < sms[sm_index]->params->gpu_sm_count; i++)
+        if (i != sm_index && sms[i] && sms[i]->l1.tags.lines && cache_find(&sms[i]->l1.tags, line))
+            return true;
+    return false;
+}
+
+void log_write(sm *const *sms, uint32_t sm_index, const request *item) {
+    void **tree = &sms[sm_index]->observation->writes->lines;
+    if (item->line >= FIRST_CODE_LINE)
+        return;
+    written_line **found = tfind(&item->line, tree, compare_lines), *own = found ? *found : NULL;
+    if (!own && is_held_elsewhere(sms, sm_index, item->line) && (own = calloc(1, sizeof *own))) {
+        own->line = item->line;
+        if (!tsearch(own, tree, compare_lines)) {
+            free(own);
+            own = NULL;
+        }
+    }
+    for (unsigned word = 0; own && word < LINE_WORDS; word++) {
+        if (!writes_word(item, word))
+            continue;
+        own->writers[word] = item->life->event.at;
+        own->writers[word].kernel = NULL;
+        own->writers[word].cycle = item->time;
+    }
+}
+
+/* L1 is then the newer of the two. */
+static bool has_own_write_on_its_way(const sm *self, line_number line, unsigned word) {
+    const request *const queues[] = {self->crossbar.backlog.first, self->crossbar.sent.first};
+    for (size_t i = 0; i < WF_COUNT(queues); i++)
+        for (const request *item = queues[i]; item; item = item->next)
+            if (item->kind == REQUEST_WRITE && item->line == line && writes_word(item, word))
+                return true;
+    return false;
+}
+
+void check_freshness(const sm *self, const issued_access *current, line_access part, sector_mask hits) {
+    written_line **found = tfind(&part.line, &self->observation->writes->lines, compare_lines);
+    if (!found)
+        return;
+    const uint8_t *held = l1_contents_of(&self->l1, cache_find(&self->l1.tags, part.line))->bytes,
+                  *fresh = global_memory_line(current->warp->kernel->launch.memory, part.line);
+    uint32_t bytes = access_bytes(current->access), piece = WF_MIN(bytes, WORD_BYTES);
+    wf_stale_event event = {.at = place_of(&current->warp->state, current->access)};
+    FOR_EACH_BIT (lane, part.lanes) {
+        uint32_t first = current->group.low[lane] % LINE_BYTES;
+        for (uint32_t offset = first; offset < first + bytes && hits >> first / SECTOR_BYTES & 1;
+             offset += piece) {
+            const wf_place *writer = &(*found)->writers[offset / WORD_BYTES];
+            if (!writer->launch || memcmp(held + offset, fresh + offset, piece) == 0 ||
+                has_own_write_on_its_way(self, part.line, offset / WORD_BYTES))
+                continue;
+            if (!event.lanes) {
+                event.writer = *writer;
+                event.address = line_address(part.line) + offset;
+                memcpy(&event.read_value, held + offset, piece);
+                memcpy(&event.l2_value, fresh + offset, piece);
+            }
+            event.lanes |= (lane_mask)1 << lane;
+        }
+    }
+    if (event.lanes)
+        self->observation->observer->stale_read(self->observation->observer->context, &event);
+}

@@ -1,0 +1,110 @@
+#include "sm/plan.h"
+
+static const struct {
+    const char *name;
+    wf_param lanes, latency;
+} arithmetic_units[UNIT_COUNT] = {
+    [UNIT_INT] = {"integer", WF_P_int_lanes, WF_P_int_latency},
+    [UNIT_FP32] = {"FP32", WF_P_fp32_lanes, WF_P_fp32_latency},
+    [UNIT_FP64] = {"FP64", WF_P_fp64_lanes, WF_P_fp64_latency},
+    [UNIT_SFU] = {"special-function", WF_P_sfu_lanes, WF_P_sfu_latency},
+    [UNIT_FP16] = {"FP16", WF_P_fp16_lanes, WF_P_fp16_latency},
+    [UNIT_TENSOR] = {"tensor", WF_P_tensor_lanes, WF_P_tensor_latency},
+};
+
+static cost_timing timing_of(cost_class cost, const wf_params *params) {
+    cost_info info = cost_of(cost);
+    cost_timing timing = {.unit = info.unit,
+                          .issue_cycles = info.instructions,
+                          .warp_cycles =
+                              cost == COST_CLOCK ? params->sm_clock_read_cycles : info.instructions,
+                          .code_bytes = info.instructions * params->fetch_instruction_bytes};
+    if (info.unit == UNIT_INT && params->int_shares_fp32)
+        timing.unit = UNIT_FP32;
+    if (!arithmetic_units[info.unit].name) {
+        timing.latency = cost == COST_SHUFFLE ? params->shmem_latency : info.instructions;
+        return timing;
+    }
+    uint32_t lanes = (uint32_t)wf_param_get(params, arithmetic_units[info.unit].lanes);
+    uint32_t latency = (uint32_t)wf_param_get(params, arithmetic_units[info.unit].latency);
+    timing.is_of_sm = lanes < params->sm_schedulers;
+    timing.busy_cycles = (uint32_t)wf_divide_up(
+        WARP_LANES * (timing.is_of_sm ? 1 : params->sm_schedulers) * info.passes, WF_MAX(lanes, 1));
+    timing.pipe_cycles = info.unit == UNIT_SFU ? 0 : timing.busy_cycles;
+    timing.latency = latency * info.steps + (info.unit == UNIT_TENSOR ? timing.busy_cycles : 0);
+    return timing;
+}
+
+static bool check_units(const wf_kernel *kernel, const wf_params *params, wf_error *error) {
+    if (kernel->newest.capability > params->gpu_compute_capability)
+        return wf_fail(error, WF_UNSUPPORTED,
+                       "%s:%u: %s needs compute capability %.1f, but gpu.compute_capability is %.1f",
+                       kernel->file_name, kernel->newest.line, kernel->newest.mnemonic,
+                       kernel->newest.capability, params->gpu_compute_capability);
+    FOR_EACH_BIT (unit, kernel->units_used) {
+        if (!arithmetic_units[unit].name || wf_param_get(params, arithmetic_units[unit].lanes) > 0)
+            continue;
+        const ir_instruction *first = kernel->code.items;
+        while (cost_of(first->cost).unit != unit)
+            first++;
+        return wf_fail(error, WF_UNSUPPORTED, "%s:%u needs the %s unit, but %s is 0", kernel->file_name,
+                       first->line, arithmetic_units[unit].name,
+                       wf_param_table[arithmetic_units[unit].lanes].key);
+    }
+    return true;
+}
+
+static bool is_within(wf_dim3 size, wf_dim3 limit, const char *what, wf_error *error) {
+    return (size.x - 1 < limit.x && size.y - 1 < limit.y && size.z - 1 < limit.z) ||
+           wf_fail(error, WF_BAD_SHAPE, "a %s of (%u,%u,%u) is outside (1,1,1) to (%u,%u,%u)", what, size.x,
+                   size.y, size.z, limit.x, limit.y, limit.z);
+}
+
+static bool check_shape(const wf_launch *request, wf_error *error) {
+    const wf_kernel *kernel = request->kernel;
+    const uint32_t *required = kernel->required_block;
+    wf_dim3 size = request->block;
+    if (request->argument_count != kernel->parameters.count)
+        return wf_fail(error, WF_BAD_INPUT, "it takes %zu arguments, not %zu", kernel->parameters.count,
+                       request->argument_count);
+    if (!is_within(request->grid, (wf_dim3){INT32_MAX, UINT16_MAX, UINT16_MAX}, "grid", error) ||
+        !is_within(size, (wf_dim3){MAX_BLOCK_THREADS, MAX_BLOCK_THREADS, 64}, "block", error))
+        return false;
+    if (required[0] && (size.x != required[0] || size.y != required[1] || size.z != required[2]))
+        return wf_fail(error, WF_BAD_SHAPE, "the block is (%u,%u,%u), but .reqntid asks for (%u,%u,%u)",
+                       size.x, size.y, size.z, required[0], required[1], required[2]);
+    if (kernel->max_block_threads && size.x * size.y * size.z > kernel->max_block_threads)
+        return wf_fail(error, WF_BAD_SHAPE, "the block has %u threads, but .maxntid allows %u",
+                       size.x * size.y * size.z, kernel->max_block_threads);
+    return true;
+}
+
+static wf_block_needs needs_of(const wf_launch *request, const wf_params *params) {
+    uint64_t shared_bytes = (uint64_t)request->kernel->static_shared_bytes + request->dynamic_shared_bytes;
+    wf_block_needs needs = {request->block.x * request->block.y * request->block.z,
+                            request->registers_per_thread, (uint32_t)WF_MIN(shared_bytes, UINT32_MAX),
+                            request->opt_in, request->carveout};
+    /* An estimate must not refuse a launch: ptxas would have spilled. */
+    uint64_t block_threads = wf_round_up(WF_MAX(needs.threads, 1), WARP_LANES * params->sm_schedulers);
+    uint64_t fitting = WF_MIN(params->sm_registers, params->sm_registers_per_block) / block_threads / 8 * 8;
+    if (needs.registers_per_thread == 0)
+        needs.registers_per_thread = (uint32_t)WF_MIN(request->kernel->registers_per_thread, fitting);
+    return needs;
+}
+
+bool plan_launch(running_kernel *self, const wf_launch *request, const wf_params *params, wf_error *error) {
+    const wf_kernel *kernel = request->kernel;
+    wf_block_needs needs = needs_of(request, params);
+    if (!check_shape(request, error) || !check_units(kernel, params, error) ||
+        !(self->blocks_per_sm = wf_blocks_per_sm(params, needs, error)))
+        return wf_fail_at(error, "kernel %s cannot be launched: ", kernel->name);
+
+    self->footprint = footprint_of(params, needs);
+    self->l1_bytes = l1_bytes_beside(params, needs, self->blocks_per_sm);
+    self->keeps_l1 = request->keeps_l1;
+    self->code_address =
+        request->module->code_address + (uint64_t)kernel->first_code_index * params->fetch_instruction_bytes;
+    for (unsigned cost = 0; cost < COST_COUNT; cost++)
+        self->timing[cost] = timing_of((cost_class)cost, params);
+    return true;
+}

@@ -1,0 +1,60 @@
+/* A launch as one GPU runs it: checked against the limits, with its residency and its instructions' times. */
+#ifndef SIM_SM_PLAN_H
+#define SIM_SM_PLAN_H
+
+#include "exec/functional.h"
+#include "memory/port.h"
+
+struct wf_module {
+    const wf_program *program;
+    uint64_t variables_address, code_address;
+    struct wf_module *older;
+};
+
+typedef struct {
+    execution_unit unit;
+    uint32_t issue_cycles, warp_cycles, busy_cycles; /* for which it holds its scheduler, warp and unit */
+    uint32_t latency, code_bytes, pipe_cycles;
+    bool is_of_sm; /* the unit has too few lanes for each scheduler to have its own */
+} cost_timing;
+
+/* What a resident block holds of its SM. */
+typedef struct {
+    uint32_t warps, registers, shared_bytes;
+} block_footprint;
+
+/* What one SM has counted for a kernel, and not yet added to its counters. */
+typedef struct {
+    _Alignas(WF_HOST_LINE_BYTES) wf_counters counters;
+} sm_tally;
+
+typedef struct running_kernel {
+    cost_timing timing[COST_COUNT];
+    uint64_t code_address;
+    block_footprint footprint;
+    uint32_t blocks_per_sm, l1_bytes;
+    bool keeps_l1;
+
+    wf_counters counters;
+    sm_tally *tallies;       /* by SM; only where host threads may share the kernel */
+    functional_run *untimed; /* only in functional mode */
+    uint64_t stream;
+    uint64_t start_cycle, first_block_cycle, next_block;
+    uint64_t last_write_cycle; /* when the last store is answered, which may be after its block has ended */
+    uint64_t sampled_cycle;
+    wf_counters sampled; /* the counters at that cycle */
+    port dispatching;
+    void *tag;
+    struct running_kernel *later;
+    launch launch;
+} running_kernel;
+
+/* Checks a launch, and fills in the first group of fields. */
+bool plan_launch(running_kernel *self, const wf_launch *request, const wf_params *params, wf_error *error);
+
+/* occupancy.c; `needs` must fit. */
+block_footprint footprint_of(const wf_params *params, wf_block_needs needs);
+/* What is left of L1 beside the shared memory of the resident blocks. */
+uint32_t l1_bytes_beside(const wf_params *params, wf_block_needs needs, uint32_t blocks);
+
+#endif

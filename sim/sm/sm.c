@@ -1,0 +1,184 @@
+#include "sm/observe.h"
+
+#include <string.h>
+
+sm *sm_create(const wf_params *params, uint32_t index, arena *memory) {
+    sm *self = arena_take(memory, sizeof *self);
+    if (!self)
+        return NULL;
+    self->params = params;
+    self->memory = self->waiters.source = self->operands.source = memory;
+    self->line_ticks = ticks_of(LINE_BYTES / params->l1d_bytes_per_cycle);
+    self->access_ticks = (ticks)params->l1d_access_cycles * CYCLE_TICKS;
+    self->warp_start_ticks = ticks_of(params->launch_warp_cycles);
+    wheel_init(&self->wheel);
+    crossbar_init(&self->crossbar, params, index, memory);
+    for (unsigned slot = 0; slot < MAX_WARPS; slot++) {
+        self->scheduler_of[slot] = (uint8_t)(slot % params->sm_schedulers);
+        self->schedulers[self->scheduler_of[slot]].warps |= (warp_mask)1 << slot;
+    }
+    self->warps = arena_take(memory, MAX_WARPS * sizeof *self->warps);
+    self->blocks = arena_take(memory, params->sm_max_blocks * sizeof *self->blocks);
+    if (self->warps && self->blocks && fetch_init(self))
+        return self;
+    sm_release(self);
+    return NULL;
+}
+
+void sm_release(sm *self) {
+    if (!self)
+        return;
+    FOR_EACH_BIT (slot, self->started)
+        warp_release(&self->warps[slot].state);
+    for (unsigned i = 0; i < self->icache_count; i++)
+        icache_release(&self->icaches[i]);
+    l1_release(&self->l1);
+    l1_release(&self->texture_cache);
+    l1_release(&self->constant_cache);
+    cache_release(&self->inner_constant_cache);
+    crossbar_release(&self->crossbar);
+    observe_release(self);
+}
+
+/* A block of another kernel than the last empties the caches, so that it reads nothing stale. Only an idle SM
+ * can move the border between L1 and shared memory. */
+static bool prepare_caches(sm *self, const running_kernel *kernel) {
+    enum { SMALL_WAYS = 4, LARGE_WAYS = 8 };
+    const wf_params *params = self->params;
+    const wf_kernel *code = kernel->launch.kernel;
+    if (kernel->launch.serial == self->last_kernel)
+        return true;
+    self->last_kernel = kernel->launch.serial;
+    bool is_reshaped = self->resident_blocks == 0 && kernel->l1_bytes != self->l1_bytes;
+    self->l1_bytes = is_reshaped ? kernel->l1_bytes : self->l1_bytes;
+    if ((is_reshaped || !kernel->keeps_l1) &&
+        !l1_reset(&self->l1, self->l1_bytes, params->l1d_ways, self->memory))
+        return false;
+    if (code->reads_textures && params->texture_size_bytes &&
+        !l1_reset(&self->texture_cache, WF_MAX(params->texture_size_bytes, LINE_BYTES), LARGE_WAYS,
+                  self->memory))
+        return false;
+    if (!code->reads_constants)
+        return true;
+    cache_release(&self->inner_constant_cache);
+    return cache_init(&self->inner_constant_cache, params->constant_size_bytes / LINE_BYTES, SMALL_WAYS) &&
+           l1_reset(&self->constant_cache, params->constant_outer_size_bytes, LARGE_WAYS, self->memory);
+}
+
+static size_t scoreboard_bytes(const wf_kernel *code) {
+    return wf_round_up(code->register_slots * sizeof(cycle), SLOT_BYTES);
+}
+
+static wf_counters *counters_for(const sm *self, running_kernel *kernel) {
+    return kernel->tallies ? &kernel->tallies[self->crossbar.sm_index].counters : &kernel->counters;
+}
+
+static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *storage) {
+    const wf_kernel *code = order->kernel->launch.kernel;
+    timed_warp *warp = &self->warps[order->first_warp + index];
+    memset(warp, 0, offsetof(timed_warp, state));
+    warp->ready = memset(storage, 0, scoreboard_bytes(code));
+    warp->not_before = port_take(&self->warp_starter, self->now, self->warp_start_ticks) + 1;
+    warp->first_sequence = self->crossbar.sequence;
+    warp->kernel = order->kernel;
+    warp->counters = counters_for(self, order->kernel);
+    warp->code = code->code.items;
+    warp->block_slot = order->slot;
+    warp->state.slot = order->first_warp + index;
+    self->age_of[warp->state.slot] = self->youngest_age;
+    for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
+        self->wanting[unit] &= ~warp_bit(warp);
+    warp_start(&warp->state, &self->blocks[order->slot].state, index, storage + scoreboard_bytes(code));
+    self->started |= warp_bit(warp);
+    if (IS_OBSERVED(self) && !observe_warp_start(self, warp))
+        self->failed = !wf_fail_memory(&self->error);
+    else
+        schedule_warp(self, warp);
+}
+
+void sm_count_active_cycles(sm *self, cycle until) {
+    const timed_block *first = self->blocks;
+    while (self->resident_blocks && !first->kernel)
+        first++;
+    if (self->resident_blocks && until > self->counted_until)
+        counters_for(self, first->kernel)->active_sm_cycles += until - self->counted_until;
+    self->counted_until = WF_MAX(self->counted_until, until);
+}
+
+/* As on a GPU, a block finds what the last one left in shared and local memory. */
+static bool start_block(sm *self, const request *order) {
+    const launch *running = &order->kernel->launch;
+    timed_block *owner = &self->blocks[order->slot];
+    size_t warp_bytes = scoreboard_bytes(running->kernel) + warp_storage_bytes(running->kernel);
+    size_t bytes = running->block_warps * warp_bytes + running->shared_window_bytes + SLOT_BYTES;
+    if (owner->storage_bytes < bytes) {
+        /* What it outgrew is not given back, so it at least doubles. */
+        owner->storage_bytes = WF_MAX(bytes, 2 * owner->storage_bytes);
+        owner->storage = arena_take(self->memory, owner->storage_bytes);
+    }
+    if (!owner->storage || !prepare_caches(self, order->kernel))
+        return false;
+    sm_count_active_cycles(self, self->now);
+    owner->kernel = order->kernel;
+    self->resident_blocks++;
+    self->youngest_age++;
+
+    uint8_t *storage = aligned_to_slot(owner->storage);
+    owner->state.shared = storage + running->block_warps * warp_bytes;
+    owner->state.clock = &self->now;
+    owner->state.overrun = &self->overrun;
+    owner->state.sm_index = self->crossbar.sm_index;
+    owner->busy_warps = running->block_warps;
+    block_start(&owner->state, running, order->block_number);
+    for (uint32_t index = 0; index < running->block_warps; index++)
+        start_warp(self, order, index, storage + index * warp_bytes);
+    return true;
+}
+
+/* A block makes room while its stores are still on their way. */
+void sm_retire_if_done(sm *self, timed_warp *warp) {
+    if (warp->state.live || warp->has_retired || warp->open_requests > warp->open_writes)
+        return;
+    warp->has_retired = true;
+    if (--self->blocks[warp->block_slot].busy_warps)
+        return;
+    sm_count_active_cycles(self, self->now);
+    if (IS_OBSERVED(self))
+        observe_block_end(self, warp);
+    self->blocks[warp->block_slot].kernel = NULL;
+    self->resident_blocks--;
+    request *notice = sm_new_request(self, REQUEST_BLOCK_END, warp->kernel);
+    if (notice) {
+        notice->slot = warp->block_slot;
+        notice->first_warp = warp->state.slot - warp->state.index;
+        crossbar_send(&self->crossbar, notice, self->now);
+    }
+}
+
+void sm_receive(sm *self) {
+    request *answer = crossbar_receive(&self->crossbar);
+    if (answer->kind == REQUEST_INSTRUCTIONS)
+        fetch_receive(self, answer);
+    else if (answer->kind != REQUEST_BLOCK_START)
+        load_store_receive(self, answer);
+    else if (!start_block(self, answer))
+        self->failed = !wf_fail_memory(&self->error);
+    crossbar_finish(&self->crossbar, answer);
+}
+
+static void *checked(sm *self, void *allocated) {
+    if (!allocated)
+        self->failed = !wf_fail_memory(&self->error);
+    return allocated;
+}
+
+request *sm_new_request(sm *self, request_kind kind, running_kernel *kernel) {
+    request *item = checked(self, crossbar_new_request(&self->crossbar, kind));
+    if (item)
+        item->kernel = kernel;
+    return item;
+}
+
+void *sm_take(sm *self, pool *from, size_t bytes) {
+    return checked(self, pool_take(from, bytes));
+}

@@ -1,0 +1,145 @@
+/* One SM. It does work only in cycles in which something happens to it, and touches nothing outside itself
+ * but through its crossbar end. sm.c holds its blocks, issue.c its schedulers, fetch.c its instruction supply
+ * and load_store.h its way to memory. */
+#ifndef SIM_SM_SM_H
+#define SIM_SM_SM_H
+
+#include "memory/crossbar.h"
+#include "memory/icache.h"
+#include "memory/l1.h"
+#include "sm/plan.h"
+#include "sm/wheel.h"
+
+enum { MAX_SCHEDULERS = 8 };
+
+/* Groups of cp.async that a warp can have open. */
+enum { COPY_GROUPS = 8 };
+
+typedef struct {
+    cycle *ready;     /* by slot; PENDING plus the number of answers that a load still waits for */
+    cycle not_before; /* whatever its operands */
+    running_kernel *kernel;
+    wf_counters *counters; /* of its kernel, as this SM may write them */
+    const ir_instruction *code;
+    uint64_t fetched_start, fetched_end; /* the line of code that it holds */
+    uint32_t redirect_cycles; /* after a taken branch; they add to any wait for the target's line */
+    uint32_t open_requests, open_writes; /* the first counts the second too */
+    uint64_t first_sequence;             /* an earlier request of this slot was another warp's */
+    bool has_retired;
+    uint32_t block_slot;
+    bool is_refetching;
+    uint32_t copy_group; /* that is not yet committed */
+    uint16_t open_copies[COPY_GROUPS];
+    warp_state state;
+} timed_warp;
+
+typedef struct {
+    block state;
+    running_kernel *kernel;
+    uint32_t busy_warps; /* not exited, or waiting for a read or an atomic */
+    void *storage;       /* of its warps and its shared memory */
+    size_t storage_bytes;
+} timed_block;
+
+typedef struct {
+    warp_mask warps;
+    uint32_t last_slot;
+    cycle free_at, unit_free_at[UNIT_COUNT];
+    fetch_path fetch;
+} scheduler;
+
+typedef struct {
+    cycle now, next_starvation_check;
+    const wf_params *params;
+    struct sm_observation *observation; /* only for an observer */
+    bool failed;
+    uint32_t steps; /* cycles in which it had work, in its last run */
+
+    execution_unit unit_of[MAX_WARPS]; /* that each warp's next instruction needs */
+    warp_mask wanting[UNIT_COUNT];     /* the same, by unit */
+    /* A warp that is in none of these is in the wheel, at a barrier, or done. */
+    warp_mask awaiting_answer, awaiting_code, awaiting_credit;
+    wheel wheel;
+    scheduler schedulers[MAX_SCHEDULERS];
+    uint8_t scheduler_of[MAX_WARPS];
+    uint64_t age_of[MAX_WARPS], youngest_age; /* lower is older */
+    warp_mask starved;                        /* go before all others */
+
+    port load_store, warp_starter;
+    ticks line_ticks, access_ticks, warp_start_ticks;
+    l1_cache l1, texture_cache, constant_cache;
+    cache inner_constant_cache;
+    uint32_t l1_bytes;
+    uint64_t last_kernel; /* the serial of the last that the caches were prepared for */
+    crossbar_end crossbar;
+    pool waiters, operands;
+    icache icaches[WF_ICACHE_LEVELS * MAX_SCHEDULERS];
+    unsigned icache_count;
+    const timed_warp *fetching;
+    const request *arriving_code; /* while the warps that wait for code try again */
+    uint32_t open_fetches;
+
+    warp_mask started; /* slots that have ever held a warp */
+    uint32_t resident_blocks;
+    cycle counted_until; /* in active_sm_cycles */
+    arena *memory;
+    timed_warp *warps;
+    timed_block *blocks;
+    wf_error error, overrun;
+} sm;
+
+sm *sm_create(const wf_params *params, uint32_t index, arena *memory);
+void sm_release(sm *self);
+
+static inline cycle sm_next_event(const sm *self) {
+    cycle issue = wheel_next(&self->wheel, self->now), answer = crossbar_next_arrival(&self->crossbar);
+    return WF_MIN(issue, answer);
+}
+
+/* The soonest that the memory system could answer a request that it has not yet served. */
+static inline cycle sm_first_answer(const sm *self, cycle lookahead) {
+    return self->crossbar.sent.first ? self->crossbar.sent.first->time + lookahead : NEVER;
+}
+
+/* Runs every cycle before `limit` and before sm_first_answer. */
+void sm_run(sm *self, cycle limit, cycle lookahead);
+
+/* Counts its active cycles up to a time, for the kernel of its first block. */
+void sm_count_active_cycles(sm *self, cycle until);
+
+/* The rest is for the SM's own files. */
+
+static inline warp_mask warp_bit(const timed_warp *warp) {
+    return (warp_mask)1 << warp->state.slot;
+}
+
+/* sm.c */
+void sm_receive(sm *self);
+void sm_retire_if_done(sm *self, timed_warp *warp);
+/* These two return NULL, and fail the SM, when memory runs out. */
+request *sm_new_request(sm *self, request_kind kind, running_kernel *kernel);
+void *sm_take(sm *self, pool *from, size_t bytes);
+
+/* issue.c: works out when a warp's next instruction can issue, and waits for that. */
+void schedule_warp(sm *self, timed_warp *warp);
+
+/* starvation.c: returns the warps among `due` that may try to issue, and puts the others off. */
+warp_mask favour_starved_warps(sm *self, warp_mask due);
+
+/* fetch.c */
+bool fetch_init(sm *self);
+/* Brings the warp's next instruction, delaying `not_before`. False if it has to wait for the memory system.
+ */
+bool fetch_lines(sm *self, timed_warp *warp, uint64_t address, uint32_t bytes);
+void fetch_receive(sm *self, const request *answer);
+
+/* load_store.c */
+void load_store_issue(sm *self, timed_warp *warp, const ir_instruction *access, lane_mask lanes);
+/* A function's parameters lie in local memory here, and in registers on a GPU. */
+void pass_in_registers(sm *self, timed_warp *warp, const ir_instruction *access, lane_mask lanes,
+                       cycle ready);
+
+/* answers.c */
+void load_store_receive(sm *self, request *answer);
+
+#endif
