@@ -1,7 +1,7 @@
 #include "calibrate/simulation.h"
 
-#include "calibrate/program_rows.h"
-#include "calibrate/work/workers.h"
+#include "run/tasks/program_rows.h"
+#include "run/tasks/workers.h"
 
 #include <math.h>
 #include <search.h>

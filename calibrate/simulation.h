@@ -5,7 +5,7 @@
 
 #include "calibrate/progress.h"
 #include "calibrate/tables/programs.h"
-#include "calibrate/work/ranks.h"
+#include "run/tasks/ranks.h"
 
 typedef struct {
     const benchmark *benchmark;

@@ -20,8 +20,8 @@ file(RELATIVE_PATH link_target ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL
 file(CREATE_LINK ${link_target} ${staged}/bin/warpfit SYMBOLIC)
 install(DIRECTORY ${staged}/bin/ DESTINATION ${CMAKE_INSTALL_BINDIR})
 
-install(FILES ${PROJECT_BINARY_DIR}/calibrate/warpfit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES ${PROJECT_BINARY_DIR}/calibrate/warpfit.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME warpfit)
+install(FILES ${PROJECT_BINARY_DIR}/cli/warpfit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/cli/warpfit.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME warpfit)
 
 # The program has its own copies of the first two.
 set(data ${CMAKE_INSTALL_DATADIR}/warpfit)

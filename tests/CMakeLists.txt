@@ -34,7 +34,7 @@ endforeach()
 
 target_link_libraries(test_cuda_fat_binary PRIVATE warpfit_binary PkgConfig::ZSTD PkgConfig::LZ4)
 add_dependencies(test_cuda_run launch_ptx)
-add_dependencies(test_calibrate_limits launch_ptx)
+add_dependencies(test_cli_limits launch_ptx)
 
 add_library(mock_nvml SHARED cuda/mock_nvml.c)
 set_target_properties(mock_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY mock)

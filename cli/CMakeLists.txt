@@ -1,0 +1,15 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c options/*.c)
+add_executable(warpfit ${sources})
+file(GLOB help_files CONFIGURE_DEPENDS help/*)
+embed_files(warpfit help_files ${help_files})
+target_compile_definitions(warpfit PRIVATE WARPFIT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(warpfit PRIVATE warpfit_run)
+add_custom_command(TARGET warpfit POST_BUILD COMMAND warpfit --man-page > warpfit.1 COMMAND warpfit --bash-completion > warpfit.bash)
+
+# What the program loads at run time.
+if(NOT WARPFIT_STATIC)
+  add_dependencies(warpfit cudart12 cudart13 cuda_driver)
+endif()
+if(TARGET warpfit_mpi)
+  add_dependencies(warpfit warpfit_mpi)
+endif()

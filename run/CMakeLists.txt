@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c observe/*.c power/*.c program/*.c sweep/*.c tasks/*.c)
+add_library(warpfit_run STATIC ${sources})
+target_link_libraries(warpfit_run PUBLIC warpfit_calibrate warpfit_observe warpfit_binary PRIVATE PkgConfig::EXPAT)
+
+if(MPI_C_FOUND)
+  add_library(warpfit_mpi MODULE tasks/mpi/link.c)
+  target_include_directories(warpfit_mpi PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(warpfit_mpi PRIVATE MPI::MPI_C Threads::Threads)
+  set_target_properties(warpfit_mpi PROPERTIES PREFIX "" OUTPUT_NAME warpfit-mpi LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

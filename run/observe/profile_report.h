@@ -1,0 +1,28 @@
+/* The folder of --profile. */
+#ifndef RUN_OBSERVE_PROFILE_REPORT_H
+#define RUN_OBSERVE_PROFILE_REPORT_H
+
+#include "observe/profile.h"
+
+/* `recorded_path` holds profile_lines, of which several may be of one line. */
+bool write_profile(const char *recorded_path, const char *folder, const char *gpu_name, char *const *inputs,
+                   size_t input_count, wf_error *error);
+
+/* The rest is for its two files. */
+
+typedef WF_ARRAY(profile_line) line_list;
+
+typedef enum { BY_CLASS, BY_OPCODE, BY_SPACE, BY_SOURCE, GROUPINGS } grouping;
+
+/* A group's name is in its `text`. Every list is in falling order of cycles, and then of executions. */
+typedef struct {
+    const char *gpu_name;
+    line_list lines, groups[GROUPINGS];
+    line_tally total;
+} profile_report;
+
+uint64_t cycles_of(const line_tally *tally);
+
+bool write_profile_page(FILE *out, const void *report, wf_error *error);
+
+#endif

@@ -1,0 +1,191 @@
+/* The launches that a run recorded: their totals, and the table of --stats. */
+#include "run/program/results.h"
+#include "calibrate/tables/sheet.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The samples of a launch that has not ended yet. */
+typedef struct {
+    uint64_t device_id;
+    const void *tag;
+    size_t first, last;
+} sample_chain;
+
+typedef WF_ARRAY(sample_chain) open_chains;
+
+static sample_chain *find_chain(const open_chains *open, uint64_t device_id, const void *tag) {
+    for (size_t i = 0; i < open->count; i++)
+        if (open->items[i].device_id == device_id && open->items[i].tag == tag)
+            return &open->items[i];
+    return NULL;
+}
+
+static bool add_sample(run_results *self, open_chains *open, size_t *at) {
+    wf_sample_record record;
+    memcpy(&record, self->file + *at, sizeof record);
+    size_t index = self->samples.count;
+    if (!WF_PUSH(self->samples, (sample_link){*at + offsetof(wf_sample_record, sample), NO_SAMPLE}))
+        return false;
+    *at += sizeof record;
+    sample_chain *chain = find_chain(open, record.device_id, record.sample.tag);
+    if (!chain)
+        return WF_PUSH(*open, (sample_chain){record.device_id, record.sample.tag, index, index});
+    self->samples.items[chain->last].next = index;
+    chain->last = index;
+    return true;
+}
+
+static bool add_launch(run_results *self, open_chains *open, size_t *at) {
+    launch_result launch = {.ptx_name = self->file + *at + sizeof launch.record, .first_sample = NO_SAMPLE};
+    memcpy(&launch.record, self->file + *at, sizeof launch.record);
+    *at += sizeof launch.record + launch.record.names_bytes;
+    launch.readable_name = strchr(launch.ptx_name, '\0') + 1;
+    sample_chain *chain = find_chain(open, launch.record.device_id, launch.record.tag);
+    if (chain && open->items) {
+        launch.first_sample = chain->first;
+        *chain = open->items[--open->count];
+    }
+    return WF_PUSH(self->launches, launch);
+}
+
+bool run_results_read(run_results *self, int run_file, wf_error *error) {
+    size_t bytes = (size_t)WF_MAX(lseek(run_file, 0, SEEK_END), 0);
+    /* Two more zeros end both names, whatever the program did to the file. */
+    void *mapped = ftruncate(run_file, (off_t)bytes + 2) == 0
+                       ? mmap(NULL, bytes + 2, PROT_READ, MAP_PRIVATE, run_file, 0)
+                       : MAP_FAILED;
+    if (mapped == MAP_FAILED)
+        return wf_fail(error, WF_SYSTEM, "cannot read the results: %s", strerror(errno));
+    self->file = mapped;
+    self->file_bytes = bytes + 2;
+    open_chains open = {0};
+    bool ok = true;
+    for (size_t at = sizeof(wf_run_settings); ok && at + sizeof(uint32_t) < bytes;) {
+        bool is_sample = memcmp(self->file + at, &(uint32_t){0}, sizeof(uint32_t)) == 0;
+        if (at + (is_sample ? sizeof(wf_sample_record) : sizeof(wf_launch_record)) > bytes)
+            break;
+        ok = (is_sample ? add_sample : add_launch)(self, &open, &at);
+    }
+    free(open.items);
+    return ok || wf_fail_memory(error);
+}
+
+void run_results_release(run_results *self) {
+    if (self->file)
+        munmap(self->file, self->file_bytes);
+    free(self->samples.items);
+    free(self->launches.items);
+}
+
+wf_sample run_results_sample(const run_results *self, size_t index) {
+    wf_sample taken;
+    memcpy(&taken, self->file + self->samples.items[index].offset, sizeof taken);
+    return taken;
+}
+
+void busy_time_add(busy_time *self, const wf_launch_record *launch) {
+    uint64_t start = launch->start_cycle, end = start + launch->counters.cycles;
+    if (launch->device_id != self->device_id)
+        self->edges.count = 0;
+    self->device_id = launch->device_id;
+    for (; self->edges.count && self->edges.items[self->edges.count - 1] >= start; self->edges.count -= 2) {
+        const uint64_t *stretch = &self->edges.items[self->edges.count - 2];
+        self->cycles -= stretch[1] - stretch[0];
+        start = WF_MIN(start, stretch[0]);
+    }
+    self->cycles += end - start;
+    if (!WF_PUSH(self->edges, start) || !WF_PUSH(self->edges, end))
+        self->edges.count = 0;
+}
+
+typedef struct {
+    const launch_result *first;
+    uint64_t launches, cycles, warp_instructions;
+} kernel_total;
+
+static int compare_totals(const void *left, const void *right) {
+    const kernel_total *first = left, *second = right;
+    if (first->cycles != second->cycles)
+        return first->cycles < second->cycles ? 1 : -1;
+    return (first->warp_instructions < second->warp_instructions) -
+           (first->warp_instructions > second->warp_instructions);
+}
+
+static void print_total(const run_results *self, const char *name, kernel_total total, const char *ending) {
+    char timing[64] = "";
+    if (!self->settings->is_functional)
+        snprintf(timing, sizeof timing, "%" PRIu64 " cycles (%.1f us), ", total.cycles,
+                 (double)total.cycles / self->settings->params.gpu_core_clock_mhz);
+    fprintf(stderr, "warpfit: %.100s: %" PRIu64 " launch%s, %s%" PRIu64 " warp instructions%s\n", name,
+            total.launches, total.launches == 1 ? "" : "es", timing, total.warp_instructions, ending);
+}
+
+static void print_heaviest_kernels(const run_results *self) {
+    kernel_total *totals = calloc(self->launches.count, sizeof *totals);
+    size_t count = 0;
+    for (size_t i = 0; totals && i < self->launches.count; i++) {
+        const launch_result *launch = &self->launches.items[i];
+        size_t at = 0;
+        while (at < count && strcmp(totals[at].first->ptx_name, launch->ptx_name) != 0)
+            at++;
+        if (at == count)
+            totals[count++].first = launch;
+        totals[at].launches++;
+        totals[at].cycles += launch->record.counters.cycles;
+        totals[at].warp_instructions += launch->record.counters.warp_instructions;
+    }
+    if (totals)
+        qsort(totals, count, sizeof *totals, compare_totals);
+    for (size_t i = 0; i < WF_MIN(count, WF_LAUNCHES_SHOWN); i++)
+        print_total(self, totals[i].first->readable_name, totals[i], "");
+    free(totals);
+}
+
+void print_totals(const run_results *self) {
+    if (self->launches.count == 0) {
+        fputs("warpfit: no kernel ran to its end\n", stderr);
+        return;
+    }
+    if (self->launches.count > WF_LAUNCHES_SHOWN)
+        print_heaviest_kernels(self);
+    kernel_total all = {.launches = self->launches.count};
+    busy_time busy = {0};
+    for (size_t i = 0; i < self->launches.count; i++) {
+        busy_time_add(&busy, &self->launches.items[i].record);
+        all.warp_instructions += self->launches.items[i].record.counters.warp_instructions;
+    }
+    all.cycles = busy.cycles;
+    free(busy.edges.items);
+    char ending[192];
+    snprintf(ending, sizeof ending, " on %s%s; took %.2f s", self->settings->gpu_name,
+             self->settings->is_functional ? ", without timing" : "", self->wall_seconds);
+    print_total(self, "in all", all, ending);
+}
+
+bool write_statistics(FILE *out, const void *results, wf_error *error) {
+    (void)error;
+    const run_results *self = results;
+    fputs("kernel", out);
+    for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++)
+        fprintf(out, ",%s", wf_counter_table[counter].name);
+    fputs(",stream,start_cycle,threads_per_block,registers_per_thread,shmem_per_block_bytes,readable_name",
+          out);
+    fputs(self->has_watts ? ",watts\n" : "\n", out);
+    for (size_t i = 0; i < self->launches.count; i++) {
+        const wf_launch_record *record = &self->launches.items[i].record;
+        sheet_write_text(out, self->launches.items[i].ptx_name);
+        for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++)
+            fprintf(out, ",%" PRIu64, record->counters.by_index[counter]);
+        fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%u,%u,%u,", record->stream, record->start_cycle,
+                record->block.x * record->block.y * record->block.z, record->registers_per_thread,
+                record->shared_bytes);
+        sheet_write_text(out, self->launches.items[i].readable_name);
+        fprintf(out, self->has_watts ? ",%.6g\n" : "\n", self->launches.items[i].watts);
+    }
+    return true;
+}

@@ -1,0 +1,21 @@
+/* Runs a list of tasks on this process's threads and on those of any other ranks. */
+#ifndef RUN_TASKS_WORKERS_H
+#define RUN_TASKS_WORKERS_H
+
+#include "run/tasks/ranks.h"
+
+/* The two functions are called by one thread at a time. Tasks start in order, and end in any. */
+typedef struct {
+    size_t count;
+    void *context;
+    bool (*describe)(void *context, size_t index, task *next, wf_error *error);
+    /* It may take `launches` over, by setting that to NULL. */
+    bool (*take)(void *context, size_t index, answer *reply, wf_error *error);
+    program_cache *kernels; /* for tasks that keep theirs */
+} task_list;
+
+/* A failure of either function keeps later tasks from starting. Of several it reports the first in the list,
+ * whoever ran them. */
+bool workers_run(const ranks *team, const task_list *list, wf_error *error);
+
+#endif
