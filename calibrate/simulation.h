@@ -1,11 +1,10 @@
-/* Runs benchmark points on the simulator, in parallel, and remembers the results. They do not depend on the
- * number of threads or ranks. */
+/* Runs benchmark points on the simulator, and remembers the results. */
 #ifndef CALIBRATE_SIMULATION_H
 #define CALIBRATE_SIMULATION_H
 
 #include "calibrate/progress.h"
 #include "calibrate/tables/programs.h"
-#include "run/tasks/ranks.h"
+#include "ubench/benchmark.h"
 
 typedef struct {
     const benchmark *benchmark;
@@ -14,11 +13,27 @@ typedef struct {
     double result;
 } job;
 
+/* The jobs whose result is NAN are to be simulated. */
+typedef struct {
+    job *jobs;
+    size_t count;
+    const program_list *programs; /* that the jobs of kernels_benchmark stand for */
+    program_cache *kernels;       /* keeps decoded kernels for later batches, or NULL */
+    progress *shown;
+    size_t simulated; /* counted by the runner */
+} job_batch;
+
+/* Whatever carries batches out, such as this process's threads and other ranks. */
+typedef struct {
+    bool (*run)(const void *context, job_batch *batch, wf_error *error);
+    const void *context;
+} job_runner;
+
 typedef struct simulation simulation;
 
 /* `programs` is for jobs of kernels_benchmark; it and `shown` may be NULL. NULL
  * when memory runs out. */
-simulation *simulation_create(const ranks *team, const program_list *programs, progress *shown);
+simulation *simulation_create(job_runner runner, const program_list *programs, progress *shown);
 void simulation_free(simulation *self);
 
 /* For a search, which comes back to the same points: remembers results and decoded kernels. */

@@ -1,36 +1,61 @@
-#include "cli/study.h"
+/* warpfit fit: fits a config to measurement tables. */
+#include "calibrate/study.h"
+#include "cli/command.h"
+#include "cli/options/gpu.h"
+#include "cli/options/shared.h"
+#include "run/tasks/jobs.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool apply_fixes(wf_config *config, const arguments *given, findings *found, wf_error *error) {
-    for (size_t i = 0; i < given->fixes.count; i++) {
-        const char *fix = given->fixes.items[i];
+typedef struct {
+    char *output, *base;
+    word_list sets, fixes, frees;
+    uint64_t seed, jobs;
+} command_options;
+
+static const option_info option_table[] = {
+    OUTPUT_OPTION(output),
+    BASE_OPTION(base),
+    SET_OPTION(sets),
+    {"fix", "KEY[=VALUE]", INTO(fixes), .help = "keep a parameter out of the fit", .names = NAMES_KEY},
+    {"free", "KEY", INTO(frees), .help = "let a table of your own kernels move this parameter",
+     .names = NAMES_KEY},
+    {"seed", "N", INTO(seed), .help = "chooses the held-out points; 1 by default", .most = UINT32_MAX,
+     .initial = 1},
+    JOBS_OPTION(jobs),
+    {0},
+};
+
+static bool apply_fixes(wf_config *config, const word_list *fixes, findings *fitted, wf_error *error) {
+    for (size_t i = 0; i < fixes->count; i++) {
+        const char *fix = fixes->items[i];
         char key[128];
         snprintf(key, sizeof key, "%.*s", (int)strcspn(fix, "="), fix);
         wf_param param = 0;
         if (!wf_param_find(wf_trim(key), &param, error) ||
             (strchr(fix, '=') && !wf_config_set(config, fix, "stated with --fix", error)))
             return wf_fail_at(error, "--fix: ");
-        found->of[param].status = FINDING_FIXED;
+        fitted->of[param].status = FINDING_FIXED;
     }
     return true;
 }
 
-static bool read_frees(fit_request *request, const arguments *given, const findings *found, wf_error *error) {
-    if (given->frees.count && request->data->programs.count == 0)
+static bool read_frees(fit_request *request, const word_list *frees, const findings *fitted,
+                       wf_error *error) {
+    if (frees->count && request->data->programs.count == 0)
         return wf_fail(
             error, WF_BAD_INPUT,
             "--free is for a table of your own kernels (command, kernel, cycles), and none was given");
-    if (given->frees.count > STAGE_PARAM_LIMIT)
-        return wf_fail(error, WF_BAD_INPUT, "--free names %zu parameters, but the limit is %d",
-                       given->frees.count, STAGE_PARAM_LIMIT);
+    if (frees->count > STAGE_PARAM_LIMIT)
+        return wf_fail(error, WF_BAD_INPUT, "--free names %zu parameters, but the limit is %d", frees->count,
+                       STAGE_PARAM_LIMIT);
     bool is_named[WF_PARAM_COUNT] = {0};
-    for (size_t i = 0; i < given->frees.count; i++) {
+    for (size_t i = 0; i < frees->count; i++) {
         wf_param param = 0;
-        if (!wf_param_find(given->frees.items[i], &param, error))
+        if (!wf_param_find(frees->items[i], &param, error))
             return wf_fail_at(error, "--free: ");
-        if (found->of[param].status == FINDING_FIXED || wf_param_table[param].type == WF_TYPE_LIST)
+        if (fitted->of[param].status == FINDING_FIXED || wf_param_table[param].type == WF_TYPE_LIST)
             return wf_fail(error, WF_BAD_INPUT, "--free: %s %s", wf_param_table[param].key,
                            wf_param_table[param].type == WF_TYPE_LIST ? "is a list, which cannot be fitted"
                                                                       : "is also given with --fix");
@@ -41,53 +66,23 @@ static bool read_frees(fit_request *request, const arguments *given, const findi
     return true;
 }
 
-/* Every reported figure comes from the values as gpu.ini holds them. */
-static bool reload(wf_config *config, wf_error *error) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    if (!out)
-        return wf_fail_memory(error);
-    wf_config_write_ini(config, out);
-    bool ok = (fclose(out) == 0 || wf_fail_memory(error)) && wf_config_parse(config, text, "gpu.ini", error);
-    free(text);
-    return ok;
-}
-
-/* A value's origin depends on whether its curve is matched, so the configs are written last. */
-static bool judge_and_write(study *self, findings *found, wf_error *error) {
-    judge_fit(&self->tuned, &self->base, &self->data, found);
-    return outputs_write(&self->files, "gpu.ini", write_ini, &self->tuned, error) &&
-           outputs_write(&self->files, "gpgpusim.config", write_export, &self->tuned, error);
-}
-
-static bool fit(study *self, fit_request *request, const arguments *given, wf_error *error) {
-    findings found = {0};
-    if (!load_base(&self->base, given->base, &self->data.device, false, error) ||
-        !apply_fixes(&self->base, given, &found, error) || !apply_sets(&self->base, given, error) ||
-        !read_frees(request, given, &found, error) ||
-        !measurements_check_peaks(&self->data, &self->base, error) ||
-        !measurements_check_clock(&self->data, &self->base, true, error))
-        return false;
-    measurements_use_cycles(&self->data, self->base.params.gpu_core_clock_mhz);
-    if (!split_samples(request, given->seed))
-        return wf_fail_memory(error);
-    self->shown.planned += fit_planned_points(request);
-    self->tuned = self->base;
-    return study_simulate(self, false, error) &&
-           fit_config(&self->tuned, request, self->runner, &self->shown, &found, error) &&
-           reload(&self->tuned, error) && study_simulate(self, true, error) &&
-           judge_and_write(self, &found, error) && study_report(self, given, &found, error);
-}
-
-static bool run(const arguments *given, wf_error *error) {
-    if (given->words.count == 0 || !given->output)
-        return fail_usage(&fit_command, "give the measurements and -o", error);
-    study state;
-    fit_request request = {.data = &state.data};
-    bool ok = study_open(&state, given, true, error) && fit(&state, &request, given, error);
+static bool run(invocation *call, wf_error *error) {
+    const command_options *options = call->options;
+    if (call->words.count == 0 || !options->output)
+        return fail_usage(call, "give the measurements and -o", error);
+    study_request tables = {call->words, options->base, options->output, .is_fit = true,
+                            .runner = job_runner_of(&call->team)};
+    study fit;
+    fit_request request = {.data = &fit.data};
+    findings fitted = {0};
+    bool ok = study_open(&fit, &tables, error) &&
+              load_base(&fit.base, options->base, &fit.data.device, false, error) &&
+              apply_fixes(&fit.base, &options->fixes, &fitted, error) &&
+              apply_sets(&fit.base, &options->sets, error) &&
+              read_frees(&request, &options->frees, &fitted, error) &&
+              study_fit(&fit, &request, options->seed, &fitted, error);
     free(request.for_kernels.items);
-    study_close(&state);
+    study_close(&fit);
     return ok;
 }
 
@@ -97,7 +92,8 @@ const command fit_command = {
     "Fits a config to measurement tables. Writes gpu.ini, gpgpusim.config, parameters.csv, errors.csv, "
     "report.html,\n"
     "and a CSV and an SVG for each curve.",
-    "obsfFrj",
+    .options = option_table,
+    .options_bytes = sizeof(command_options),
     .run = run,
     .shares_simulations = true,
 };

@@ -1,19 +1,21 @@
-#include "cli/gpgpusim.h"
+/* The warpfit program: finds the command, and turns its outcome into an exit status. */
+#include "cli/command.h"
+
+#include "cli/options/gpgpusim.h"
+#include "run/program/process.h"
 #include "run/tasks/digest.h"
 
-#include <errno.h>
 #include <gsl/gsl_errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-bool find_own_folder(path_text *folder, wf_error *error) {
-    if (!realpath("/proc/self/exe", folder->text))
-        return wf_fail(error, WF_SYSTEM, "/proc/self/exe: %s", strerror(errno));
-    *strrchr(folder->text, '/') = '\0';
-    return true;
-}
+enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
+
+const command *const all_commands[] = {&measure_command, &fit_command, &validate_command, &bench_command,
+                                       &config_command,  &run_command, &sweep_command,    &power_command,
+                                       &import_command,  NULL};
 
 /* Ranks work together only on one command, in one folder, with one version of the program. */
 static uint64_t digest_of_command(int argc, char **argv) {
@@ -25,39 +27,38 @@ static uint64_t digest_of_command(int argc, char **argv) {
     return digest;
 }
 
-static bool run_with_ranks(const command *chosen, arguments given, uint64_t digest, wf_error *error) {
-    ranks team = {0};
+static bool run_with_ranks(invocation *call, wf_error *error) {
+    unsigned threads = (unsigned)invocation_whole(call, "jobs");
     path_text folder;
-    given.team = &team;
-    bool ok = find_own_folder(&folder, error) && ranks_join(&team, folder.text, digest, given.jobs, error);
-    note_gpgpusim_variables(chosen->name, team.is_helper ? NULL : stderr);
-    if (ok && team.is_helper)
-        ranks_help(&team);
+    bool ok = find_warpfit_folder(&folder, error) &&
+              ranks_join(&call->team, folder.text, digest_of_command(call->argc, call->argv), threads, error);
+    note_gpgpusim_variables(call->command->name, call->team.is_helper ? NULL : stderr);
+    if (ok && call->team.is_helper)
+        ranks_serve(&call->team);
     else if (ok)
-        ok = chosen->run(&given, error);
-    ranks_leave(&team);
+        ok = call->command->run(call, error);
+    ranks_leave(&call->team);
     return ok;
 }
 
-static bool carry_out(const command *chosen, int argc, char **argv, wf_error *error) {
-    arguments given;
-    bool ok = arguments_parse(&given, chosen, argc, argv, error);
-    if (ok && given.wants_help)
+static bool invoke(const command *chosen, int argc, char **argv, int *exit_status, wf_error *error) {
+    invocation call;
+    bool ok = invocation_parse(&call, chosen, argc, argv, error);
+    if (ok && call.wants_help)
         print_command_help(chosen, stdout);
-    else if (ok && chosen->shares_simulations)
-        ok = run_with_ranks(chosen, given, digest_of_command(argc, argv), error);
     else if (ok)
-        ok = chosen->run(&given, error);
-    arguments_release(&given);
+        ok = (chosen->shares_simulations ? run_with_ranks : chosen->run)(&call, error);
+    *exit_status = call.exit_status;
+    invocation_release(&call);
     return ok;
 }
 
-static bool dispatch(int argc, char **argv, wf_error *error) {
+static bool dispatch(int argc, char **argv, int *exit_status, wf_error *error) {
     wf_suggestion suggestion = {.typed = argv[0]};
-    for (const command *const *next = all_commands; *next; next++) {
-        if (strcmp(argv[0], (*next)->name) == 0)
-            return carry_out(*next, argc, argv, error);
-        wf_suggestion_offer(&suggestion, (*next)->name);
+    FOR_EACH_COMMAND (listed) {
+        if (strcmp(argv[0], listed->name) == 0)
+            return invoke(listed, argc, argv, exit_status, error);
+        wf_suggestion_offer(&suggestion, listed->name);
     }
     if (wf_choice_index("--help|-h|help", argv[0]) >= 0)
         print_help(stdout);
@@ -73,7 +74,8 @@ static bool dispatch(int argc, char **argv, wf_error *error) {
     return true;
 }
 
-/* The write then fails, as on a full disk. Unlike SIG_IGN, a handler is not passed on to a user's program. */
+/* With SIGXFSZ caught, a write past the limit on file sizes fails as on a full disk. Unlike SIG_IGN, a
+ * handler is not passed on to a user's program. */
 static void survive_file_limit(int number) {
     (void)number;
 }
@@ -86,8 +88,9 @@ int main(int argc, char **argv) {
     gsl_set_error_handler_off();
     signal(SIGXFSZ, survive_file_limit);
     wf_error error = {0};
-    if (dispatch(argc - 1, argv + 1, &error))
-        return EXIT_SUCCESS;
+    int exit_status = EXIT_SUCCESS;
+    if (dispatch(argc - 1, argv + 1, &exit_status, &error))
+        return exit_status;
     fprintf(stderr, "warpfit: %s\n", error.message);
     return error.status == WF_BAD_INPUT ? EXIT_BAD_INPUT : EXIT_FAILED;
 }

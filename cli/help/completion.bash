@@ -5,11 +5,9 @@ _warpfit() {
         list=commands
     elif [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]]; then
         list=
-    elif [[ $previous == @(--config|--base|--energies) ]]; then
-        list=gpus
-    elif [[ $previous == @(--set|--fix|--free) ]]; then
-        list=keys
-        compopt -o nospace 2>/dev/null
+    elif [[ $previous == --* && $(_warpfit_words "$command$previous") ]]; then
+        list=$(_warpfit_words "$command$previous")
+        [[ $list == keys ]] && compopt -o nospace 2>/dev/null
     elif [[ $current == -* ]]; then
         list=$command-options
     elif ((COMP_CWORD == 2)); then

@@ -24,7 +24,7 @@ static double percent_of(uint64_t part, uint64_t whole) {
     return 100.0 * (double)part / (double)WF_MAX(whole, 1);
 }
 
-static void write_uses(FILE *out, const line_tally *total) {
+static void write_uses(FILE *out, const wf_line_tally *total) {
     uint64_t most = 1;
     for (wf_cycle_use use = 0; use < WF_USE_COUNT; use++)
         most = WF_MAX(most, total->cycles[use]);
@@ -43,29 +43,29 @@ static void write_uses(FILE *out, const line_tally *total) {
     fputs("</table>\n", out);
 }
 
-static void write_list(FILE *out, const char *title, const line_list *lines, const line_tally *total) {
-    static const line_count shown[] = {COUNT_executions, COUNT_l1_misses, COUNT_l2_misses,
-                                       COUNT_bank_conflicts, COUNT_divergences};
+static void write_list(FILE *out, const char *title, const line_list *lines, const wf_line_tally *total) {
+    static const wf_line_count shown[] = {WF_LINE_EXECUTIONS, WF_LINE_L1_MISSES, WF_LINE_L2_MISSES,
+                                          WF_LINE_BANK_CONFLICTS, WF_LINE_DIVERGENCES};
     if (lines->count == 0)
         return;
     fprintf(out,
             "<h2>%s</h2>\n<table class=wide>\n<tr><th><th>runs<th>L1 misses<th>L2 "
             "misses<th>conflicts<th>diverged<th>cycles<th>\n",
             title);
-    for (const profile_line *next = lines->items; next < lines->items + WF_MIN(lines->count, ROWS_SHOWN);
-         next++) {
+    for (const wf_profile_line *line = lines->items; line < lines->items + WF_MIN(lines->count, ROWS_SHOWN);
+         line++) {
         fputs("<tr><td><code title=\"", out);
-        html_write_text(out, next->kernel);
-        fprintf(out, *next->kernel ? "\">%u: " : "\">", next->tally.line);
-        html_write_text(out, next->text.text);
+        html_write_text(out, line->kernel);
+        fprintf(out, *line->kernel ? "\">%u: " : "\">", line->tally.line);
+        html_write_text(out, line->text.text);
         fputs("</code>", out);
         for (size_t i = 0; i < WF_COUNT(shown); i++)
-            fprintf(out, next->tally.counts[shown[i]] ? "<td>%" PRIu64 : "<td>",
-                    next->tally.counts[shown[i]]);
+            fprintf(out, line->tally.counts[shown[i]] ? "<td>%" PRIu64 : "<td>",
+                    line->tally.counts[shown[i]]);
         fprintf(out, "<td>%.1f%%<td class=bar>",
-                percent_of(cycles_of(&next->tally), cycles_of(total) - total->cycles[WF_USE_IDLE]));
+                percent_of(cycles_of(&line->tally), cycles_of(total) - total->cycles[WF_USE_IDLE]));
         for (wf_cycle_use use = 0; use < WF_USE_COUNT; use++)
-            write_piece(out, use, next->tally.cycles[use], cycles_of(&lines->items->tally));
+            write_piece(out, use, line->tally.cycles[use], cycles_of(&lines->items->tally));
         fputc('\n', out);
     }
     fputs("</table>\n", out);
@@ -76,7 +76,7 @@ static void write_list(FILE *out, const char *title, const line_list *lines, con
 bool write_profile_page(FILE *out, const void *subject, wf_error *error) {
     (void)error;
     const profile_report *self = subject;
-    const line_tally *total = &self->total;
+    const wf_line_tally *total = &self->total;
     fprintf(out,
             "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<title>WarpFit "
             "profile</title>\n<style>\n%s</style>\n<h1>Profile on a simulated ",
@@ -86,7 +86,7 @@ bool write_profile_page(FILE *out, const void *subject, wf_error *error) {
             "</h1>\n<p class=lead>%" PRIu64
             " warp instructions. A stall is charged to the instruction that waited, and the "
             "shares of lines leave idle cycles out.</p>\n",
-            total->counts[COUNT_executions] + total->counts[COUNT_folded]);
+            total->counts[WF_LINE_EXECUTIONS] + total->counts[WF_LINE_FOLDED]);
     if (cycles_of(total))
         write_uses(out, total);
     write_list(out, "CUDA lines", &self->groups[BY_SOURCE], total);

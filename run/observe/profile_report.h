@@ -2,15 +2,15 @@
 #ifndef RUN_OBSERVE_PROFILE_REPORT_H
 #define RUN_OBSERVE_PROFILE_REPORT_H
 
-#include "observe/profile.h"
+#include "warpfit/profile.h"
 
-/* `recorded_path` holds profile_lines, of which several may be of one line. */
-bool write_profile(const char *recorded_path, const char *folder, const char *gpu_name, char *const *inputs,
+/* `lines_path` is the file of wf_profile_lines that the run wrote. Those of the same line are summed. */
+bool write_profile(const char *lines_path, const char *folder, const char *gpu_name, char *const *inputs,
                    size_t input_count, wf_error *error);
 
-/* The rest is for its two files. */
+/* The rest is shared by profile_report.c and profile_page.c. */
 
-typedef WF_ARRAY(profile_line) line_list;
+typedef WF_ARRAY(wf_profile_line) line_list;
 
 typedef enum { BY_CLASS, BY_OPCODE, BY_SPACE, BY_SOURCE, GROUPINGS } grouping;
 
@@ -18,10 +18,10 @@ typedef enum { BY_CLASS, BY_OPCODE, BY_SPACE, BY_SOURCE, GROUPINGS } grouping;
 typedef struct {
     const char *gpu_name;
     line_list lines, groups[GROUPINGS];
-    line_tally total;
+    wf_line_tally total;
 } profile_report;
 
-uint64_t cycles_of(const line_tally *tally);
+uint64_t cycles_of(const wf_line_tally *tally);
 
 bool write_profile_page(FILE *out, const void *report, wf_error *error);
 

@@ -7,7 +7,7 @@
 static const struct {
     const char *name;
     wf_param param;
-} taken[] = {
+} watt_params[] = {
     {"constant_power", WF_P_power_constant_watts},
     {"idle_core_power", WF_P_power_idle_sm_watts},
 #define MIX(name, xml, ...)                                                                                  \
@@ -33,18 +33,18 @@ static const char *attribute(const char **pairs, const char *name) {
 
 static void take_element(void *state, const char *element, const char **attributes) {
     xml_reading *self = state;
-    for (size_t i = 0; i < WF_COUNT(taken) && strcmp(element, "param") == 0; i++) {
-        if (strcmp(attribute(attributes, "name"), taken[i].name) != 0)
+    for (size_t i = 0; i < WF_COUNT(watt_params) && strcmp(element, "param") == 0; i++) {
+        if (strcmp(attribute(attributes, "name"), watt_params[i].name) != 0)
             continue;
-        self->is_given[taken[i].param] = true;
-        if (!wf_param_parse(&self->read, taken[i].param, attribute(attributes, "value"), self->error)) {
+        self->is_given[watt_params[i].param] = true;
+        if (!wf_param_parse(&self->read, watt_params[i].param, attribute(attributes, "value"), self->error)) {
             self->has_failed = true;
             XML_StopParser(self->parser, false);
         }
     }
 }
 
-/* Its watts cover all that is not an event, and hold at the config's clock. */
+/* The file's watts replace every term that is not an event's energy. They hold at the config's clock. */
 static void apply(const xml_reading *self, wf_config *config, const char *path) {
     double voltage = wf_voltage_ratio(&config->params, config->params.gpu_core_clock_mhz, 0);
     for (wf_param param = WF_FIRST_TERM; param < wf_event_param(0); param++) {

@@ -89,7 +89,7 @@ static ssize_t compress_bytes(void *file, const char *bytes, size_t count) {
 
 static bool write_trace(FILE *out, const void *subject, wf_error *error) {
     const trace *self = subject;
-    char mode[] = {'w', (char)('0' + (int)self->meter->options->trace_level), '\0'};
+    char mode[] = {'w', (char)('0' + (int)self->meter->plan->trace_level), '\0'};
     gzFile file = gzdopen(dup(fileno(out)), mode);
     FILE *plain = file ? fopencookie(file, "w", (cookie_io_functions_t){.write = compress_bytes}) : NULL;
     if (plain)
@@ -98,40 +98,40 @@ static bool write_trace(FILE *out, const void *subject, wf_error *error) {
     ok &= plain && fclose(plain) == 0;
     ok &= gzclose(file) == Z_OK;
     return ok || wf_fail(error, WF_SYSTEM, "%s: a trace could not be written; is the disk full?",
-                         self->meter->options->folder);
+                         self->meter->plan->folder);
 }
 
 /* A stretch grows while each sample is near its mean so far. */
 typedef struct {
     FILE *out;
-    const power_options *options;
+    const power_plan *plan;
     uint64_t start_cycle;
     double samples, joules, seconds;
-    wf_counters counted;
+    wf_counters counters;
 } stretch;
 
 static void end_stretch(stretch *self, const power_reading *reading) {
-    if (self->samples > self->options->steady_samples) {
+    if (self->samples > self->plan->steady_samples) {
         write_launch(self->out, reading);
         fprintf(self->out, ",%" PRIu64 ",%" PRIu64 ",%.0f,%.7g,%.5g", self->start_cycle,
-                self->start_cycle + self->counted.cycles, self->samples, self->joules / self->seconds,
-                (double)self->counted.warp_instructions / (double)self->counted.cycles);
+                self->start_cycle + self->counters.cycles, self->samples, self->joules / self->seconds,
+                (double)self->counters.warp_instructions / (double)self->counters.cycles);
         for (wf_counter counter = 0; counter < WF_COUNTER_COUNT; counter++)
-            fprintf(self->out, ",%.7g", (double)self->counted.by_index[counter] / self->samples);
+            fprintf(self->out, ",%.7g", (double)self->counters.by_index[counter] / self->samples);
         fputc('\n', self->out);
     }
-    *self = (stretch){.out = self->out, .options = self->options};
+    *self = (stretch){.out = self->out, .plan = self->plan};
 }
 
 static void extend_stretch(void *state, const power_reading *reading, bool ends_launch) {
     stretch *self = state;
     if (self->samples > 0 &&
-        fabs(reading->drawn.watts - self->joules / self->seconds) > self->options->steady_watts)
+        fabs(reading->drawn.watts - self->joules / self->seconds) > self->plan->steady_watts)
         end_stretch(self, reading);
     self->start_cycle = self->samples++ > 0 ? self->start_cycle : reading->sample.start_cycle;
     self->joules += reading->drawn.watts * reading->done.seconds;
     self->seconds += reading->done.seconds;
-    wf_counters_add(&self->counted, &reading->sample.counters);
+    wf_counters_add(&self->counters, &reading->sample.counters);
     if (ends_launch)
         end_stretch(self, reading);
 }
@@ -141,7 +141,7 @@ static bool write_steady_levels(FILE *out, const void *subject, wf_error *error)
     const power_meter *meter = subject;
     fputs("launch,kernel,start_cycle,end_cycle,samples,watts,ipc", out);
     write_counter_names(out);
-    meter_read(meter, extend_stretch, &(stretch){.out = out, .options = meter->options});
+    meter_read(meter, extend_stretch, &(stretch){.out = out, .plan = meter->plan});
     return true;
 }
 
@@ -185,13 +185,13 @@ static bool plot_timeline(FILE *out, const void *subject, wf_error *error) {
 }
 
 bool write_power_files(const power_meter *meter, const word_list *inputs, wf_error *error) {
-    const power_options *options = meter->options;
+    const power_plan *plan = meter->plan;
     const planned_output files[] = {
         {"kernels.csv", write_kernels, meter, true},
-        {"power-trace.csv.gz", write_trace, &(trace){meter, write_power_rows}, options->writes_traces},
-        {"counter-trace.csv.gz", write_trace, &(trace){meter, write_counter_rows}, options->writes_traces},
-        {"steady.csv", write_steady_levels, meter, options->writes_steady_levels},
+        {"power-trace.csv.gz", write_trace, &(trace){meter, write_power_rows}, plan->writes_traces},
+        {"counter-trace.csv.gz", write_trace, &(trace){meter, write_counter_rows}, plan->writes_traces},
+        {"steady.csv", write_steady_levels, meter, plan->writes_steady_levels},
         {"power.svg", plot_timeline, meter, true},
     };
-    return output_folder(options->folder, files, WF_COUNT(files), inputs->items, inputs->count, error);
+    return output_folder(plan->folder, files, WF_COUNT(files), inputs->items, inputs->count, error);
 }

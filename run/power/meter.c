@@ -10,10 +10,10 @@ static const wf_params *gpu_of(const power_meter *self) {
 }
 
 /* The row that names the kernel, else one that names none. */
-static const power_row *row_for(const power_options *options, const launch_result *launch) {
+static const power_row *row_for(const power_plan *plan, const launch_result *launch) {
     const power_row *unnamed = NULL;
-    FOR_EACH_POWER_ROW (row, &options->counted) {
-        if (row->workload != options->workload)
+    FOR_EACH_POWER_ROW (row, &plan->hw_counters) {
+        if (row->workload != plan->workload)
             continue;
         if (strcmp(row->kernel, launch->ptx_name) == 0 || strcmp(row->kernel, launch->readable_name) == 0)
             return row;
@@ -22,10 +22,10 @@ static const power_row *row_for(const power_options *options, const launch_resul
     return unnamed;
 }
 
-static void take_counted(const power_meter *self, power_reading *reading) {
-    const power_coverage *has = &self->options->counted.has;
-    const power_row *row = row_for(self->options, reading->launch);
-    double share = self->options->aggregates && *row->kernel == '\0'
+static void take_hw_counters(const power_meter *self, power_reading *reading) {
+    const power_coverage *has = &self->plan->hw_counters.has;
+    const power_row *row = row_for(self->plan, reading->launch);
+    double share = self->plan->aggregates && *row->kernel == '\0'
                        ? (double)reading->sample.counters.cycles / self->unnamed_cycles
                        : 1;
     wf_activity *done = &reading->done;
@@ -46,20 +46,20 @@ static void read_launch(const power_meter *self, size_t index, reading_visitor v
     power_reading reading = {.launch = &results->launches.items[index], .number = index + 1};
     const wf_launch_record *record = &reading.launch->record;
     const wf_activity whole = wf_activity_of(gpu_of(self), &record->counters);
-    size_t next = self->options->counted.rows.count ? NO_SAMPLE : reading.launch->first_sample;
+    size_t sample = self->plan->hw_counters.rows.count ? NO_SAMPLE : reading.launch->first_sample;
     do {
-        reading.sample = next == NO_SAMPLE ? (wf_sample){NULL, record->start_cycle, 1, record->counters}
-                                           : run_results_sample(results, next);
-        next = next == NO_SAMPLE ? next : results->samples.items[next].next;
+        reading.sample = sample == NO_SAMPLE ? (wf_sample){NULL, record->start_cycle, 1, record->counters}
+                                             : run_results_sample(results, sample);
+        sample = sample == NO_SAMPLE ? sample : results->samples.items[sample].next;
         reading.done = wf_activity_of(gpu_of(self), &reading.sample.counters);
         reading.done.mix = whole.mix;
         reading.done.lanes = whole.lanes;
         reading.done.chip_share = reading.sample.counters.cycles ? reading.sample.chip_share : 0;
-        if (self->options->counted.rows.count)
-            take_counted(self, &reading);
+        if (self->plan->hw_counters.rows.count)
+            take_hw_counters(self, &reading);
         reading.drawn = wf_power_of(gpu_of(self), &reading.done);
-        visit(state, &reading, next == NO_SAMPLE);
-    } while (next != NO_SAMPLE);
+        visit(state, &reading, sample == NO_SAMPLE);
+    } while (sample != NO_SAMPLE);
 }
 
 void meter_read(const power_meter *self, reading_visitor visit, void *state) {
@@ -72,9 +72,9 @@ typedef struct {
     power_summary launch, all;
     summary_visitor visit;
     void *state;
-} summarising;
+} summary_builder;
 
-static void widen(power_summary *self, const double *watts) {
+static void widen_extremes(power_summary *self, const double *watts) {
     for (size_t i = 0; i <= TOTAL; i++) {
         self->least_watts[i] = self->has_extremes ? WF_MIN(self->least_watts[i], watts[i]) : watts[i];
         self->most_watts[i] = WF_MAX(self->most_watts[i], watts[i]);
@@ -83,40 +83,40 @@ static void widen(power_summary *self, const double *watts) {
 }
 
 static void add_reading(void *state, const power_reading *reading, bool ends_launch) {
-    summarising *self = state;
-    power_summary *own = &self->launch, *all = &self->all;
+    summary_builder *self = state;
+    power_summary *launch = &self->launch, *all = &self->all;
     double watts[TOTAL + 1];
     memcpy(watts, reading->drawn.by_component, sizeof reading->drawn.by_component);
     watts[TOTAL] = reading->drawn.watts;
-    own->seconds += reading->sample.counters.cycles ? reading->done.seconds : 0;
+    launch->seconds += reading->sample.counters.cycles ? reading->done.seconds : 0;
     all->seconds += reading->done.seconds * reading->done.chip_share;
     for (size_t i = 0; i <= TOTAL; i++)
-        own->joules[i] += watts[i] * reading->done.seconds;
-    /* A few cycles at a launch's end are charged, but are too few to have a level. */
-    if (2 * (double)reading->sample.counters.cycles >= self->meter->options->sample_cycles)
-        widen(own, watts);
+        launch->joules[i] += watts[i] * reading->done.seconds;
+    /* The short last sample of a launch adds its energy, but does not count for the least and most watts. */
+    if (2 * (double)reading->sample.counters.cycles >= self->meter->plan->sample_cycles)
+        widen_extremes(launch, watts);
     if (!ends_launch)
         return;
     for (size_t i = 0; i <= TOTAL; i++) {
-        watts[i] = own->joules[i] / own->seconds;
-        all->joules[i] += own->joules[i];
+        watts[i] = launch->joules[i] / launch->seconds;
+        all->joules[i] += launch->joules[i];
     }
-    widen(own, watts);
-    widen(all, own->least_watts);
-    widen(all, own->most_watts);
-    all->is_extrapolated |= own->is_extrapolated = wf_is_extrapolated(gpu_of(self->meter), &reading->done);
-    if (!self->meter->options->aggregates)
-        self->visit(self->state, reading, own);
-    *own = (power_summary){0};
+    widen_extremes(launch, watts);
+    widen_extremes(all, launch->least_watts);
+    widen_extremes(all, launch->most_watts);
+    all->is_extrapolated |= launch->is_extrapolated = wf_is_extrapolated(gpu_of(self->meter), &reading->done);
+    if (!self->meter->plan->aggregates)
+        self->visit(self->state, reading, launch);
+    *launch = (power_summary){0};
 }
 
 void meter_summarise(const power_meter *self, summary_visitor visit, void *state) {
-    summarising sums = {.meter = self, .visit = visit, .state = state};
+    summary_builder sums = {.meter = self, .visit = visit, .state = state};
     meter_read(self, add_reading, &sums);
     double watts[TOTAL + 1];
     for (size_t i = 0; i <= TOTAL; i++)
         watts[i] = sums.all.joules[i] / sums.all.seconds;
-    widen(&sums.all, watts);
+    widen_extremes(&sums.all, watts);
     visit(state, NULL, &sums.all);
 }
 
@@ -133,20 +133,19 @@ static void take_summary(void *state, const power_reading *last, const power_sum
             summary->is_extrapolated ? "; extrapolated beyond the fitted clocks" : "");
 }
 
-bool report_power(const power_options *options, run_results *results, const word_list *inputs,
-                  wf_error *error) {
-    if (!options->is_on || results->launches.count == 0)
+bool report_power(const power_plan *plan, run_results *results, const word_list *inputs, wf_error *error) {
+    if (!plan->is_on || results->launches.count == 0)
         return true;
-    power_meter meter = {options, results, 0};
-    for (size_t i = 0; options->counted.rows.count && i < results->launches.count; i++) {
+    power_meter meter = {plan, results, 0};
+    for (size_t i = 0; plan->hw_counters.rows.count && i < results->launches.count; i++) {
         const launch_result *launch = &results->launches.items[i];
-        const power_row *row = row_for(options, launch);
+        const power_row *row = row_for(plan, launch);
         if (!row)
             return wf_fail(error, WF_BAD_INPUT, "%s has no row of %s for the kernel %s",
-                           options->counted.path, options->counted.workloads.items[options->workload],
+                           plan->hw_counters.path, plan->hw_counters.workloads.items[plan->workload],
                            launch->ptx_name);
         meter.unnamed_cycles += *row->kernel ? 0 : (double)launch->record.counters.cycles;
     }
     meter_summarise(&meter, take_summary, results);
-    return !options->folder || write_power_files(&meter, inputs, error);
+    return !plan->folder || write_power_files(&meter, inputs, error);
 }

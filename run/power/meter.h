@@ -3,33 +3,26 @@
 #define RUN_POWER_METER_H
 
 #include "calibrate/power/table.h"
+#include "calibrate/words.h"
 #include "run/program/results.h"
 
-/* run_power_options.c */
-
+/* What is wanted of the power of a run. All zeros is nothing. */
 typedef struct {
     bool is_on, aggregates, writes_traces, writes_steady_levels;
     const char *folder; /* or NULL */
     double sample_cycles, trace_level, steady_watts, steady_samples;
-    /* From a profiler; it has no rows in simulated mode. */
-    power_table counted;
-    size_t workload;
-    wf_option_text counted_path;
-    word_list simulated;
-} power_options;
+    /* A profiler's counts. The table has no rows if all counts are simulated. */
+    power_table hw_counters;
+    size_t workload; /* of that table, which this program is */
+    wf_option_text hw_counters_path;
+    word_list simulated_columns; /* taken from the simulator all the same */
+} power_plan;
 
-/* From the command line and AccelWattch's options. It may give the config energies. Release `self` either
- * way. */
-bool power_options_read(power_options *self, wf_config *config, const arguments *given, wf_error *error);
-void power_options_release(power_options *self);
-
-/* accelwattch_xml.c: takes the values that are watts. */
+/* accelwattch_xml.c: gives the config the file's constant, static and idle watts. */
 bool read_accelwattch_xml(wf_config *config, const char *path, wf_error *error);
 
-/* run_power.c */
-
 typedef struct {
-    const power_options *options;
+    const power_plan *plan;
     const run_results *results;
     double unnamed_cycles; /* of the launches that share a row without a kernel, when they are aggregated */
 } power_meter;
@@ -60,10 +53,9 @@ typedef void (*summary_visitor)(void *state, const power_reading *last, const po
 void meter_summarise(const power_meter *self, summary_visitor visit, void *state);
 
 /* Prints the summaries, gives the launches their watts, and writes the folder. */
-bool report_power(const power_options *options, run_results *results, const word_list *inputs,
-                  wf_error *error);
+bool report_power(const power_plan *plan, run_results *results, const word_list *inputs, wf_error *error);
 
-/* run_power_files.c */
+/* files.c: the folder of --power-report. */
 bool write_power_files(const power_meter *meter, const word_list *inputs, wf_error *error);
 
 #endif

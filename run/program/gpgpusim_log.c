@@ -22,12 +22,12 @@ static void write_cache(FILE *out, const char *name, uint64_t accesses, uint64_t
 }
 
 static void write_launch(FILE *out, const launch_result *launch, size_t number, const wf_counters *total) {
-    const wf_counters *own = &launch->record.counters;
+    const wf_counters *counters = &launch->record.counters;
     fprintf(out, "kernel_name = %s \nkernel_launch_uid = %zu \n", launch->ptx_name, number);
     write_count(out, "kernel_stream_id", launch->record.stream);
-    write_count(out, "gpu_sim_cycle", own->cycles);
-    write_count(out, "gpu_sim_insn", own->thread_instructions);
-    fprintf(out, "gpu_ipc = %12.4f\n", ratio(own->thread_instructions, own->cycles));
+    write_count(out, "gpu_sim_cycle", counters->cycles);
+    write_count(out, "gpu_sim_insn", counters->thread_instructions);
+    fprintf(out, "gpu_ipc = %12.4f\n", ratio(counters->thread_instructions, counters->cycles));
     write_count(out, "gpu_tot_sim_cycle", total->cycles);
     write_count(out, "gpu_tot_sim_insn", total->thread_instructions);
     fprintf(out, "gpu_tot_ipc = %12.4f\n", ratio(total->thread_instructions, total->cycles));

@@ -1,41 +1,18 @@
-/* What a program is linked to, and how it gets the stand-in for libcudart in place of NVIDIA's. */
-#include "run/program/results.h"
+#include "run/program/linkage.h"
+
+#include "run/program/process.h"
 #include "warpfit/elf_file.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const unsigned majors[] = {13, 12};
-
-static bool is_program(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
-    errno = EISDIR;
-    return !S_ISDIR(status.st_mode) && access(path, X_OK) == 0;
-}
-
-bool find_program(const char *name, path_text *path, wf_error *error) {
-    snprintf(path->text, sizeof path->text, "%s", name);
-    if (strchr(name, '/'))
-        return is_program(name) || wf_fail(error, WF_BAD_INPUT, "%s: %s", name, strerror(errno));
-    for (const char *rest = getenv("PATH"); rest && *rest;) {
-        int length = (int)strcspn(rest, ":");
-        snprintf(path->text, sizeof path->text, "%.*s/%s", length ? length : 1, length ? rest : ".", name);
-        if (is_program(path->text))
-            return true;
-        rest += length + (rest[length] == ':');
-    }
-    return is_program(name)
-               ? wf_fail(error, WF_BAD_INPUT, "%s is not on the PATH; did you mean ./%s?", name, name)
-               : wf_fail(error, WF_BAD_INPUT, "%s: no such program", name);
-}
+static const unsigned cuda_majors[] = {13, 12};
 
 /* Empty for a file that cannot be read. */
 static wf_bytes map_file(const char *path) {
@@ -55,18 +32,18 @@ static void unmap_file(wf_bytes file) {
         munmap((void *)file.start, file.count);
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* The first library that the file needs whose name starts so, or NULL. */
-static const char *needed_library(wf_bytes file, const char *start) {
+/* The first library that the file needs whose name has that prefix, or NULL. */
+static const char *needed_library(wf_bytes file, const char *prefix) {
     wf_elf_section dynamic;
     Elf64_Dyn entry;
     if (!wf_elf_find_section(file, ".dynamic", "", &dynamic))
         return NULL;
     for (size_t i = 0; wf_bytes_read(dynamic.contents, i * sizeof entry, &entry, sizeof entry); i++)
-        if (entry.d_tag == DT_NEEDED && starts_with(wf_elf_string(dynamic.linked, entry.d_un.d_val), start))
+        if (entry.d_tag == DT_NEEDED && starts_with(wf_elf_string(dynamic.linked, entry.d_un.d_val), prefix))
             return wf_elf_string(dynamic.linked, entry.d_un.d_val);
     return NULL;
 }
@@ -90,7 +67,7 @@ static bool is_of_the_api(const char *name) {
     return starts_with(name, "cuda") && isupper((unsigned char)name[strlen("cuda")]);
 }
 
-/* The loader ends a program that calls one of these, with only a terse line of its own. */
+/* If a program calls a function that the stand-in lacks, the loader ends it with only a terse line. */
 static void warn_of_unknown_calls(const linkage *self, const wf_elf_section *imports) {
     path_text path;
     snprintf(path.text, sizeof path.text, "%.4000s/%.32s", self->folder.text,
@@ -129,7 +106,7 @@ static bool inspect(linkage *self, wf_bytes file, const char *program, wf_error 
     if (!runtime)
         return true;
     self->major = (unsigned)strtoul(runtime + strlen("libcudart.so."), NULL, 10);
-    if (self->major != majors[0] && self->major != majors[1])
+    if (self->major != cuda_majors[0] && self->major != cuda_majors[1])
         return wf_fail(error, WF_BAD_INPUT, "%s needs %s; build it with CUDA 12 or 13", program, runtime);
     if (is_dynamic)
         warn_of_unknown_calls(self, &symbols);
@@ -138,10 +115,10 @@ static bool inspect(linkage *self, wf_bytes file, const char *program, wf_error 
 
 bool linkage_read(linkage *self, const char *program, wf_error *error) {
     *self = (linkage){0};
-    path_text own;
-    if (!find_own_folder(&own, error))
+    path_text warpfit_folder;
+    if (!find_warpfit_folder(&warpfit_folder, error))
         return false;
-    snprintf(self->folder.text, sizeof self->folder.text, "%.4000s/cudart", own.text);
+    snprintf(self->folder.text, sizeof self->folder.text, "%.4000s/cudart", warpfit_folder.text);
     wf_bytes file = map_file(program);
     bool ok = inspect(self, file, program, error);
     unmap_file(file);
@@ -171,12 +148,13 @@ static bool preload(const linkage *self, const char *folder, const char *name, w
 
 bool linkage_preload(const linkage *self, wf_error *error) {
     path_text folder = self->folder;
-    /* LD_PRELOAD cannot hold these. The descriptor stays open for the child's sake. */
+    /* LD_PRELOAD cannot hold a path with these characters, so the folder is named by a descriptor, which
+     * stays open for the child. */
     if (strpbrk(folder.text, " :$"))
         folder = path_of_descriptor(open(self->folder.text, O_RDONLY | O_CLOEXEC));
-    for (size_t i = 0; i < WF_COUNT(majors); i++)
-        if ((!self->major || self->major == majors[i]) &&
-            !preload(self, folder.text, stand_in_name(majors[i]).text, error))
+    for (size_t i = 0; i < WF_COUNT(cuda_majors); i++)
+        if ((!self->major || self->major == cuda_majors[i]) &&
+            !preload(self, folder.text, stand_in_name(cuda_majors[i]).text, error))
             return false;
     /* AddressSanitizer will not start behind another library, which might replace malloc. Ours do not. */
     return (self->major || preload(self, folder.text, "libcuda.so.1", error)) &&

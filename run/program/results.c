@@ -1,5 +1,5 @@
-/* The launches that a run recorded: their totals, and the table of --stats. */
 #include "run/program/results.h"
+
 #include "calibrate/tables/sheet.h"
 
 #include <errno.h>
@@ -16,46 +16,47 @@ typedef struct {
     size_t first, last;
 } sample_chain;
 
-typedef WF_ARRAY(sample_chain) open_chains;
+typedef WF_ARRAY(sample_chain) sample_chains;
 
-static sample_chain *find_chain(const open_chains *open, uint64_t device_id, const void *tag) {
-    for (size_t i = 0; i < open->count; i++)
-        if (open->items[i].device_id == device_id && open->items[i].tag == tag)
-            return &open->items[i];
+static sample_chain *find_chain(const sample_chains *chains, uint64_t device_id, const void *tag) {
+    for (size_t i = 0; i < chains->count; i++)
+        if (chains->items[i].device_id == device_id && chains->items[i].tag == tag)
+            return &chains->items[i];
     return NULL;
 }
 
-static bool add_sample(run_results *self, open_chains *open, size_t *at) {
+static bool add_sample(run_results *self, sample_chains *chains, size_t *offset) {
     wf_sample_record record;
-    memcpy(&record, self->file + *at, sizeof record);
+    memcpy(&record, self->file + *offset, sizeof record);
     size_t index = self->samples.count;
-    if (!WF_PUSH(self->samples, (sample_link){*at + offsetof(wf_sample_record, sample), NO_SAMPLE}))
+    if (!WF_PUSH(self->samples, (sample_link){*offset + offsetof(wf_sample_record, sample), NO_SAMPLE}))
         return false;
-    *at += sizeof record;
-    sample_chain *chain = find_chain(open, record.device_id, record.sample.tag);
+    *offset += sizeof record;
+    sample_chain *chain = find_chain(chains, record.device_id, record.sample.tag);
     if (!chain)
-        return WF_PUSH(*open, (sample_chain){record.device_id, record.sample.tag, index, index});
+        return WF_PUSH(*chains, (sample_chain){record.device_id, record.sample.tag, index, index});
     self->samples.items[chain->last].next = index;
     chain->last = index;
     return true;
 }
 
-static bool add_launch(run_results *self, open_chains *open, size_t *at) {
-    launch_result launch = {.ptx_name = self->file + *at + sizeof launch.record, .first_sample = NO_SAMPLE};
-    memcpy(&launch.record, self->file + *at, sizeof launch.record);
-    *at += sizeof launch.record + launch.record.names_bytes;
+static bool add_launch(run_results *self, sample_chains *chains, size_t *offset) {
+    launch_result launch = {.ptx_name = self->file + *offset + sizeof launch.record,
+                            .first_sample = NO_SAMPLE};
+    memcpy(&launch.record, self->file + *offset, sizeof launch.record);
+    *offset += sizeof launch.record + launch.record.names_bytes;
     launch.readable_name = strchr(launch.ptx_name, '\0') + 1;
-    sample_chain *chain = find_chain(open, launch.record.device_id, launch.record.tag);
-    if (chain && open->items) {
+    sample_chain *chain = find_chain(chains, launch.record.device_id, launch.record.tag);
+    if (chain && chains->items) {
         launch.first_sample = chain->first;
-        *chain = open->items[--open->count];
+        *chain = chains->items[--chains->count];
     }
     return WF_PUSH(self->launches, launch);
 }
 
 bool run_results_read(run_results *self, int run_file, wf_error *error) {
     size_t bytes = (size_t)WF_MAX(lseek(run_file, 0, SEEK_END), 0);
-    /* Two more zeros end both names, whatever the program did to the file. */
+    /* Two zeros are added, so that a launch's two names end even if the program damaged the file. */
     void *mapped = ftruncate(run_file, (off_t)bytes + 2) == 0
                        ? mmap(NULL, bytes + 2, PROT_READ, MAP_PRIVATE, run_file, 0)
                        : MAP_FAILED;
@@ -63,15 +64,15 @@ bool run_results_read(run_results *self, int run_file, wf_error *error) {
         return wf_fail(error, WF_SYSTEM, "cannot read the results: %s", strerror(errno));
     self->file = mapped;
     self->file_bytes = bytes + 2;
-    open_chains open = {0};
+    sample_chains chains = {0};
     bool ok = true;
-    for (size_t at = sizeof(wf_run_settings); ok && at + sizeof(uint32_t) < bytes;) {
-        bool is_sample = memcmp(self->file + at, &(uint32_t){0}, sizeof(uint32_t)) == 0;
-        if (at + (is_sample ? sizeof(wf_sample_record) : sizeof(wf_launch_record)) > bytes)
+    for (size_t offset = sizeof(wf_run_settings); ok && offset + sizeof(uint32_t) < bytes;) {
+        bool is_sample = memcmp(self->file + offset, &(uint32_t){0}, sizeof(uint32_t)) == 0;
+        if (offset + (is_sample ? sizeof(wf_sample_record) : sizeof(wf_launch_record)) > bytes)
             break;
-        ok = (is_sample ? add_sample : add_launch)(self, &open, &at);
+        ok = (is_sample ? add_sample : add_launch)(self, &chains, &offset);
     }
-    free(open.items);
+    free(chains.items);
     return ok || wf_fail_memory(error);
 }
 
@@ -130,14 +131,14 @@ static void print_heaviest_kernels(const run_results *self) {
     size_t count = 0;
     for (size_t i = 0; totals && i < self->launches.count; i++) {
         const launch_result *launch = &self->launches.items[i];
-        size_t at = 0;
-        while (at < count && strcmp(totals[at].first->ptx_name, launch->ptx_name) != 0)
-            at++;
-        if (at == count)
+        size_t kernel = 0;
+        while (kernel < count && strcmp(totals[kernel].first->ptx_name, launch->ptx_name) != 0)
+            kernel++;
+        if (kernel == count)
             totals[count++].first = launch;
-        totals[at].launches++;
-        totals[at].cycles += launch->record.counters.cycles;
-        totals[at].warp_instructions += launch->record.counters.warp_instructions;
+        totals[kernel].launches++;
+        totals[kernel].cycles += launch->record.counters.cycles;
+        totals[kernel].warp_instructions += launch->record.counters.warp_instructions;
     }
     if (totals)
         qsort(totals, count, sizeof *totals, compare_totals);

@@ -1,28 +1,9 @@
-/* The parts of `warpfit run`. */
+/* The launches and the samples of counters that a program left in its run file. */
 #ifndef RUN_PROGRAM_RESULTS_H
 #define RUN_PROGRAM_RESULTS_H
 
 #include "calibrate/outputs.h"
-#include "cli/cli.h"
 #include "warpfit/run_file.h"
-
-/* run_linkage.c */
-
-typedef struct {
-    path_text folder; /* of the stand-ins for libcudart */
-    unsigned major; /* of the CUDA that the program is linked to; 0 where it does not show, as for a script */
-} linkage;
-
-/* Finds the program as a shell would. */
-bool find_program(const char *name, path_text *path, wf_error *error);
-
-/* Refuses a program that no stand-in can serve, and warns of what else it needs. */
-bool linkage_read(linkage *self, const char *program, wf_error *error);
-
-/* Makes the children of this process load the stand-in, whatever paths they were linked with. */
-bool linkage_preload(const linkage *self, wf_error *error);
-
-/* run_results.c */
 
 #define NO_SAMPLE SIZE_MAX
 
@@ -62,7 +43,7 @@ void busy_time_add(busy_time *self, const wf_launch_record *launch);
 
 void print_totals(const run_results *self);
 
-/* These are output_writers of run_results. The second is in run_log.c. */
+/* These are output_writers of run_results. The second is in gpgpusim_log.c. */
 bool write_statistics(FILE *out, const void *results, wf_error *error);
 bool write_gpgpusim_log(FILE *out, const void *results, wf_error *error);
 

@@ -23,8 +23,9 @@ static char *read_text(const journal *self, const journal_entry *entry) {
     return NULL;
 }
 
-static int compare_keys(const void *a, const void *b) {
-    uint64_t first = ((const journal_entry *)a)->record.key, second = ((const journal_entry *)b)->record.key;
+static int compare_keys(const void *left, const void *right) {
+    uint64_t first = ((const journal_entry *)left)->record.key,
+             second = ((const journal_entry *)right)->record.key;
     return (first > second) - (first < second);
 }
 
@@ -74,19 +75,19 @@ void journal_close(journal *self, bool is_spent) {
 
 bool journal_find(const journal *self, uint64_t key, double *result, char **launches) {
     const journal_entry wanted = {.record.key = key},
-                        *found = self->earlier.count
+                        *entry = self->earlier.count
                                      ? bsearch(&wanted, self->earlier.items, self->earlier.count,
                                                sizeof wanted, compare_keys)
                                      : NULL;
-    if (!found || !(*launches = read_text(self, found)))
+    if (!entry || !(*launches = read_text(self, entry)))
         return false;
-    *result = found->record.result;
+    *result = entry->record.result;
     return true;
 }
 
-bool journal_add(journal *self, uint64_t key, const answer *reply, wf_error *error) {
-    const char *text = reply->launches ? reply->launches : "";
-    journal_record record = {key, reply->result, strlen(text), 0};
+bool journal_add(journal *self, uint64_t key, const task_result *result, wf_error *error) {
+    const char *text = result->launches ? result->launches : "";
+    journal_record record = {key, result->value, strlen(text), 0};
     record.check = check_of(&record, text);
     return !self->file ||
            (fwrite(&record, sizeof record, 1, self->file) == 1 && fputs(text, self->file) != EOF &&

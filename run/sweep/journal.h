@@ -1,4 +1,4 @@
-/* The answers that a sweep has so far, in a file that a kill cannot spoil. Each is filed under a digest of
+/* The results that a sweep has so far, in a file that a kill cannot spoil. Each is filed under a digest of
  * all that it depends on, so a changed sweep takes over just what still holds. */
 #ifndef RUN_SWEEP_JOURNAL_H
 #define RUN_SWEEP_JOURNAL_H
@@ -29,8 +29,8 @@ bool journal_open(journal *self, const char *path, wf_error *error);
 /* A journal that is spent, or empty, is removed. */
 void journal_close(journal *self, bool is_spent);
 
-/* Finds an answer of an earlier run. `*launches` is to be freed. */
+/* Finds a result of an earlier run. `*launches` is to be freed. */
 bool journal_find(const journal *self, uint64_t key, double *result, char **launches);
-bool journal_add(journal *self, uint64_t key, const answer *reply, wf_error *error);
+bool journal_add(journal *self, uint64_t key, const task_result *result, wf_error *error);
 
 #endif

@@ -31,15 +31,15 @@ static bool sum_cycles(const char *text, double *cycles, wf_error *error) {
 }
 
 /* A benchmark's other coordinates and shapes make lines of their own. */
-static void name_own_series(const drawing *self, size_t row, line_point *named) {
+static void name_benchmark_series(const drawing *self, size_t row, line_point *named) {
     const table *points = &self->study->points;
-    const benchmark *owner = points->benchmark;
-    for (size_t i = 1; i < owner->field_count; i++) {
+    const benchmark *bench = points->benchmark;
+    for (size_t i = 1; i < bench->field_count; i++) {
         size_t used = strlen(named->line);
-        if (owner->fields[i].role != FIELD_EFFORT && self->varies[i])
+        if (bench->fields[i].role != FIELD_EFFORT && self->varies[i])
             snprintf(named->line + used, sizeof named->line - used, "%s%s=%s", used ? ", " : "",
-                     owner->fields[i].name,
-                     field_format(&owner->fields[i], points->rows.items[row].point.values[i]).text);
+                     bench->fields[i].name,
+                     field_format(&bench->fields[i], points->rows.items[row].point.values[i]).text);
     }
 }
 
@@ -53,7 +53,7 @@ static bool add_point(drawing *self, size_t index, wf_error *error) {
     snprintf(point.line, sizeof point.line, "%.*s", (int)sizeof point.line - 1,
              grid_describe(&self->study->configs, run->config, self->x_axis).text);
     if (points->benchmark)
-        name_own_series(self, index, &point);
+        name_benchmark_series(self, index, &point);
     else if (!sum_cycles(run->launches, &point.y, error))
         return false;
     point.y /= self->in_microseconds ? params.gpu_core_clock_mhz : 1;
@@ -61,8 +61,8 @@ static bool add_point(drawing *self, size_t index, wf_error *error) {
 }
 
 static void label_axes(const drawing *self, lines_plot *plot) {
-    const benchmark *owner = self->study->points.benchmark;
-    plot->y_label = owner                   ? owner->result
+    const benchmark *bench = self->study->points.benchmark;
+    plot->y_label = bench                   ? bench->result
                     : self->in_microseconds ? "microseconds of all launches"
                                             : "cycles of all launches";
     if (self->x_axis) {
@@ -70,18 +70,18 @@ static void label_axes(const drawing *self, lines_plot *plot) {
         plot->x_label = info->key;
         plot->x_is_bytes = wf_param_is_size(info);
         plot->x_choices = info->type == WF_TYPE_CHOICE ? info->unit : NULL;
-    } else if (owner) {
-        plot->x_label = owner->fields[0].name;
+    } else if (bench) {
+        plot->x_label = bench->fields[0].name;
         plot->x_is_bytes = strstr(plot->x_label, "_bytes");
     }
 }
 
 bool write_sweep_plot(FILE *out, const void *study, wf_error *error) {
     const sweep_study *whole = study;
-    const benchmark *owner = whole->points.benchmark;
+    const benchmark *bench = whole->points.benchmark;
     drawing self = {.study = whole,
-                    .in_microseconds = !owner && first_swept_axis(&whole->configs, WF_P_gpu_core_clock_mhz)};
-    for (size_t i = 0; owner && i < owner->field_count; i++)
+                    .in_microseconds = !bench && first_swept_axis(&whole->configs, WF_P_gpu_core_clock_mhz)};
+    for (size_t i = 0; bench && i < bench->field_count; i++)
         self.varies[i] = field_varies(&whole->points, i);
     if (!self.varies[0])
         self.x_axis = first_swept_axis(&whole->configs, WF_PARAM_COUNT);

@@ -12,10 +12,10 @@ enum { FAILURES_SHOWN = 5 };
 
 typedef struct {
     sweep_study *study;
-    WF_ARRAY(size_t) open; /* runs */
-    journal *kept;
+    WF_ARRAY(size_t) pending; /* indices of the runs that the journal lacks */
+    journal *saved;
     progress shown;
-} sitting;
+} sweep_pass;
 
 void sweep_depend_on(sweep_study *self, const char *path) {
     struct stat status;
@@ -44,36 +44,36 @@ static uint64_t key_of(const sweep_study *self, size_t run) {
                         sizeof(bench_point));
 }
 
-static bool describe(void *context, size_t index, task *next, wf_error *error) {
+static bool describe_run(void *context, size_t index, task *work, wf_error *error) {
     (void)error;
-    const sitting *self = context;
+    const sweep_pass *self = context;
     const sweep_study *study = self->study;
-    size_t run = self->open.items[index];
+    size_t run = self->pending.items[index];
     wf_params params = grid_params(&study->configs, study->runs.items[run].config);
     if (study->points.benchmark)
-        task_of_point(next, study->points.benchmark, &study->points.rows.items[run].point, &params);
+        task_of_point(work, study->points.benchmark, &study->points.rows.items[run].point, &params);
     else
-        task_of_command(next, &study->command, &params);
+        task_of_command(work, &study->command, &params);
     return true;
 }
 
-static bool take(void *context, size_t index, answer *reply, wf_error *error) {
-    sitting *self = context;
-    sweep_run *run = &self->study->runs.items[self->open.items[index]];
+static bool take_result(void *context, size_t index, task_result *result, wf_error *error) {
+    sweep_pass *self = context;
+    sweep_run *run = &self->study->runs.items[self->pending.items[index]];
     progress_tick(&self->shown);
-    if (reply->error.status != WF_OK) {
+    if (result->error.status != WF_OK) {
         progress_finish(&self->shown);
         if (++self->study->failed_runs <= FAILURES_SHOWN)
             fprintf(self->shown.out, "warpfit: at %s: %s\n",
-                    grid_describe(&self->study->configs, run->config, NULL).text, reply->error.message);
+                    grid_describe(&self->study->configs, run->config, NULL).text, result->error.message);
         return true;
     }
-    if (!journal_add(self->kept, run->key, reply, error))
+    if (!journal_add(self->saved, run->key, result, error))
         return false;
     run->is_done = true;
-    run->result = reply->result;
-    run->launches = reply->launches;
-    reply->launches = NULL;
+    run->result = result->value;
+    run->launches = result->launches;
+    result->launches = NULL;
     return true;
 }
 
@@ -89,26 +89,27 @@ static void note_runs_without_launches(const sweep_study *self, FILE *messages) 
                 self->runs.count);
 }
 
-bool sweep_carry_out(sweep_study *self, const ranks *team, journal *kept, FILE *messages, wf_error *error) {
-    sitting now = {.study = self, .kept = kept};
+bool sweep_carry_out(sweep_study *self, const ranks *team, journal *saved, FILE *messages, wf_error *error) {
+    sweep_pass pass = {.study = self, .saved = saved};
     bool ok = true;
     for (size_t i = 0; ok && i < self->runs.count; i++) {
         sweep_run *run = &self->runs.items[i];
         run->key = key_of(self, i);
-        run->is_done = journal_find(kept, run->key, &run->result, &run->launches);
-        ok = run->is_done || WF_PUSH(now.open, i) || wf_fail_memory(error);
+        run->is_done = journal_find(saved, run->key, &run->result, &run->launches);
+        ok = run->is_done || WF_PUSH(pass.pending, i) || wf_fail_memory(error);
     }
-    if (ok && now.open.count < self->runs.count)
-        fprintf(messages, "warpfit: resuming, with %zu of %zu runs done\n", self->runs.count - now.open.count,
-                self->runs.count);
-    now.shown = progress_start(messages, (double)now.open.count);
-    if (ok && now.open.count)
-        progress_stage(&now.shown, (double)now.open.count, "%zu runs on %zu configs", now.open.count,
+    if (ok && pass.pending.count < self->runs.count)
+        fprintf(messages, "warpfit: resuming, with %zu of %zu runs done\n",
+                self->runs.count - pass.pending.count, self->runs.count);
+    pass.shown = progress_start(messages, (double)pass.pending.count);
+    if (ok && pass.pending.count)
+        progress_stage(&pass.shown, (double)pass.pending.count, "%zu runs on %zu configs", pass.pending.count,
                        grid_size(&self->configs));
-    ok = ok && workers_run(team, &(task_list){now.open.count, &now, describe, take, NULL}, error);
-    progress_finish(&now.shown);
+    ok = ok &&
+         workers_run(team, &(task_list){pass.pending.count, &pass, describe_run, take_result, NULL}, error);
+    progress_finish(&pass.shown);
     note_runs_without_launches(self, messages);
-    free(now.open.items);
+    free(pass.pending.items);
     return ok;
 }
 

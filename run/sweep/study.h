@@ -2,7 +2,7 @@
 #ifndef RUN_SWEEP_STUDY_H
 #define RUN_SWEEP_STUDY_H
 
-#include "calibrate/tables/table.h"
+#include "calibrate/tables/points.h"
 #include "run/sweep/grid.h"
 #include "run/sweep/journal.h"
 #include "run/tasks/ranks.h"
@@ -28,8 +28,17 @@ typedef struct {
 /* Makes a file's size and time part of `inputs_digest`, if it is a plain file. */
 void sweep_depend_on(sweep_study *self, const char *path);
 
-/* Runs what the journal lacks. A run that fails is told of on `messages`, and counted. */
-bool sweep_carry_out(sweep_study *self, const ranks *team, journal *kept, FILE *messages, wf_error *error);
+/* plan.c: these list the runs, once `configs` is set. `words` are a program and its arguments. */
+bool sweep_plan_benchmark(sweep_study *self, const char *name, const point_choice *choice, wf_error *error);
+bool sweep_plan_program(sweep_study *self, const word_list *words, bool wants_power, wf_error *error);
+
+/* destination.c: carries the sweep out, and writes it to `output`: a folder, a name that ends in .csv, a
+ * stream, or NULL for standard output. Fails if any run did. */
+bool sweep_run_into(sweep_study *self, const char *output, const word_list *inputs, const ranks *team,
+                    wf_error *error);
+
+/* Runs what the journal lacks. A run that fails gets a line on `messages`, and is counted. */
+bool sweep_carry_out(sweep_study *self, const ranks *team, journal *saved, FILE *messages, wf_error *error);
 void sweep_release(sweep_study *self);
 
 /* table.c and plot.c: output_writers of a study. */

@@ -16,19 +16,19 @@ static void write_values(FILE *out, const grid *configs, size_t config) {
 }
 
 static void write_points(FILE *out, const sweep_study *self) {
-    const benchmark *owner = self->points.benchmark;
+    const benchmark *bench = self->points.benchmark;
     write_source_line(self->points.source, out);
     write_keys(out, &self->configs);
-    for (size_t i = 0; i < owner->field_count; i++)
-        fprintf(out, "%s,", owner->fields[i].name);
-    fprintf(out, "%s\n", owner->result);
+    for (size_t i = 0; i < bench->field_count; i++)
+        fprintf(out, "%s,", bench->fields[i].name);
+    fprintf(out, "%s\n", bench->result);
     for (size_t run = 0; run < self->runs.count; run++) {
         if (!self->runs.items[run].is_done)
             continue;
         write_values(out, &self->configs, self->runs.items[run].config);
-        for (size_t i = 0; i < owner->field_count; i++)
+        for (size_t i = 0; i < bench->field_count; i++)
             fprintf(out, "%s,",
-                    field_format(&owner->fields[i], self->points.rows.items[run].point.values[i]).text);
+                    field_format(&bench->fields[i], self->points.rows.items[run].point.values[i]).text);
         fprintf(out, "%.6g\n", self->runs.items[run].result);
     }
 }

@@ -48,11 +48,11 @@ static bool fail_with_messages(const scratch *files, wf_error *error) {
     return false;
 }
 
-/* It ends with this process, however that does. */
-static _Noreturn void become_run(char **words, const char *folder, const scratch *files) {
-    int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
-    dup2(nowhere, STDIN_FILENO);
-    dup2(nowhere, STDOUT_FILENO);
+/* The child is killed when this process ends, even by a signal. */
+static _Noreturn void exec_warpfit_run(char **words, const char *folder, const scratch *files) {
+    int null_device = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup2(null_device, STDIN_FILENO);
+    dup2(null_device, STDOUT_FILENO);
     dup2(files->messages, STDERR_FILENO);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (chdir(folder) == 0)
@@ -62,17 +62,18 @@ static _Noreturn void become_run(char **words, const char *folder, const scratch
 
 static bool spawn(const packed_command *command, const scratch *files, wf_error *error) {
     path_text config = path_of_descriptor(files->config), statistics = path_of_descriptor(files->statistics);
-    char *own[] = {"warpfit",  "run",       "--jobs=1", "--strict",
-                   "--config", config.text, "--stats",  statistics.text};
-    char **words = calloc(WF_COUNT(own) + command->bytes, sizeof *words);
+    char *run_options[] = {"warpfit",  "run",       "--jobs=1", "--strict",
+                           "--config", config.text, "--stats",  statistics.text};
+    char **words = calloc(WF_COUNT(run_options) + command->bytes, sizeof *words);
     if (!words)
         return wf_fail_memory(error);
-    memcpy(words, own, sizeof own);
-    for (size_t at = 0, count = WF_COUNT(own); (at += strlen(command->words + at) + 1) < command->bytes;)
+    memcpy(words, run_options, sizeof run_options);
+    for (size_t at = 0, count = WF_COUNT(run_options);
+         (at += strlen(command->words + at) + 1) < command->bytes;)
         words[count++] = (char *)command->words + at;
     pid_t child = fork();
     if (child == 0)
-        become_run(words, command->words, files);
+        exec_warpfit_run(words, command->words, files);
     free(words);
     if (child < 0)
         return wf_fail(error, WF_SYSTEM, "the command could not be started: %s", strerror(errno));

@@ -19,15 +19,15 @@ typedef struct {
 /* One thread of one rank. */
 typedef struct {
     int rank, thread;
-} seat;
+} mpi_address;
 
 typedef struct {
     bool (*start)(mpi_world *world);
     /* `all` gets every rank's value. */
-    void (*gather)(uint64_t own, uint64_t *all);
-    void (*send)(seat to, const void *message, size_t bytes);
+    void (*gather)(uint64_t value, uint64_t *all);
+    void (*send)(mpi_address to, const void *message, size_t bytes);
     /* A message to be freed, with a zero after it, or NULL if none has come. It fills in any FROM_ANY. */
-    void *(*try_receive)(seat *from, size_t *bytes);
+    void *(*try_receive)(mpi_address *from, size_t *bytes);
     void (*finish)(void);
 } mpi_link;
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool same_command(const program_row *a, const program_row *b) {
-    return a->path == b->path && strcmp(a->command, b->command) == 0;
+bool same_command(const program_row *first, const program_row *second) {
+    return first->path == second->path && strcmp(first->command, second->command) == 0;
 }
 
 /* Splits in place at spaces outside quotes. No shell sees the text, so nothing in it is expanded. */
@@ -56,12 +56,12 @@ bool program_cycles(const program_row *row, const sheet *launches, double *cycle
     wf_suggestion suggestion = {.typed = row->kernel};
     unsigned count = 0;
     *cycles = 0;
-    for (const sheet_row *next = launches->rows.items; next < launches->rows.items + launches->rows.count;
-         next++) {
-        if (!is_named(row->kernel, sheet_cell(next, ptx_names), sheet_cell(next, readable_names)))
-            wf_suggestion_offer(&suggestion, sheet_cell(next, readable_names));
+    for (const sheet_row *launch = launches->rows.items; launch < launches->rows.items + launches->rows.count;
+         launch++) {
+        if (!is_named(row->kernel, sheet_cell(launch, ptx_names), sheet_cell(launch, readable_names)))
+            wf_suggestion_offer(&suggestion, sheet_cell(launch, readable_names));
         else if (++count == row->launch || row->launch == 0)
-            *cycles += strtod(sheet_cell(next, sheet_column(launches, "cycles")), NULL);
+            *cycles += strtod(sheet_cell(launch, sheet_column(launches, "cycles")), NULL);
     }
     if (count == 0 && suggestion.nearest)
         return wf_fail(error, WF_BAD_INPUT,

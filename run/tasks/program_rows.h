@@ -6,7 +6,7 @@
 #include "run/tasks/task.h"
 
 /* True if one run serves both rows. */
-bool same_command(const program_row *a, const program_row *b);
+bool same_command(const program_row *first, const program_row *second);
 
 bool command_of_row(packed_command *command, const program_row *row, wf_error *error);
 

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* MPI's own waiting would keep a core busy. */
-enum { SHORTEST_NAP_MICROSECONDS = 20, LONGEST_NAP_MICROSECONDS = 1000, DISPATCH_NAP_MICROSECONDS = 200 };
+/* Ranks poll and sleep, since MPI's blocking calls would keep a core busy. */
+enum { SHORTEST_POLL_MICROSECONDS = 20, LONGEST_POLL_MICROSECONDS = 1000, DISPATCH_POLL_MICROSECONDS = 200 };
 
 static long number_in(const char *variable) {
     const char *text = getenv(variable);
@@ -36,7 +36,7 @@ static bool list_helpers(ranks *self, mpi_world world, uint64_t command_digest, 
     self->is_helper = agree && world.rank > 0;
     for (int rank = 1; agree && world.rank == 0 && rank < world.size; rank++)
         for (int thread = 0; ok && thread < (int)threads[rank]; thread++)
-            ok = WF_PUSH(self->helpers, (seat){rank, thread}) || wf_fail_memory(error);
+            ok = WF_PUSH(self->helpers, (mpi_address){rank, thread}) || wf_fail_memory(error);
     if (world.rank == 0 && world.size > 1)
         fprintf(stderr,
                 agree ? "warpfit: %d ranks share the simulations\n"
@@ -89,61 +89,61 @@ void ranks_leave(ranks *self) {
         self->link->finish();
 }
 
-static task *await_task(const ranks *self, seat first) {
+static task *await_task(const ranks *self, mpi_address root) {
     size_t bytes = 0;
-    task *next = NULL;
-    for (unsigned nap = SHORTEST_NAP_MICROSECONDS; !(next = self->link->try_receive(&first, &bytes));
-         nap += nap / 8)
-        usleep(nap = WF_MIN(nap, LONGEST_NAP_MICROSECONDS));
+    task *work = NULL;
+    for (unsigned sleep_microseconds = SHORTEST_POLL_MICROSECONDS;
+         !(work = self->link->try_receive(&root, &bytes)); sleep_microseconds += sleep_microseconds / 8)
+        usleep(sleep_microseconds = WF_MIN(sleep_microseconds, LONGEST_POLL_MICROSECONDS));
     if (bytes == 0)
-        free(next);
-    return bytes ? next : NULL;
+        free(work);
+    return bytes ? work : NULL;
 }
 
-/* The text of the launches follows the answer. */
-static void send_answer(const ranks *self, seat first, answer *reply) {
-    size_t length = reply->launches ? strlen(reply->launches) : 0;
-    char *message = malloc(sizeof *reply + length);
+/* The text of the launches follows the task_result in the same message. */
+static void send_result(const ranks *self, mpi_address root, task_result *result) {
+    size_t length = result->launches ? strlen(result->launches) : 0;
+    char *message = malloc(sizeof *result + length);
     if (!message) {
-        wf_error_set(&reply->error, WF_SYSTEM, "out of memory");
-        self->link->send(first, reply, sizeof *reply);
+        wf_error_set(&result->error, WF_SYSTEM, "out of memory");
+        self->link->send(root, result, sizeof *result);
         return;
     }
-    memcpy(mempcpy(message, reply, sizeof *reply), length ? reply->launches : "", length);
-    self->link->send(first, message, sizeof *reply + length);
+    memcpy(mempcpy(message, result, sizeof *result), length ? result->launches : "", length);
+    self->link->send(root, message, sizeof *result + length);
     free(message);
 }
 
-void ranks_help(const ranks *self) {
+void ranks_serve(const ranks *self) {
     program_cache *kernels = program_cache_create();
 #pragma omp parallel num_threads((int)self->threads)
     {
-        seat first = {0, omp_get_thread_num()};
-        for (task *next; (next = await_task(self, first)); free(next)) {
-            answer reply;
-            task_run(next, kernels, &reply);
-            send_answer(self, first, &reply);
-            free(reply.launches);
+        mpi_address root = {0, omp_get_thread_num()};
+        for (task *work; (work = await_task(self, root)); free(work)) {
+            task_result result;
+            task_run(work, kernels, &result);
+            send_result(self, root, &result);
+            free(result.launches);
         }
     }
     program_cache_free(kernels);
 }
 
-void ranks_send(const ranks *self, size_t helper, const task *next) {
-    self->link->send(self->helpers.items[helper], next, task_bytes(next));
+void ranks_send(const ranks *self, size_t helper, const task *work) {
+    self->link->send(self->helpers.items[helper], work, task_bytes(work));
 }
 
-bool ranks_receive(const ranks *self, size_t *helper, answer *reply) {
-    seat from = {FROM_ANY, FROM_ANY};
+bool ranks_receive(const ranks *self, size_t *helper, task_result *result) {
+    mpi_address from = {FROM_ANY, FROM_ANY};
     size_t bytes = 0;
     char *message = self->link->try_receive(&from, &bytes);
     if (!message) {
-        usleep(DISPATCH_NAP_MICROSECONDS);
+        usleep(DISPATCH_POLL_MICROSECONDS);
         return false;
     }
     for (*helper = 0; memcmp(&self->helpers.items[*helper], &from, sizeof from) != 0;)
         ++*helper;
-    memcpy(reply, message, sizeof *reply);
-    reply->launches = memmove(message, message + sizeof *reply, bytes - sizeof *reply + 1);
+    memcpy(result, message, sizeof *result);
+    result->launches = memmove(message, message + sizeof *result, bytes - sizeof *result + 1);
     return true;
 }

@@ -10,7 +10,7 @@ typedef struct {
     const mpi_link *link;
     unsigned threads; /* of this rank */
     bool is_helper;
-    WF_ARRAY(seat) helpers; /* of the first rank */
+    WF_ARRAY(mpi_address) helpers; /* of the first rank */
 } ranks;
 
 /* `threads` is 0 for all cores. */
@@ -23,10 +23,10 @@ bool ranks_join(ranks *self, const char *module_folder, uint64_t command_digest,
 void ranks_leave(ranks *self);
 
 /* For a helper: runs tasks until the first rank leaves. */
-void ranks_help(const ranks *self);
+void ranks_serve(const ranks *self);
 
 /* For the first rank. The second waits briefly for an answer, and is false if none came. */
-void ranks_send(const ranks *self, size_t helper, const task *next);
-bool ranks_receive(const ranks *self, size_t *helper, answer *reply);
+void ranks_send(const ranks *self, size_t helper, const task *work);
+bool ranks_receive(const ranks *self, size_t *helper, task_result *result);
 
 #endif

@@ -17,10 +17,10 @@ static void start_task(task *self, const wf_params *params) {
     self->params = *params;
 }
 
-void task_of_point(task *self, const benchmark *owner, const bench_point *point, const wf_params *params) {
+void task_of_point(task *self, const benchmark *bench, const bench_point *point, const wf_params *params) {
     start_task(self, params);
     self->point = *point;
-    while (all_benchmarks[self->benchmark] != owner)
+    while (all_benchmarks[self->benchmark] != bench)
         self->benchmark++;
 }
 
@@ -29,15 +29,15 @@ void task_of_command(task *self, const packed_command *command, const wf_params 
     self->command = *command;
 }
 
-void task_run(const task *self, program_cache *kernels, answer *reply) {
-    *reply = (answer){0};
+void task_run(const task *self, program_cache *kernels, task_result *result) {
+    *result = (task_result){0};
     wf_error error;
     bool ok = self->command.bytes
-                  ? (reply->launches = command_run(&self->command, &self->params, &error)) != NULL
+                  ? (result->launches = command_run(&self->command, &self->params, &error)) != NULL
                   : benchmark_simulate(all_benchmarks[self->benchmark], &self->point, &self->params,
-                                       self->keeps_kernels ? kernels : NULL, &reply->result, &error);
+                                       self->caches_kernels ? kernels : NULL, &result->value, &error);
     if (!ok)
-        reply->error = error;
+        result->error = error;
 }
 
 static bool is_cycles(const char *name) {

@@ -20,27 +20,27 @@ typedef struct {
     wf_params params;
     uint32_t benchmark; /* its place in all_benchmarks */
     bench_point point;
-    bool keeps_kernels; /* decoded, since a search comes back to them */
+    bool caches_kernels; /* keep them decoded, since a search comes back to the same points */
     packed_command command;
 } task;
 
-void task_of_point(task *self, const benchmark *owner, const bench_point *point, const wf_params *params);
+void task_of_point(task *self, const benchmark *bench, const bench_point *point, const wf_params *params);
 void task_of_command(task *self, const packed_command *command, const wf_params *params);
 
-/* Those that are in use. */
+/* The bytes of a task that are in use, which is all that has to be sent to another rank. */
 static inline size_t task_bytes(const task *self) {
     return offsetof(task, command.words) + self->command.bytes;
 }
 
 typedef struct {
-    double result;  /* of a point */
+    double value;   /* of a point */
     char *launches; /* of a command: the text of its --stats, to be freed */
     wf_error error; /* WF_OK if it worked */
-} answer;
+} task_result;
 
-void task_run(const task *self, program_cache *kernels, answer *reply);
+void task_run(const task *self, program_cache *kernels, task_result *result);
 
-/* Reads an answer's text. Release `launches` whether or not this succeeds. */
+/* Reads a task_result's launches. Release `launches` whether or not this succeeds. */
 bool launches_parse(sheet *launches, const char *text, wf_error *error);
 
 /* command_run.c: runs a command as `warpfit run`, in a process of its own. NULL if it or any of its launches

@@ -9,9 +9,9 @@ typedef struct {
     const task_list *list;
     size_t started, first_failed;
     wf_error *error;
-} shift;
+} task_queue;
 
-static void note_failure(shift *self, size_t index, const wf_error *cause) {
+static void note_failure(task_queue *self, size_t index, const wf_error *cause) {
     if (index < self->first_failed) {
         self->first_failed = index;
         *self->error = *cause;
@@ -19,13 +19,13 @@ static void note_failure(shift *self, size_t index, const wf_error *cause) {
 }
 
 /* The index of the task, or IDLE when none is left. */
-static size_t start_next(shift *self, task *next) {
+static size_t start_task(task_queue *self, task *work) {
     size_t index = IDLE;
     wf_error cause;
 #pragma omp critical(workers)
     if (self->started < self->first_failed) {
         index = self->started++;
-        if (!self->list->describe(self->list->context, index, next, &cause)) {
+        if (!self->list->describe(self->list->context, index, work, &cause)) {
             note_failure(self, index, &cause);
             index = IDLE;
         }
@@ -33,44 +33,44 @@ static size_t start_next(shift *self, task *next) {
     return index;
 }
 
-static void hand_in(shift *self, size_t index, answer *reply) {
+static void finish_task(task_queue *self, size_t index, task_result *result) {
     wf_error cause;
 #pragma omp critical(workers)
-    if (!self->list->take(self->list->context, index, reply, &cause))
+    if (!self->list->take(self->list->context, index, result, &cause))
         note_failure(self, index, &cause);
-    free(reply->launches);
+    free(result->launches);
 }
 
-static void work(shift *self) {
-    task next;
-    for (size_t index; (index = start_next(self, &next)) != IDLE;) {
-        answer reply;
-        task_run(&next, self->list->kernels, &reply);
-        hand_in(self, index, &reply);
+static void run_local_tasks(task_queue *self) {
+    task work;
+    for (size_t index; (index = start_task(self, &work)) != IDLE;) {
+        task_result result;
+        task_run(&work, self->list->kernels, &result);
+        finish_task(self, index, &result);
     }
 }
 
-static bool keep_busy(shift *self, const ranks *team, size_t helper, size_t *index) {
-    task next;
-    if ((*index = start_next(self, &next)) != IDLE)
-        ranks_send(team, helper, &next);
+static bool send_task_to(task_queue *self, const ranks *team, size_t helper, size_t *index) {
+    task work;
+    if ((*index = start_task(self, &work)) != IDLE)
+        ranks_send(team, helper, &work);
     return *index != IDLE;
 }
 
-static void dispatch(shift *self, const ranks *team, size_t *indices) {
+static void dispatch(task_queue *self, const ranks *team, size_t *indices) {
     size_t busy = 0, helper = 0;
     for (; helper < team->helpers.count; helper++)
-        busy += keep_busy(self, team, helper, &indices[helper]);
-    for (answer reply; busy > 0;) {
-        if (!ranks_receive(team, &helper, &reply))
+        busy += send_task_to(self, team, helper, &indices[helper]);
+    for (task_result result; busy > 0;) {
+        if (!ranks_receive(team, &helper, &result))
             continue;
-        hand_in(self, indices[helper], &reply);
-        busy -= !keep_busy(self, team, helper, &indices[helper]);
+        finish_task(self, indices[helper], &result);
+        busy -= !send_task_to(self, team, helper, &indices[helper]);
     }
 }
 
 bool workers_run(const ranks *team, const task_list *list, wf_error *error) {
-    shift self = {list, 0, list->count, error};
+    task_queue self = {list, 0, list->count, error};
     bool has_helpers = team->helpers.count > 0;
     size_t *indices = calloc(team->helpers.count + 1, sizeof *indices);
     if (!indices)
@@ -80,7 +80,7 @@ bool workers_run(const ranks *team, const task_list *list, wf_error *error) {
         if (has_helpers && omp_get_thread_num() == 0)
             dispatch(&self, team, indices);
         else
-            work(&self);
+            run_local_tasks(&self);
     }
     free(indices);
     return self.first_failed == list->count;

@@ -8,9 +8,9 @@
 typedef struct {
     size_t count;
     void *context;
-    bool (*describe)(void *context, size_t index, task *next, wf_error *error);
+    bool (*describe)(void *context, size_t index, task *work, wf_error *error);
     /* It may take `launches` over, by setting that to NULL. */
-    bool (*take)(void *context, size_t index, answer *reply, wf_error *error);
+    bool (*take)(void *context, size_t index, task_result *result, wf_error *error);
     program_cache *kernels; /* for tasks that keep theirs */
 } task_list;
 

@@ -1,5 +1,5 @@
 /* The rows of the four traces. */
-#include "observe/recorder.h"
+#include "observe/writer.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -10,54 +10,54 @@ enum { BANKS = 32, BANK_BYTES = 4, NAME_BYTES = 32 };
 
 #define PLACE "cycle,launch,sm,block,warp,pc,file,line,text"
 
-const char *const trace_headers[OUTPUT_COUNT] = {
-    [OUTPUT_INSTRUCTIONS] = PLACE ",event,lanes,values,registers\n",
-    [OUTPUT_ACCESSES] = PLACE ",kind,lane,space,address,bytes,bank\n",
-    [OUTPUT_REQUESTS] = PLACE
+const char *const trace_headers[WF_OBSERVE_FILE_COUNT] = {
+    [WF_OBSERVE_INSTRUCTIONS] = PLACE ",event,lanes,values,registers\n",
+    [WF_OBSERVE_ACCESSES] = PLACE ",kind,lane,space,address,bytes,bank\n",
+    [WF_OBSERVE_REQUESTS] = PLACE
     ",kind,address,sectors,l1_cycle,l1,crossbar_cycle,tlb_cycles,l2_cycle,l2,dram_cycle,dram,back_cycle,"
     "awaited_requests,invalidated_lines\n",
-    [OUTPUT_STALE_READS] = PLACE
+    [WF_OBSERVE_STALE_READS] = PLACE
     ",lanes,address,read_value,l2_value,writer_cycle,writer_sm,writer_block,writer_warp,writer_line\n",
-    [OUTPUT_TIMELINE] = "[\n",
-    [OUTPUT_DUMP] = "",
-    [OUTPUT_PROFILE] = "",
+    [WF_OBSERVE_TIMELINE] = "[\n",
+    [WF_OBSERVE_DUMP] = "",
+    [WF_OBSERVE_PROFILE] = "",
 };
 
-static bool passes(const recorder *self, filter_kind kind, uint64_t number) {
-    number_range range = self->wanted->filters[kind];
+static bool passes(const wf_observation_writer *self, wf_filter_kind kind, uint64_t number) {
+    wf_number_range range = self->observation->filters[kind];
     return !range.is_set || (number >= range.first && number <= range.last);
 }
 
 /* The lanes of a place that the filters let through. */
-static uint32_t chosen_lanes(const recorder *self, const wf_place *at) {
-    const recorded_launch *own = recorder_launch(self, at->launch);
-    if (!own || !passes(self, FILTER_BLOCK, at->block) || !passes(self, FILTER_PC, at->pc) ||
-        !passes(self, FILTER_LINE, at->line) || !passes(self, FILTER_CYCLE, at->cycle))
+static uint32_t chosen_lanes(const wf_observation_writer *self, const wf_place *at) {
+    const observed_launch *launch = writer_find_launch(self, at->launch);
+    if (!launch || !passes(self, WF_FILTER_BLOCK, at->block) || !passes(self, WF_FILTER_PC, at->pc) ||
+        !passes(self, WF_FILTER_LINE, at->line) || !passes(self, WF_FILTER_CYCLE, at->cycle))
         return 0;
-    uint32_t lanes = 0, first = at->warp * WF_WARP_LANES, threads = own->started.block_threads;
+    uint32_t lanes = 0, first = at->warp * WF_WARP_LANES, threads = launch->started.block_threads;
     for (uint32_t thread = first; thread < WF_MIN(first + WF_WARP_LANES, threads); thread++)
-        if (passes(self, FILTER_THREAD, thread) &&
-            passes(self, FILTER_UID, own->first_uid + at->block * threads + thread))
+        if (passes(self, WF_FILTER_THREAD, thread) &&
+            passes(self, WF_FILTER_UID, launch->first_uid + at->block * threads + thread))
             lanes |= 1U << (thread - first);
     return lanes;
 }
 
 /* PTX may start with a guard's @, which a spreadsheet would take for a formula. */
-static void write_quoted(recorder *self, recorded_output output, const char *text) {
-    recorder_print(self, output, ",\"%s", *text && strchr("=+-@\t\r", *text) ? "'" : "");
+static void write_quoted(wf_observation_writer *self, wf_observation_file output, const char *text) {
+    writer_print(self, output, ",\"%s", *text && strchr("=+-@\t\r", *text) ? "'" : "");
     for (size_t length; *text; text += length) {
         length = WF_MAX(strcspn(text, "\""), 1);
-        recorder_write(self, output, *text == '"' ? "\"\"" : text, length + (*text == '"'));
+        writer_write(self, output, *text == '"' ? "\"\"" : text, length + (*text == '"'));
     }
-    recorder_write(self, output, "\"", 1);
+    writer_write(self, output, "\"", 1);
 }
 
-static void start_row(recorder *self, recorded_output output, const wf_place *at) {
-    self->wanted->rows[output]++;
-    recorder_print(self, output, "%" PRIu64 ",%" PRIu64 ",%u,%" PRIu64 ",%u,%u", at->cycle,
-                   recorder_launch(self, at->launch)->number, at->sm, at->block, at->warp, at->pc);
+static void start_row(wf_observation_writer *self, wf_observation_file output, const wf_place *at) {
+    self->observation->rows[output]++;
+    writer_print(self, output, "%" PRIu64 ",%" PRIu64 ",%u,%" PRIu64 ",%u,%u", at->cycle,
+                 writer_find_launch(self, at->launch)->number, at->sm, at->block, at->warp, at->pc);
     write_quoted(self, output, wf_kernel_file_name(at->kernel));
-    recorder_print(self, output, ",%u", at->line);
+    writer_print(self, output, ",%u", at->line);
     write_quoted(self, output, wf_kernel_line(at->kernel, at->line).text);
 }
 
@@ -72,8 +72,8 @@ static uint64_t result_of(const wf_instruction_event *event, unsigned index, uns
 typedef struct {
     uint32_t sm, slot;
     char name[NAME_BYTES];
-    uint64_t launch, block; /* that it is of; the next warp in the slot takes it over */
-    uint32_t written;
+    uint64_t launch, block; /* of the warp; a later warp in the same slot takes the record over */
+    uint32_t written;       /* lanes */
     uint64_t values[WF_WARP_LANES];
 } named_register;
 
@@ -81,50 +81,50 @@ static int compare_registers(const void *left, const void *right) {
     return memcmp(left, right, offsetof(named_register, launch));
 }
 
-static void write_register(recorder *self, const named_register *own, uint32_t lanes) {
+static void write_register(wf_observation_writer *self, const named_register *named, uint32_t lanes) {
     const char *before = "=";
-    if (lanes & own->written)
-        recorder_print(self, OUTPUT_INSTRUCTIONS, " %s", own->name);
-    for (unsigned lane = 0; lanes & own->written && lane < WF_WARP_LANES; lane++) {
+    if (lanes & named->written)
+        writer_print(self, WF_OBSERVE_INSTRUCTIONS, " %s", named->name);
+    for (unsigned lane = 0; lanes & named->written && lane < WF_WARP_LANES; lane++) {
         if (!(lanes >> lane & 1))
             continue;
-        recorder_print(self, OUTPUT_INSTRUCTIONS, own->written >> lane & 1 ? "%s0x%" PRIx64 : "%s?", before,
-                       own->values[lane]);
+        writer_print(self, WF_OBSERVE_INSTRUCTIONS, named->written >> lane & 1 ? "%s0x%" PRIx64 : "%s?",
+                     before, named->values[lane]);
         before = ":";
     }
 }
 
 typedef struct {
-    recorder *owner;
+    wf_observation_writer *writer;
     const wf_place *at;
     uint32_t lanes;
 } register_walk;
 
 static void write_if_of_warp(const void *node, VISIT order, void *state) {
-    const named_register *own = *(named_register *const *)node;
+    const named_register *named = *(named_register *const *)node;
     const register_walk *walk = state;
-    if ((order == postorder || order == leaf) && own->sm == walk->at->sm && own->slot == walk->at->slot &&
-        own->launch == walk->at->launch && own->block == walk->at->block)
-        write_register(walk->owner, own, walk->lanes);
+    if ((order == postorder || order == leaf) && named->sm == walk->at->sm && named->slot == walk->at->slot &&
+        named->launch == walk->at->launch && named->block == walk->at->block)
+        write_register(walk->writer, named, walk->lanes);
 }
 
-static named_register *kept_register(recorder *self, const named_register *key) {
-    named_register **found = tfind(key, &self->registers, compare_registers),
-                   *own = found ? *found : malloc(sizeof *own);
-    if (own && (!found || own->launch != key->launch || own->block != key->block))
-        *own = *key;
-    if (own && !found && !tsearch(own, &self->registers, compare_registers)) {
-        free(own);
+static named_register *kept_register(wf_observation_writer *self, const named_register *key) {
+    named_register **node = tfind(key, &self->registers, compare_registers),
+                   *named = node ? *node : malloc(sizeof *named);
+    if (named && (!node || named->launch != key->launch || named->block != key->block))
+        *named = *key;
+    if (named && !node && !tsearch(named, &self->registers, compare_registers)) {
+        free(named);
         return NULL;
     }
-    return own;
+    return named;
 }
 
-/* The names are the statement's first operands. */
-static void note_registers(recorder *self, const wf_instruction_event *event, uint32_t shown) {
+/* Takes the names of the results from the statement's text, where they are the first operands. */
+static void note_registers(wf_observation_writer *self, const wf_instruction_event *event, uint32_t shown) {
     static const char name_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$%";
     wf_line_text line = wf_kernel_line(event->at.kernel, event->at.line);
-    const char *at = opcode_in(line.text);
+    const char *at = wf_opcode_in(line.text);
     at += strcspn(at, " ");
     for (unsigned index = 0; index < event->result_count; index++) {
         named_register fresh = {event->at.sm, event->at.slot, "", event->at.launch, event->at.block, 0, {0}};
@@ -132,74 +132,76 @@ static void note_registers(recorder *self, const wf_instruction_event *event, ui
         size_t length = strspn(at, name_letters);
         memcpy(fresh.name, at, WF_MIN(length, NAME_BYTES - 1));
         at += length;
-        named_register *own = self->wanted->registers == REGISTERS_ALL ? kept_register(self, &fresh) : &fresh;
-        for (unsigned lane = 0; own && lane < WF_WARP_LANES; lane++)
-            own->values[lane] = event->lanes >> lane & 1 ? result_of(event, index, lane) : own->values[lane];
-        if (own)
-            own->written |= event->lanes;
-        if (own == &fresh)
-            write_register(self, own, shown);
+        named_register *named =
+            self->observation->registers == WF_REGISTERS_ALL ? kept_register(self, &fresh) : &fresh;
+        for (unsigned lane = 0; named && lane < WF_WARP_LANES; lane++)
+            named->values[lane] =
+                event->lanes >> lane & 1 ? result_of(event, index, lane) : named->values[lane];
+        if (named)
+            named->written |= event->lanes;
+        if (named == &fresh)
+            write_register(self, named, shown);
     }
 }
 
-void trace_instruction(recorder *self, const wf_instruction_event *event) {
-    const recorded_output output = OUTPUT_INSTRUCTIONS;
-    register_view view = self->wanted->registers;
+void trace_instruction(wf_observation_writer *self, const wf_instruction_event *event) {
+    const wf_observation_file output = WF_OBSERVE_INSTRUCTIONS;
+    wf_register_view view = self->observation->registers;
     uint32_t chosen = chosen_lanes(self, &event->at), shown = chosen & event->lanes;
-    if (view == REGISTERS_ALL && recorder_launch(self, event->at.launch) &&
-        passes(self, FILTER_BLOCK, event->at.block))
+    if (view == WF_REGISTERS_ALL && writer_find_launch(self, event->at.launch) &&
+        passes(self, WF_FILTER_BLOCK, event->at.block))
         note_registers(self, event, 0);
     /* An instruction whose guard fails in all lanes has still been issued. */
     if (!(event->lanes ? shown : chosen))
         return;
     start_row(self, output, &event->at);
-    recorder_print(self, output, ",%s,0x%08x,", event->is_answer ? "answer" : "issue", event->lanes);
+    writer_print(self, output, ",%s,0x%08x,", event->is_answer ? "answer" : "issue", event->lanes);
     for (unsigned lane = 0, written = 0; lane < WF_WARP_LANES; lane++)
         for (unsigned index = 0; shown >> lane & 1 && index < event->result_count; index++)
-            recorder_print(self, output, "%s0x%" PRIx64,
-                           index       ? "/"
-                           : written++ ? ":"
-                                       : "",
-                           result_of(event, index, lane));
-    recorder_print(self, output, ",");
-    if (view == REGISTERS_CHANGED)
+            writer_print(self, output, "%s0x%" PRIx64,
+                         index       ? "/"
+                         : written++ ? ":"
+                                     : "",
+                         result_of(event, index, lane));
+    writer_print(self, output, ",");
+    if (view == WF_REGISTERS_CHANGED)
         note_registers(self, event, shown);
-    if (view == REGISTERS_ALL)
+    if (view == WF_REGISTERS_ALL)
         twalk_r(self->registers, write_if_of_warp, &(register_walk){self, &event->at, chosen});
-    recorder_print(self, output, "\n");
+    writer_print(self, output, "\n");
 }
 
 void trace_access(void *context, const wf_access_event *event) {
-    recorder *self = context;
+    wf_observation_writer *self = context;
     uint32_t lanes = chosen_lanes(self, &event->at) & event->lanes;
     bool has_banks = strcmp(event->space, "shared") == 0;
     for (unsigned lane = 0; lane < WF_WARP_LANES; lane++) {
         if (!(lanes >> lane & 1))
             continue;
-        start_row(self, OUTPUT_ACCESSES, &event->at);
-        recorder_print(self, OUTPUT_ACCESSES, ",%s,%u,%s,0x%" PRIx64 ",%u,", event->kind, lane, event->space,
-                       event->addresses[lane], event->bytes);
-        recorder_print(self, OUTPUT_ACCESSES, has_banks ? "%u\n" : "\n",
-                       (unsigned)(event->addresses[lane] / BANK_BYTES % BANKS));
+        start_row(self, WF_OBSERVE_ACCESSES, &event->at);
+        writer_print(self, WF_OBSERVE_ACCESSES, ",%s,%u,%s,0x%" PRIx64 ",%u,", event->kind, lane,
+                     event->space, event->addresses[lane], event->bytes);
+        writer_print(self, WF_OBSERVE_ACCESSES, has_banks ? "%u\n" : "\n",
+                     (unsigned)(event->addresses[lane] / BANK_BYTES % BANKS));
     }
 }
 
-static void write_number(recorder *self, bool is_known, uint64_t number) {
-    recorder_print(self, OUTPUT_REQUESTS, is_known ? ",%" PRIu64 : ",", number);
+static void write_number(wf_observation_writer *self, bool is_known, uint64_t number) {
+    writer_print(self, WF_OBSERVE_REQUESTS, is_known ? ",%" PRIu64 : ",", number);
 }
 
-static void write_stage(recorder *self, const char *outcome, uint64_t cycle) {
+static void write_stage(wf_observation_writer *self, const char *outcome, uint64_t cycle) {
     write_number(self, outcome, cycle);
-    recorder_print(self, OUTPUT_REQUESTS, ",%s", outcome ? outcome : "");
+    writer_print(self, WF_OBSERVE_REQUESTS, ",%s", outcome ? outcome : "");
 }
 
-void trace_request(recorder *self, const wf_request_event *event) {
+void trace_request(wf_observation_writer *self, const wf_request_event *event) {
     if (!chosen_lanes(self, &event->at))
         return;
     bool is_fence = !event->l1;
-    start_row(self, OUTPUT_REQUESTS, &event->at);
-    recorder_print(self, OUTPUT_REQUESTS, is_fence ? ",%s,," : ",%s,0x%" PRIx64 ",%u", event->kind,
-                   event->address, event->sectors);
+    start_row(self, WF_OBSERVE_REQUESTS, &event->at);
+    writer_print(self, WF_OBSERVE_REQUESTS, is_fence ? ",%s,," : ",%s,0x%" PRIx64 ",%u", event->kind,
+                 event->address, event->sectors);
     write_stage(self, event->l1, event->l1_cycle);
     write_number(self, event->crossbar_cycle, event->crossbar_cycle);
     write_number(self, event->l2, event->tlb_cycles);
@@ -208,17 +210,17 @@ void trace_request(recorder *self, const wf_request_event *event) {
     write_number(self, event->back_cycle, event->back_cycle);
     write_number(self, is_fence, event->awaited_requests);
     write_number(self, is_fence, event->invalidated_lines);
-    recorder_print(self, OUTPUT_REQUESTS, "\n");
+    writer_print(self, WF_OBSERVE_REQUESTS, "\n");
 }
 
 void trace_stale_read(void *context, const wf_stale_event *event) {
-    recorder *self = context;
+    wf_observation_writer *self = context;
     const wf_place *writer = &event->writer;
     if (!(chosen_lanes(self, &event->at) & event->lanes))
         return;
-    start_row(self, OUTPUT_STALE_READS, &event->at);
-    recorder_print(self, OUTPUT_STALE_READS,
-                   ",0x%08x,0x%" PRIx64 ",0x%" PRIx64 ",0x%" PRIx64 ",%" PRIu64 ",%u,%" PRIu64 ",%u,%u\n",
-                   event->lanes, event->address, event->read_value, event->l2_value, writer->cycle,
-                   writer->sm, writer->block, writer->warp, writer->line);
+    start_row(self, WF_OBSERVE_STALE_READS, &event->at);
+    writer_print(self, WF_OBSERVE_STALE_READS,
+                 ",0x%08x,0x%" PRIx64 ",0x%" PRIx64 ",0x%" PRIx64 ",%" PRIu64 ",%u,%" PRIu64 ",%u,%u\n",
+                 event->lanes, event->address, event->read_value, event->l2_value, writer->cycle, writer->sm,
+                 writer->block, writer->warp, writer->line);
 }

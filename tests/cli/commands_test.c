@@ -101,6 +101,11 @@ TEST(bad_usage_exits_with_2_and_the_way_out) {
         {"bench latency --config v100 --jobs 0", "--jobs is \"0\""},
         {"bench latency --config", "--config needs a value"},
         {"config show v100 --seed 1", "unknown option --seed"},
+        {"config show v100 -j 2", "unknown option -j"},
+        {"config show v100 -o", "-o needs a value"},
+        {"run --strict=yes true", "unknown option --strict=yes"},
+        {"measure -o out --settle 61", "--settle is \"61\", which is not a number from 0 to 60"},
+        {"validate t.csv --max-error -1", "--max-error is \"-1\", which is not a number from 0 up"},
     };
     for (size_t i = 0; i < WF_COUNT(cases); i++) {
         outcome result = shell("warpfit %s", cases[i][0]);

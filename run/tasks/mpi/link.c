@@ -19,13 +19,13 @@ static bool start(mpi_world *world) {
     return threading >= MPI_THREAD_SERIALIZED;
 }
 
-static void gather(uint64_t own, uint64_t *all) {
-    MPI_Allgather(&own, 1, MPI_UINT64_T, all, 1, MPI_UINT64_T, MPI_COMM_WORLD);
+static void gather(uint64_t value, uint64_t *all) {
+    MPI_Allgather(&value, 1, MPI_UINT64_T, all, 1, MPI_UINT64_T, MPI_COMM_WORLD);
 }
 
 /* It lets go of the lock while it waits, since the receiver may first be sending to another thread here. */
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test ends the request
-static void send(seat to, const void *message, size_t bytes) {
+static void send(mpi_address to, const void *message, size_t bytes) {
     MPI_Request sending = MPI_REQUEST_NULL;
     pthread_mutex_lock(&lock);
     MPI_Isend(message, (int)bytes, MPI_BYTE, to.rank, to.thread, MPI_COMM_WORLD, &sending);
@@ -38,7 +38,7 @@ static void send(seat to, const void *message, size_t bytes) {
 }
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
-static void *try_receive(seat *from, size_t *bytes) {
+static void *try_receive(mpi_address *from, size_t *bytes) {
     char *message = NULL;
     int has_come = 0, count = 0;
     MPI_Status status;
@@ -49,7 +49,7 @@ static void *try_receive(seat *from, size_t *bytes) {
                    from->thread == FROM_ANY ? MPI_ANY_TAG : from->thread, MPI_COMM_WORLD, &has_come, &status);
     if (has_come) {
         MPI_Get_count(&status, MPI_BYTE, &count);
-        *from = (seat){status.MPI_SOURCE, status.MPI_TAG};
+        *from = (mpi_address){status.MPI_SOURCE, status.MPI_TAG};
         *bytes = (size_t)count;
         if (!(message = calloc(*bytes + 1, 1)))
             MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);

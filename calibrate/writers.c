@@ -1,5 +1,7 @@
+#include "calibrate/writers.h"
+
 #include "calibrate/tables/table.h"
-#include "cli/cli.h"
+#include "warpfit/config.h"
 
 bool write_ini(FILE *out, const void *config, wf_error *error) {
     (void)error;

@@ -1,5 +1,4 @@
-#include "cli/gpgpusim.h"
-#include "cli/observing.h"
+#include "cli/options/gpgpusim.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,7 @@
-/* From a command's options to the config that it works on. */
+#include "cli/options/gpu.h"
+
 #include "calibrate/fit/base.h"
-#include "cli/gpgpusim.h"
+#include "cli/options/gpgpusim.h"
 #include "warpfit/power.h"
 
 bool load_gpu(wf_config *config, const char *name, wf_error *error) {
@@ -10,11 +11,15 @@ bool load_gpu(wf_config *config, const char *name, wf_error *error) {
     return true;
 }
 
-bool apply_sets(wf_config *config, const arguments *given, wf_error *error) {
-    for (size_t i = 0; i < given->sets.count; i++)
-        if (!wf_config_set(config, given->sets.items[i], "stated with --set", error))
+bool assign_sets(wf_config *config, const word_list *sets, wf_error *error) {
+    for (size_t i = 0; i < sets->count; i++)
+        if (!wf_config_set(config, sets->items[i], "stated with --set", error))
             return wf_fail_at(error, "--set: ");
-    return wf_params_check(&config->params, error);
+    return true;
+}
+
+bool apply_sets(wf_config *config, const word_list *sets, wf_error *error) {
+    return assign_sets(config, sets, error) && wf_params_check(&config->params, error);
 }
 
 bool load_base(wf_config *base, const char *name, const device_facts *device, bool file_is_of_card,
@@ -33,22 +38,22 @@ bool load_base(wf_config *base, const char *name, const device_facts *device, bo
 }
 
 /* A gpgpusim.config cannot hold energies, so it gets those of the built-in GPU of its generation. */
-bool find_energies(wf_config *config, const arguments *given, wf_error *error) {
-    if (!given->energies && wf_has_energies(&config->params))
+bool find_energies(wf_config *config, const char *lender_name, const word_list *sets, wf_error *error) {
+    if (!lender_name && wf_has_energies(&config->params))
         return true;
     double capability = config->params.gpu_compute_capability;
-    const char *name = given->energies ? given->energies : wf_builtin_for(capability);
+    const char *name = lender_name ? lender_name : wf_builtin_for(capability);
     wf_config lender;
     if (!wf_config_load(&lender, name, error))
         return false;
     bool may_lend =
-        given->energies || (*config->gpgpusim_options && lender.params.gpu_compute_capability == capability);
+        lender_name || (*config->gpgpusim_options && lender.params.gpu_compute_capability == capability);
     if (!may_lend || !wf_has_energies(&lender.params))
         return wf_fail(error, WF_BAD_INPUT,
                        "%s has no energies; fit them with `warpfit power fit`, or borrow another GPU's with "
                        "--energies GPU",
-                       given->energies ? lender.name : config->name);
+                       lender_name ? lender.name : config->name);
     fprintf(stderr, "warpfit: the energies are borrowed from %s\n", lender.name);
     wf_config_copy_power(config, &lender);
-    return apply_sets(config, given, error);
+    return apply_sets(config, sets, error);
 }

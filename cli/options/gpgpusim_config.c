@@ -1,10 +1,8 @@
-#include "cli/gpgpusim.h"
+#include "cli/options/gpgpusim.h"
 #include "warpfit/gpgpusim.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-enum { WARP_THREADS = 32 };
 
 /* 0 where it is left out. GPGPU-Sim reads a negative limit as one that is never reached. */
 static uint64_t option_count(const wf_config *config, const char *name) {
@@ -35,28 +33,31 @@ void note_gpgpusim_options(const wf_config *config, const char *name, note_style
 }
 
 /* As in GPGPU-Sim, the variable wins over the config. */
-static bool take_mode(const wf_config *config, arguments *given, wf_error *error) {
+static bool take_mode(const wf_config *config, bool *is_functional, wf_error *error) {
     const char *variable = getenv("PTX_SIM_MODE_FUNC");
     double mode = (double)option_count(config, "gpgpu_ptx_sim_mode");
     if (variable && *variable) {
         if (!wf_parse_number(variable, &mode))
             return wf_fail(error, WF_BAD_INPUT,
                            "PTX_SIM_MODE_FUNC is \"%s\"; use 1 for functional mode, or 0", variable);
-    } else if (mode != 0 && !given->is_functional) {
+    } else if (mode != 0 && !*is_functional) {
         fputs("warpfit: the config's -gpgpu_ptx_sim_mode acts as --functional\n", stderr);
     }
-    given->is_functional |= mode != 0;
+    *is_functional |= mode != 0;
     return true;
 }
 
-bool take_run_options(const wf_config *config, arguments *given, recording *limits, wf_error *error) {
-    if (!take_mode(config, given, error))
+bool take_run_options(const wf_config *config, bool *is_functional, observe_options *limits,
+                      wf_error *error) {
+    if (!take_mode(config, is_functional, error))
         return false;
-    uint64_t cycles = given->max_cycles ? 0 : option_count(config, "gpgpu_max_cycle"),
-             thread_instructions = given->max_instructions ? 0 : option_count(config, "gpgpu_max_insn");
-    limits->most_cycles = given->is_functional ? 0 : cycles;
-    limits->most_instructions = wf_divide_up(thread_instructions, WARP_THREADS);
-    if (limits->most_cycles)
+    uint64_t cycles = limits->max_cycles ? 0 : option_count(config, "gpgpu_max_cycle"),
+             thread_instructions = limits->max_instructions ? 0 : option_count(config, "gpgpu_max_insn");
+    if (cycles && !*is_functional)
+        limits->max_cycles = cycles;
+    if (thread_instructions)
+        limits->max_instructions = wf_divide_up(thread_instructions, WF_WARP_LANES);
+    if (cycles && !*is_functional)
         fprintf(stderr, "warpfit: the config's -gpgpu_max_cycle acts as --max-cycles %" PRIu64 "\n", cycles);
     else if (cycles)
         fputs("warpfit: the config's -gpgpu_max_cycle has no effect, since functional mode has no cycles\n",
@@ -65,6 +66,6 @@ bool take_run_options(const wf_config *config, arguments *given, recording *limi
         fprintf(stderr,
                 "warpfit: the config's -gpgpu_max_insn acts as --max-instructions %" PRIu64
                 ", which counts a warp's %d threads as one\n",
-                limits->most_instructions, WARP_THREADS);
+                limits->max_instructions, WF_WARP_LANES);
     return true;
 }

@@ -1,0 +1,136 @@
+#include "run/program/run.h"
+
+#include "run/program/linkage.h"
+#include "run/program/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* L2 and DRAM stay on one thread, so more threads than these gain little. */
+enum { DEFAULT_THREAD_LIMIT = 8 };
+
+static wf_run_settings settings_of(const program_request *request) {
+    const power_plan *power = request->power;
+    wf_run_settings settings = {
+        .settings_bytes = sizeof settings,
+        .record_bytes = sizeof(wf_launch_record),
+        .is_functional = request->is_functional,
+        .threads =
+            request->threads ? request->threads : WF_MIN((unsigned)omp_get_num_procs(), DEFAULT_THREAD_LIMIT),
+        .sample_cycles = power->hw_counters.rows.count ? 0 : (uint64_t)power->sample_cycles,
+        .params = request->config->params,
+        .recorded = request->observed->observation};
+    snprintf(settings.gpu_name, sizeof settings.gpu_name, "%s", request->config->name);
+    return settings;
+}
+
+/* Any of the program's arguments may be a file that it reads. */
+static bool list_inputs(const program_request *request, char *program, word_list *inputs, wf_error *error) {
+    word_list arguments = words_after_first(&request->words);
+    return words_append(inputs, &request->inputs, error) &&
+           words_append(inputs, &WORDS(program, (char *)request->power->hw_counters.path), error) &&
+           words_append(inputs, &arguments, error);
+}
+
+static bool claim_outputs(const program_request *request, const word_list *inputs, wf_error *error) {
+    output_claims claims = {.inputs = inputs->items, .input_count = inputs->count};
+    bool ok = claim_file(&claims, request->statistics_path, FILE_STATISTICS, error) &&
+              claim_file(&claims, request->gpgpusim_log_path, FILE_GPGPUSIM_LOG, error) &&
+              claim_folder_of(&claims, request->power->folder, IN_POWER_REPORT, error) &&
+              observation_claim_files(request->observed, &claims, error);
+    free(claims.places.items);
+    return ok;
+}
+
+/* The run file has no name but one in /proc, which also reaches a program that a script starts, and leaves
+ * nothing behind. Samples of power can outgrow memory, so with those it is on a disk. */
+static bool open_run_file(const wf_run_settings *settings, int *file, wf_error *error) {
+    *file = settings->sample_cycles ? open(temporary_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)
+                                    : memfd_create("warpfit-run", MFD_CLOEXEC);
+    return (*file >= 0 && write(*file, settings, sizeof *settings) == sizeof *settings &&
+            setenv(WF_RUN_FILE_VARIABLE, path_of_descriptor(*file).text, 1) == 0) ||
+           wf_fail(error, WF_SYSTEM, "cannot make a file for the results: %s", strerror(errno));
+}
+
+static bool map_settings(int run_file, wf_run_settings **shared, wf_error *error) {
+    wf_run_settings *mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_SHARED, run_file, 0);
+    if (mapped == MAP_FAILED)
+        return wf_fail(error, WF_SYSTEM, "cannot share the file of the results: %s", strerror(errno));
+    *shared = mapped;
+    wf_observation_begin(&mapped->recorded);
+    return true;
+}
+
+static bool write_launch_files(const program_request *request, const run_results *results, wf_error *error) {
+    wf_error later;
+    bool ok = !request->statistics_path || output_file_as(request->statistics_path, FILE_STATISTICS, NULL, 0,
+                                                          write_statistics, results, error);
+    return (!request->gpgpusim_log_path ||
+            output_file_as(request->gpgpusim_log_path, FILE_GPGPUSIM_LOG, NULL, 0, write_gpgpusim_log,
+                           results, ok ? error : &later)) &&
+           ok;
+}
+
+/* A program that checks no errors would hide a failed launch, so it is always reported. Only --strict lets it
+ * change the exit status. */
+static bool check_launches(const wf_launch_failures *failures, bool is_strict, wf_error *error) {
+    if (!failures->has_failed && failures->unfinished_launches <= 0)
+        return true;
+    wf_error_set(error, WF_WRONG_RESULT, "a launch failed, and is not in the figures: %.*s",
+                 (int)sizeof failures->first_cause,
+                 failures->has_failed ? failures->first_cause : "it did not run to its end");
+    if (!is_strict)
+        fprintf(stderr, "warpfit: %s\n", error->message);
+    return !is_strict;
+}
+
+/* An output that fails does not cost the others. The first error is the one reported. */
+static bool write_outputs(const program_request *request, run_results *results, wf_run_settings *shared,
+                          const word_list *inputs, wf_error *error) {
+    wf_error later;
+    print_totals(results);
+    bool ok = report_power(request->power, results, inputs, error);
+    ok &= write_launch_files(request, results, ok ? error : &later);
+    ok &= observation_finish(&shared->recorded, request->observed->paths[WF_OBSERVE_PROFILE],
+                             request->config->name, inputs, ok ? error : &later);
+    return ok;
+}
+
+static bool run_and_report(const program_request *request, const char *program, const linkage *linked,
+                           const word_list *inputs, int *exit_status, wf_error *error) {
+    wf_run_settings settings = settings_of(request), *shared = NULL;
+    run_results results = {.settings = &settings};
+    int run_file = -1;
+    double start_seconds = omp_get_wtime();
+    bool ok = open_run_file(&settings, &run_file, error) && map_settings(run_file, &shared, error) &&
+              run_child(program, &request->words, &shared->recorded.dumps_asked, exit_status, error);
+    results.wall_seconds = omp_get_wtime() - start_seconds;
+    ok = ok && run_results_read(&results, run_file, error) &&
+         write_outputs(request, &results, shared, inputs, error) &&
+         check_launches(&shared->failures, request->is_strict, error);
+    if (ok && results.launches.count == 0 && !linked->major && !shared->failures.has_failed)
+        fputs("warpfit: if it should have, check that the program was built with nvcc --cudart=shared\n",
+              stderr);
+    run_results_release(&results);
+    if (run_file >= 0)
+        close(run_file);
+    return ok;
+}
+
+bool run_program(const program_request *request, int *exit_status, wf_error *error) {
+    path_text program;
+    linkage linked;
+    word_list inputs = {0};
+    bool ok = find_program(request->words.items[0], &program, error) &&
+              linkage_read(&linked, program.text, error) &&
+              list_inputs(request, program.text, &inputs, error) && claim_outputs(request, &inputs, error) &&
+              linkage_preload(&linked, error) &&
+              run_and_report(request, program.text, &linked, &inputs, exit_status, error);
+    free(inputs.items);
+    return ok;
+}

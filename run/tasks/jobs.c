@@ -1,0 +1,98 @@
+#include "run/tasks/jobs.h"
+
+#include "run/tasks/program_rows.h"
+#include "run/tasks/workers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The jobs of a batch that each need a task. */
+typedef struct {
+    job_batch *batch;
+    job **jobs;
+    size_t count;
+} pending_jobs;
+
+/* NULL for a benchmark's point. */
+static const program_row *program_of(const job_batch *batch, const job *request) {
+    return request->benchmark == &kernels_benchmark
+               ? &batch->programs->items[(size_t)request->point->values[0]]
+               : NULL;
+}
+
+static bool share_a_run(const job_batch *batch, const job *first, const job *second) {
+    return first->params == second->params && program_of(batch, second) &&
+           same_command(program_of(batch, first), program_of(batch, second));
+}
+
+/* Leaves out the jobs that have a result, and those that the run of an earlier job will answer. */
+static void list_pending(pending_jobs *self) {
+    const job_batch *batch = self->batch;
+    for (job *request = batch->jobs; request < batch->jobs + batch->count; request++) {
+        bool is_pending = isnan(request->result);
+        for (size_t i = 0; is_pending && program_of(batch, request) && i < self->count; i++)
+            is_pending = !share_a_run(batch, request, self->jobs[i]);
+        if (is_pending)
+            self->jobs[self->count++] = request;
+    }
+}
+
+/* Tasks go through the jobs backwards, since the large points come last and should start first. */
+static job *job_of_task(const pending_jobs *self, size_t index) {
+    return self->jobs[self->count - 1 - index];
+}
+
+static bool describe_job(void *context, size_t index, task *work, wf_error *error) {
+    const pending_jobs *self = context;
+    const job *request = job_of_task(self, index);
+    const program_row *row = program_of(self->batch, request);
+    packed_command command;
+    if (row && !command_of_row(&command, row, error))
+        return false;
+    if (row)
+        task_of_command(work, &command, request->params);
+    else
+        task_of_point(work, request->benchmark, request->point, request->params);
+    work->caches_kernels = self->batch->kernels != NULL;
+    return true;
+}
+
+/* One run of a program answers every job about its kernels. */
+static bool take_launches(const job_batch *batch, job *first, const char *text, wf_error *error) {
+    sheet launches;
+    bool ok = launches_parse(&launches, text, error);
+    for (job *request = first; ok && request < batch->jobs + batch->count; request++)
+        ok = !share_a_run(batch, first, request) ||
+             program_cycles(program_of(batch, request), &launches, &request->result, error);
+    sheet_release(&launches);
+    return ok;
+}
+
+static bool take_result(void *context, size_t index, task_result *result, wf_error *error) {
+    const pending_jobs *self = context;
+    job *request = job_of_task(self, index);
+    const program_row *row = program_of(self->batch, request);
+    self->batch->simulated++;
+    progress_tick(self->batch->shown);
+    if (result->error.status != WF_OK) {
+        *error = result->error;
+        return row && wf_fail_at(error, "%s:%u: ", row->path, row->line);
+    }
+    request->result = result->value;
+    return !row || take_launches(self->batch, request, result->launches, error);
+}
+
+static bool run_batch(const void *team, job_batch *batch, wf_error *error) {
+    pending_jobs pending = {batch, calloc(batch->count + 1, sizeof(job *)), 0};
+    if (!pending.jobs)
+        return wf_fail_memory(error);
+    list_pending(&pending);
+    bool ok = workers_run(
+        team, &(task_list){pending.count, &pending, describe_job, take_result, batch->kernels}, error);
+    free(pending.jobs);
+    return ok;
+}
+
+job_runner job_runner_of(const ranks *team) {
+    return (job_runner){run_batch, team};
+}
