@@ -32,8 +32,8 @@ install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR}
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 set(cmake_files ${CMAKE_INSTALL_LIBDIR}/cmake/warpfit)
-set_target_properties(warpfit_sim PROPERTIES EXPORT_NAME sim)
-install(TARGETS warpfit_sim EXPORT warpfit-targets DESTINATION ${CMAKE_INSTALL_LIBDIR} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+set_target_properties(warpfit_sim_public PROPERTIES EXPORT_NAME sim)
+install(TARGETS warpfit_sim_public EXPORT warpfit-targets DESTINATION ${CMAKE_INSTALL_LIBDIR} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY sim/include/warpfit DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT warpfit-targets NAMESPACE warpfit:: DESTINATION ${cmake_files})
 write_basic_package_version_file(${staged}/warpfit-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -9,9 +9,11 @@ add_compile_options(-fno-strict-aliasing -fopenmp-simd)
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 include_directories(include .)
 
+# The simulator with all its names, for the rest of the project and its tests.
 add_library(warpfit_sim STATIC ${sources})
+set_target_properties(warpfit_sim PROPERTIES OUTPUT_NAME warpfit_sim_internal)
 embed_files(warpfit_sim builtin_gpus ${gpus})
-target_include_directories(warpfit_sim INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(warpfit_sim INTERFACE include)
 target_link_libraries(warpfit_sim PUBLIC m Threads::Threads PRIVATE PkgConfig::INIH)
 
 # Otherwise clang converts an unsigned 0 by a subtraction, which gives -0 when rounding down.
@@ -28,3 +30,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_lane_library(avx2 -mavx2 -mfma -DLANES_AVX2)
   target_compile_definitions(warpfit_sim PRIVATE HAVE_LANES_AVX2)
 endif()
+
+# libwarpfit_sim.a, for users. Once the simulator is linked into one object, all names but wf_* can be made local to it, so
+# that none clashes with a name of the user's.
+add_custom_command(OUTPUT warpfit.o DEPENDS warpfit_sim VERBATIM
+                   COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:warpfit_sim> -o all_names.o
+                   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=wf_* all_names.o warpfit.o)
+add_library(warpfit_sim_public STATIC warpfit.o)
+set_target_properties(warpfit_sim_public PROPERTIES OUTPUT_NAME warpfit_sim LINKER_LANGUAGE C)
+target_include_directories(warpfit_sim_public INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(warpfit_sim_public PUBLIC m Threads::Threads PRIVATE PkgConfig::INIH)

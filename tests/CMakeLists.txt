@@ -4,19 +4,18 @@ pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.ptx)
 add_library(workloads STATIC kernels/workloads.c)
 embed_files(workloads workload_kernels ${kernels})
-target_include_directories(workloads PUBLIC kernels)
-target_link_libraries(workloads PUBLIC warpfit_sim)
+target_include_directories(workloads PUBLIC kernels PRIVATE ${PROJECT_SOURCE_DIR}/sim/include)
 
 add_executable(speed speed/speed.c)
-target_link_libraries(speed PRIVATE workloads)
+target_link_libraries(speed PRIVATE workloads warpfit_sim_public)
 
 add_executable(launch_ptx ../docs/examples/launch_ptx.c)
-target_link_libraries(launch_ptx PRIVATE warpfit_sim)
+target_link_libraries(launch_ptx PRIVATE warpfit_sim_public)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c cuda/toolkit.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC support ${PROJECT_SOURCE_DIR}/sim)
-target_link_libraries(test_support PUBLIC warpfit_calibrate workloads PkgConfig::CUNIT PkgConfig::MPFR)
+target_link_libraries(test_support PUBLIC workloads warpfit_calibrate PkgConfig::CUNIT PkgConfig::MPFR)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(test_support warpfit)
 
@@ -34,7 +33,9 @@ endforeach()
 
 target_link_libraries(test_cuda_fat_binary PRIVATE warpfit_binary PkgConfig::ZSTD PkgConfig::LZ4)
 add_dependencies(test_cuda_run launch_ptx)
-add_dependencies(test_cli_limits launch_ptx)
+foreach(program test_cli_limits test_cli_install test_released_commands)
+  add_dependencies(${program} launch_ptx)
+endforeach()
 
 add_library(mock_nvml SHARED cuda/mock_nvml.c)
 set_target_properties(mock_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY mock)
@@ -42,7 +43,7 @@ add_dependencies(test_cuda_measure mock_nvml)
 
 # These load our libraries into programs that have no sanitizer's runtime, or leave one no room.
 get_property(preloading DIRECTORY PROPERTY TESTS)
-list(FILTER preloading INCLUDE REGEX "^cuda/(nvcc_|run$|measure$)|^calibrate/(sweep|ranks|install|limits)$")
+list(FILTER preloading INCLUDE REGEX "^cuda/(nvcc_|run$|measure$)|^run/(sweep|ranks)$|^cli/(install|limits)$|^released/commands$")
 set_tests_properties(${preloading} PROPERTIES LABELS preloads COST 20)
 
 # Whole fits, which the sanitizer build leaves out.

@@ -43,6 +43,26 @@ TEST(cmake_and_pkg_config_both_build_the_example_of_the_api) {
                    "31 squared is 961");
 }
 
+TEST(the_library_exports_only_wf_names) {
+    install();
+    MUST_RUN("nm --extern-only --defined-only --format=just-symbols " HERE "/lib*/libwarpfit_sim.a >names");
+    MUST_RUN("grep -x wf_device_launch names");
+    CU_ASSERT_STRING_EQUAL(shell("grep -v -e '^wf_' -e ':$' -e '^$' names").out, "");
+}
+
+/* The user's file defines every name that the library has for itself, such as cache_init. */
+TEST(a_users_names_do_not_clash_with_the_librarys) {
+    install();
+    MUST_RUN("nm --extern-only --defined-only --format=just-symbols '" BINARY_DIR
+             "/sim/libwarpfit_sim_internal.a' |"
+             "sed -n '/^wf_/d; s/^[a-z][a-z0-9_]*$/int & = 1;/p' | sort -u >names.c && test -s names.c");
+    CHECK_CONTAINS(MUST_RUN("cp " HERE "/share/doc/warpfit/docs/examples/square.ptx . && cc -I" HERE
+                            "/include names.c " HERE "/share/doc/warpfit/docs/examples/launch_ptx.c " HERE
+                            "/lib*/libwarpfit_sim.a -linih -lm -o named && ./named")
+                       .out,
+                   "31 squared is 961");
+}
+
 static const char *completions(const char *words, unsigned last) {
     return MUST_RUN(
                "bash -c '. \"$0\"; COMP_WORDS=(%s); COMP_CWORD=%u; _warpfit; echo \"${COMPREPLY[*]}\"' " HERE
@@ -58,5 +78,6 @@ TEST(the_man_page_and_the_shell_know_commands_options_and_names) {
     CU_ASSERT_STRING_EQUAL(completions("warpfit bench lat", 2), "latency\n");
     CU_ASSERT_STRING_EQUAL(completions("warpfit run --func", 2), "--functional\n");
     CU_ASSERT_STRING_EQUAL(completions("warpfit run --config v", 3), "v100\n");
+    CU_ASSERT_STRING_EQUAL(completions("warpfit run --power --func", 3), "--functional\n");
     CU_ASSERT_STRING_EQUAL(completions("warpfit fit --fix l1d.wa", 3), "l1d.ways\n");
 }
