@@ -8,6 +8,7 @@ add_compile_options(-fno-strict-aliasing -fopenmp-simd)
 # Some handlers have no vector form, and are plain loops.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 include_directories(include .)
+include(policies.cmake)
 
 # The simulator with all its names, for the rest of the project and its tests.
 add_library(warpfit_sim STATIC ${sources})

@@ -21,8 +21,9 @@ wf_device *wf_device_create_with(const wf_params *params, const wf_device_option
                                            .maps_to_host = options->maps_to_host}};
         self->window_cycles = options->observer.keeps_in_step ? 1 : UINT32_MAX;
         self->blocks.observer = &state->options.observer;
-        if (options->is_functional || (memory_system_init(&self->shared, &state->params, &state->memory) &&
-                                       dispatcher_init(&self->blocks, &state->params, &self->shared.tlbs)))
+        if (options->is_functional ||
+            (memory_system_init(&self->memory_system, &state->params, &state->memory) &&
+             dispatcher_init(&self->blocks, &state->params, &self->memory_system.tlbs)))
             return self;
     }
     wf_device_free(self);
@@ -43,7 +44,7 @@ void wf_device_free(wf_device *self) {
     }
     thread_pool_free(self->thread_pool);
     dispatcher_release(&self->blocks);
-    memory_system_release(&self->shared);
+    memory_system_release(&self->memory_system);
     global_memory_release(&self->state.memory);
     free(self->state.textures.items);
     free(self->state.heap.items);
@@ -82,10 +83,10 @@ const wf_module *wf_device_load(wf_device *self, const wf_program *program, wf_e
 bool wf_module_variable(const wf_module *self, const char *name, uint64_t *address, uint64_t *bytes,
                         wf_error *error) {
     for (size_t i = 0; i < self->program->variables.count; i++) {
-        const named_variable *next = &self->program->variables.items[i];
-        if (strcmp(next->name, name) == 0) {
-            *address = self->variables_address + next->offset;
-            *bytes = next->bytes;
+        const named_variable *variable = &self->program->variables.items[i];
+        if (strcmp(variable->name, name) == 0) {
+            *address = self->variables_address + variable->offset;
+            *bytes = variable->bytes;
             return true;
         }
     }
@@ -114,7 +115,7 @@ bool wf_device_write(wf_device *self, uint64_t address, const void *from, size_t
 
 void wf_device_note_write(wf_device *self, uint64_t address, uint64_t bytes) {
     if (bytes && self->state.params.l2_filled_by_copies && !self->state.options.is_functional)
-        l2_fill_from_host(&self->shared.l2, address, bytes);
+        l2_fill_from_host(&self->memory_system.l2, address, bytes);
 }
 
 bool wf_device_read(wf_device *self, uint64_t address, void *to, size_t bytes, wf_error *error) {

@@ -10,7 +10,7 @@ enum { MAX_WINDOW_CYCLES = 512 };
 
 struct wf_device {
     device_state state;
-    memory_system shared;
+    memory_system memory_system;
     dispatcher blocks;
     cycle now, window_cycles;
     cycle settled; /* no SM has anything left to do before this */

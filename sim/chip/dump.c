@@ -37,11 +37,12 @@ static void dump_request(const sm *owner, const request *item, const char *where
     static const char *const kinds[] = {"read",      "write",      "atomic", "instruction fetch",
                                         "block end", "block start"};
     fprintf(out, "  %s", kinds[item->kind]);
-    if (item->kind <= REQUEST_ATOMIC)
+    if (is_data_request(item))
         fprintf(out, " of 0x%" PRIx64 ", sectors %x,", line_address(item->line), item->sectors);
     fprintf(out, " %s %" PRIu64, where, item->time);
-    for (const waiter *next = item->waiters; next; next = next->next)
-        fprintf(out, "; for warp %u, line %u", owner->warps[next->warp_slot].state.index, next->access->line);
+    for (const waiter *waiting = item->waiters; waiting; waiting = waiting->next)
+        fprintf(out, "; for warp %u, line %u", owner->warps[waiting->warp_slot].state.index,
+                waiting->access->line);
     fputc('\n', out);
 }
 

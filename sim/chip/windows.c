@@ -10,14 +10,16 @@
 /* An SM that asks for nothing still stops now and then, so that another's fault is noticed. */
 enum { LONGEST_RUN_CYCLES = 1 << 14 };
 
-/* The host waits for its own memory more than for anything else here. */
+enum { WINDOWS_BETWEEN_REPORTS = 16 };
+
+/* Serving is bound by the host's memory, so the host fetches for this many requests ahead. */
 enum { PREFETCHED_REQUESTS = 6 };
 
 /* Below these, handing SMs to other host threads costs more than it gains. */
 enum { LEAST_SMS_OF_THREAD = 2, LEAST_SHARED_BLOCKS = 8, LEAST_SHARED_STEPS = 256 };
 
 static cycle widest_window_cycles(const wf_device *self) {
-    return WF_MIN(memory_system_lookahead(&self->shared), MAX_WINDOW_CYCLES);
+    return WF_MIN(memory_system_lookahead(&self->memory_system), MAX_WINDOW_CYCLES);
 }
 
 /* A kernel's end is noticed up to a window late, and by then an SM may be another window ahead. */
@@ -27,16 +29,19 @@ cycle longest_lead_cycles(const wf_device *self) {
 
 static bool serve(wf_device *self, request *item) {
     crossbar_end *sender = &self->blocks.sms[item->sm_index]->crossbar;
-    if (item->kind != REQUEST_BLOCK_END) {
-        if (item->life)
-            observe_serve(self->blocks.sms, item->sm_index, &self->shared, item);
-        else
-            memory_system_serve(&self->shared, item);
-        return crossbar_deliver(sender, item);
+    if (item->kind == REQUEST_BLOCK_END) {
+        bool ok = dispatcher_end_block(&self->blocks, item);
+        crossbar_finish(sender, item);
+        return ok;
     }
-    bool ok = dispatcher_end_block(&self->blocks, item);
-    crossbar_finish(sender, item);
-    return ok;
+    running_kernel *kernel = item->kernel;
+    memory_outcome outcome = memory_system_serve(&self->memory_system, item, &kernel->counters);
+    if (item->life)
+        observe_served(self->blocks.sms, item, &outcome);
+    item->time = outcome.back_cycle;
+    if (item->kind == REQUEST_WRITE)
+        kernel->last_write_cycle = WF_MAX(kernel->last_write_cycle, item->time);
+    return crossbar_deliver(sender, item);
 }
 
 /* The window is short, so a list for each cycle sorts it. */
@@ -56,7 +61,7 @@ static bool serve_window(wf_device *self, cycle start, cycle end) {
     const request *ahead = ordered.first;
     for (unsigned lead = 0; ordered.first; lead--) {
         for (; ahead && lead < PREFETCHED_REQUESTS; lead++, ahead = ahead->next)
-            memory_system_prefetch(&self->shared, ahead);
+            memory_system_host_prefetch(&self->memory_system, ahead);
         if (!serve(self, queue_pop(&ordered)))
             return false;
     }
@@ -103,19 +108,19 @@ static bool run_window(wf_device *self, cycle limit, cycle lookahead, wf_error *
     bool have_run = run_on_threads(self);
     self->window.steps = 0;
     for (uint32_t i = 0; i < self->blocks.busy_sms; i++) {
-        sm *one = self->blocks.sms[i];
+        sm *core = self->blocks.sms[i];
         /* A window may turn out busier than the last. An SM that has run has nothing left to do in it. */
         have_run = have_run || run_on_threads(self);
         if (!have_run)
             run_sm(self, i);
-        self->window.steps += one->steps;
-        report_overrun(&self->state, &one->overrun);
-        if (one->failed) {
-            *error = one->error;
+        self->window.steps += core->steps;
+        report_overrun(&self->state, &core->overrun);
+        if (core->failed) {
+            *error = core->error;
             return false;
         }
-        first_answer = WF_MIN(first_answer, sm_first_answer(one, lookahead));
-        settled = WF_MIN(settled, sm_next_event(one));
+        first_answer = WF_MIN(first_answer, sm_first_answer(core, lookahead));
+        settled = WF_MIN(settled, sm_next_event(core));
     }
     self->settled = WF_MIN(settled, first_answer);
     return first_answer == NEVER || serve_window(self, first_answer - lookahead, self->settled) ||
@@ -180,7 +185,7 @@ static bool run_until(wf_device *self, cycle until, wf_error *error) {
                         WF_MIN(WF_MIN(self->settled + run_cycles, until), WF_MAX(due, self->settled + 1)),
                         lookahead, error))
             return false;
-        if (round % 16 == 1 && blocks->kernels)
+        if (round % WINDOWS_BETWEEN_REPORTS == 1 && blocks->kernels)
             report_progress_of_oldest(self);
     }
     if (!blocks->kernels)
@@ -191,5 +196,6 @@ static bool run_until(wf_device *self, cycle until, wf_error *error) {
 bool run_windows(wf_device *self, cycle until, wf_error *error) {
     bool ok = run_until(self, until, error);
     dispatcher_gather_counters(&self->blocks);
+    l2_hand_over_tallies(&self->memory_system.l2);
     return ok;
 }

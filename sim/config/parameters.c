@@ -5,6 +5,41 @@
 #include <string.h>
 #include <strings.h>
 
+/* What parameters.def needs of each table of policies: its words, each after a bar, and its help. */
+// clang-format off
+#define SCHEDULER ROW
+#define REPLACEMENT ROW
+#define PREFETCHER ROW
+
+#define ROW(name, help) "|" #name
+static const char WORDS_OF_SCHEDULER[] =
+#include "warpfit/schedulers.def"
+    ;
+static const char WORDS_OF_REPLACEMENT[] =
+#include "warpfit/replacement.def"
+    ;
+static const char WORDS_OF_PREFETCHER[] =
+#include "warpfit/prefetchers.def"
+    ;
+#undef ROW
+
+#define ROW(name, help) ". `" #name "`: " help
+static const char HELP_OF_SCHEDULER[] = "Which ready warp issues"
+#include "warpfit/schedulers.def"
+    ;
+static const char HELP_OF_REPLACEMENT[] = "Which line of a full set is evicted"
+#include "warpfit/replacement.def"
+    ;
+static const char HELP_OF_PREFETCHER[] = "What is fetched ahead of the loads"
+#include "warpfit/prefetchers.def"
+    ;
+#undef ROW
+
+#undef SCHEDULER
+#undef REPLACEMENT
+#undef PREFETCHER
+// clang-format on
+
 const wf_param_info wf_param_table[WF_PARAM_COUNT] = {
 #define PARAM(section, name, type, unit, initial, min, max, search, help)                                    \
     {#section "." #name,                                                                                     \
@@ -138,6 +173,11 @@ wf_value_text wf_param_format(const wf_params *self, wf_param param) {
         snprintf(result.text, sizeof result.text, "%.10g", value);
     }
     return result;
+}
+
+bool wf_caches_are_plain_lru(const wf_params *self) {
+    return self->l1d_replacement == WF_REPLACEMENT_lru && self->l2_replacement == WF_REPLACEMENT_lru &&
+           self->l1d_prefetch == WF_PREFETCHER_none && self->l2_prefetch == WF_PREFETCHER_none;
 }
 
 const wf_list *wf_carveouts_kib(const wf_params *self) {

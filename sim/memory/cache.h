@@ -1,34 +1,64 @@
-/* The tags of a set-associative LRU cache of sectored lines: the one type behind every level. */
+/* The tags of a set-associative cache of sectored lines: the one type behind every level. */
 #ifndef SIM_MEMORY_CACHE_H
 #define SIM_MEMORY_CACHE_H
 
 #include "exec/global_memory.h"
 #include "memory/interleave.h"
 #include "memory/port.h"
+#include "warpfit/parameters.h"
+
+#include <wchar.h>
+
+enum { ALL_SECTORS = (1 << LINE_SECTORS) - 1, REPLACEMENT_TABLE_ENTRIES = 256 };
 
 typedef struct {
-    cycle ready;           /* of the last fill */
-    uint16_t older, newer; /* ways, in a ring */
-    uint8_t valid, dirty, pending;
+    cycle ready;              /* of the last fill */
+    uint16_t policy_state[2]; /* the replacement policy's */
+    /* Masks of sectors. A prefetched one keeps that mark until it is first read. */
+    uint8_t valid, dirty, pending, prefetched;
 } cache_line;
 
 typedef struct {
     interleave sets;
-    uint32_t ways;
-    line_number *tags; /* counted from 1 */
+    uint32_t ways, seed;
+    wf_replacement replacement;
+    line_number *tags;
     cache_line *lines;
-    uint16_t *newest; /* a set's way counted from 1, or 0 until the set is first used */
+    uint32_t *set_states; /* this and the table are the replacement policy's */
+    uint8_t *policy_table;
 } cache;
 
+typedef enum {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_ATOMIC,
+    ACCESS_PREFETCH,
+    ACCESS_FETCH,   /* of instructions */
+    ACCESS_UNTIMED, /* a copy from the host, or the warming of a cache */
+} access_kind;
+
+/* What a replacement policy is told of an access. */
+typedef struct {
+    uint32_t pc; /* the instruction's number in its kernel, as in the traces; 0 for the last two kinds */
+    access_kind kind;
+} access_source;
+
+#define UNTIMED_ACCESS ((access_source){.kind = ACCESS_UNTIMED})
+
+/* All zeros if no line was evicted. */
 typedef struct {
     line_number line;
-    sector_mask dirty;
+    uint8_t dirty, prefetched;
 } eviction;
 
-/* The capacity is rounded down to whole sets. */
+/* An LRU cache. The capacity is rounded down to whole sets. */
 bool cache_init(cache *self, uint64_t lines, uint32_t ways);
 void cache_release(cache *self);
 void cache_invalidate(cache *self);
+
+/* Only an empty cache may be given another policy. Caches with different `number`s draw different victims
+ * from one seed. */
+void cache_set_replacement(cache *self, wf_replacement replacement, uint32_t seed, uint32_t number);
 
 uint32_t cache_count_valid(const cache *self);
 
@@ -39,27 +69,57 @@ static inline uint32_t cache_capacity(const cache *self) {
 /* The line, or NULL. It does not count as a use. */
 cache_line *cache_find(const cache *self, line_number line);
 
-/* Makes a line the most recently used. If it was absent it takes the oldest one's place, with no sector
- * valid; `evicted`, if given, then tells what has to be written back. */
-cache_line *cache_access(cache *self, line_number line, eviction *evicted);
+/* Uses a line. If it was absent it takes a victim's place, with no sector valid; `evicted` may be NULL. */
+cache_line *cache_access_by(cache *self, line_number line, access_source source, eviction *evicted);
+
+/* For the caches that are always LRU, which ignores the source. */
+static inline cache_line *cache_access(cache *self, line_number line, eviction *evicted) {
+    return cache_access_by(self, line, (access_source){0}, evicted);
+}
+
+/* Takes the prefetch marks off the sectors that a read wants, and returns how many there were. */
+static inline unsigned take_prefetched(cache_line *line, sector_mask sectors) {
+    sector_mask useful = line->prefetched & sectors;
+    line->prefetched &= (uint8_t)~sectors;
+    return sector_count(useful);
+}
+
+/* Tags count lines from 1, so that a cache of zeros is empty. */
+enum { NO_TAG = 0 };
+
+static inline line_number tag_of(line_number line) {
+    return line + 1;
+}
+
+static inline line_number line_of_tag(line_number tag) {
+    return tag - 1;
+}
+
+/* The C library's vector search for a 32-bit value keeps hundreds of ways fast. */
+static inline const line_number *find_tag(const line_number *tags, uint32_t ways, line_number tag) {
+    _Static_assert(sizeof(wchar_t) == sizeof(line_number), "tags are searched as wide characters");
+    return (const line_number *)wmemchr((const wchar_t *)tags, (wchar_t)tag, ways);
+}
 
 /* Asks the host to fetch the line's set ahead of an access. Unless it is inlined, gcc drops it as having no
  * effect. */
-__attribute__((always_inline)) static inline void cache_prefetch(const cache *self, line_number line) {
+__attribute__((always_inline)) static inline void cache_host_prefetch(const cache *self, line_number line) {
+    enum { MOST_WAYS = 16, WAYS_IN_HOST_LINE = 4 };
     size_t set = interleave_place(self->sets, line), first = set * self->ways;
-    __builtin_prefetch(&self->newest[set]);
+    __builtin_prefetch(&self->set_states[set]);
     __builtin_prefetch(&self->tags[first]);
     __builtin_prefetch(&self->tags[first + self->ways - 1]);
-    for (uint32_t way = 0; way < self->ways && way < 16; way += 4)
+    for (uint32_t way = 0; way < self->ways && way < MOST_WAYS; way += WAYS_IN_HOST_LINE)
         __builtin_prefetch(&self->lines[first + way]);
     __builtin_prefetch(&self->lines[first + self->ways - 1]);
 }
 
 /* Widens sectors to the aligned pieces of `fill_bytes` that hold them. */
 static inline sector_mask sectors_to_fill(sector_mask sectors, uint32_t fill_bytes) {
+    enum { EVEN_SECTORS = 0x5, ODD_SECTORS = 0xa };
     if (fill_bytes >= 2 * SECTOR_BYTES)
-        sectors |= (sectors & 5) << 1 | (sectors & 10) >> 1;
-    return fill_bytes == LINE_BYTES && sectors ? 15 : sectors;
+        sectors |= (sectors & EVEN_SECTORS) << 1 | (sectors & ODD_SECTORS) >> 1;
+    return fill_bytes == LINE_BYTES && sectors ? ALL_SECTORS : sectors;
 }
 
 #endif

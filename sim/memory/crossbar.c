@@ -34,10 +34,6 @@ request *crossbar_new_request(crossbar_end *self, request_kind kind) {
     return item;
 }
 
-static bool is_data(const request *item) {
-    return item->kind <= REQUEST_ATOMIC;
-}
-
 static void depart(crossbar_end *self, request *item, cycle now) {
     ticks carrying = item->kind == REQUEST_READ ? 0 : sector_count(item->sectors) * self->sector_ticks;
     item->time = port_take(&self->outward, WF_MAX(item->time, now), WF_MAX(carrying, CYCLE_TICKS));
@@ -45,12 +41,12 @@ static void depart(crossbar_end *self, request *item, cycle now) {
 }
 
 static void send_backlog(crossbar_end *self, cycle now) {
-    for (request *next; (next = self->backlog.first);) {
-        if ((is_data(next) && self->credits == 0) ||
-            (next->kind == REQUEST_READ && self->miss_registers == 0))
+    for (request *oldest; (oldest = self->backlog.first);) {
+        if ((is_data_request(oldest) && self->credits == 0) ||
+            (oldest->kind == REQUEST_READ && self->miss_registers == 0))
             return;
-        self->miss_registers -= next->kind == REQUEST_READ;
-        self->credits -= is_data(next);
+        self->miss_registers -= oldest->kind == REQUEST_READ;
+        self->credits -= is_data_request(oldest);
         depart(self, queue_pop(&self->backlog), now);
     }
 }
@@ -102,21 +98,22 @@ static request *pop_arrival(crossbar_end *self) {
     return earliest;
 }
 
-/* It has been away so long that the host no longer has it at hand. */
-__attribute__((always_inline)) static inline void prefetch_request(const request *item) {
-    for (size_t offset = 64; offset < sizeof *item; offset += 64)
+/* An answer has been away so long that it has left the host's caches. */
+__attribute__((always_inline)) static inline void host_prefetch(const request *item) {
+    enum { HOST_FETCH_BYTES = 64 };
+    for (size_t offset = HOST_FETCH_BYTES; offset < sizeof *item; offset += HOST_FETCH_BYTES)
         __builtin_prefetch((const char *)item + offset);
-    for (size_t offset = 0; item->waiters && offset < sizeof(waiter); offset += 64)
+    for (size_t offset = 0; item->waiters && offset < sizeof(waiter); offset += HOST_FETCH_BYTES)
         __builtin_prefetch((const char *)item->waiters + offset);
-    for (size_t offset = 0; item->destination && offset < sizeof(l1_contents); offset += 64)
+    for (size_t offset = 0; item->destination && offset < sizeof(l1_contents); offset += HOST_FETCH_BYTES)
         __builtin_prefetch((const char *)item->destination + offset);
 }
 
 request *crossbar_receive(crossbar_end *self) {
     request *answer = pop_arrival(self);
     if (self->arrivals.count)
-        prefetch_request(self->arrivals.items[0].answer);
-    if (!is_data(answer))
+        host_prefetch(self->arrivals.items[0].answer);
+    if (!is_data_request(answer))
         return answer;
     cycle now = answer->time;
     if (answer->kind != REQUEST_WRITE)

@@ -32,6 +32,11 @@ request *crossbar_new_request(crossbar_end *self, request_kind kind);
  * instruction fetches overtake. */
 void crossbar_send(crossbar_end *self, request *item, cycle now);
 
+/* Whether a read would leave at once. */
+static inline bool crossbar_has_room_for_read(const crossbar_end *self) {
+    return !self->backlog.first && self->credits && self->miss_registers;
+}
+
 /* For the memory system: `answer->time` is when it arrives. False when memory runs out. */
 bool crossbar_deliver(crossbar_end *self, request *answer);
 

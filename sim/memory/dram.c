@@ -2,99 +2,84 @@
 
 #include <stdlib.h>
 
-/* A stream fills all channels alike, and they are not to write at the same moment. */
-void dram_restart(dram *self) {
-    for (uint32_t i = 0; i < self->channel_count; i++)
-        self->channels[i] =
-            (dram_channel){.bus = self->channels[i].bus,
-                           .batches = i << 20,
-                           .lines_left = 1 + (uint32_t)(fmod(i * M_SQRT2, 1) * self->batch_lines)};
+/* A stream fills all channels alike, and they are not to write at the same moment. So each starts elsewhere
+ * in its first batch, and in the sequence that batches' lengths are drawn from. */
+void dram_restart(dram_channel *self) {
+    enum { BATCHES_BETWEEN_CHANNELS = 1 << 20 };
+    self->batch_number = self->index * BATCHES_BETWEEN_CHANNELS;
+    self->batch_lines_left = 1 + (uint32_t)(fmod(self->index * M_SQRT2, 1) * self->params->dram_batch_lines);
+    self->batch_reading = self->batch_writing = 0;
 }
 
-bool dram_init(dram *self, const wf_params *params) {
+bool dram_init(dram_channel *self, const wf_params *params, uint32_t index) {
     double bytes_per_microsecond =
         2 * params->dram_clock_mhz * params->dram_bus_bits / 8 * params->dram_efficiency;
     double channel_bytes_per_cycle =
         bytes_per_microsecond / params->gpu_core_clock_mhz / params->dram_channels;
-    *self = (dram){
-        .banks_of_channel = interleave_over(params->dram_banks),
+    *self = (dram_channel){
+        .params = params,
+        .index = index,
         .lines_per_row = params->dram_row_bytes / LINE_BYTES * params->dram_channels,
         .sector_ticks = ticks_of(SECTOR_BYTES / channel_bytes_per_cycle),
         .row_ticks = ticks_of(params->dram_row_cycle_ns * params->gpu_core_clock_mhz / 1000),
-        .is_fifo = params->dram_scheduling == WF_DRAM_FIFO,
-        .turnaround = params->dram_turnaround,
-        .channel_count = params->dram_channels,
-        .batch_lines = params->dram_batch_lines,
-        .spread_cycles = params->dram_latency_spread,
-        .channels = calloc(params->dram_channels, sizeof *self->channels),
-        .banks = calloc((size_t)params->dram_channels * params->dram_banks, sizeof *self->banks),
+        .bank_of_row = interleave_over(params->dram_banks),
+        .banks = calloc(params->dram_banks, sizeof *self->banks),
     };
-    if (self->channels)
-        dram_restart(self);
-    return self->channels && self->banks;
+    dram_restart(self);
+    return self->banks;
 }
 
-void dram_release(dram *self) {
-    free(self->channels);
+void dram_release(dram_channel *self) {
     free(self->banks);
 }
 
-static cycle transfer(dram *self, uint32_t channel, line_number line, ticks on_bus_ticks, cycle now,
-                      wf_counters *counters) {
-    uint32_t row = line / self->lines_per_row;
-    dram_bank *bank =
-        &self->banks[channel * self->banks_of_channel.count + interleave_place(self->banks_of_channel, row)];
+static dram_transfer transfer(dram_channel *self, line_number line, ticks bus_ticks, cycle now) {
+    bool is_fifo = self->params->dram_scheduling == WF_DRAM_FIFO;
+    uint32_t row_number = line / self->lines_per_row;
+    dram_bank *bank = &self->banks[interleave_place(self->bank_of_row, row_number)];
     unsigned slot = 0;
-    while (slot < QUEUED_ROWS && !(bank->recent[slot].row == row && bank->recent[slot].closes > now))
+    while (slot < QUEUED_ROWS &&
+           !(bank->recent[slot].number == row_number && bank->recent[slot].closes > now))
         slot++;
-    if (slot == QUEUED_ROWS || (self->is_fifo && slot != (bank->oldest - 1) % QUEUED_ROWS)) {
-        slot = bank->oldest++ % QUEUED_ROWS;
-        bank->recent[slot].row = row;
-        bank->recent[slot].opens = port_take(&bank->activations, now, self->row_ticks);
-        bank->recent[slot].closes = port_free_at(&bank->activations);
-        counters->dram_activations++;
+    bool opens_row = slot == QUEUED_ROWS || (is_fifo && slot != (bank->oldest - 1) % QUEUED_ROWS);
+    dram_row *row = &bank->recent[opens_row ? bank->oldest++ % QUEUED_ROWS : slot];
+    if (opens_row) {
+        row->number = row_number;
+        row->opens = port_take(&bank->activations, now, self->row_ticks);
+        row->closes = port_free_at(&bank->activations);
     }
     /* Unless requests keep their order, other banks use the bus while this one waits to open its row. */
-    cycle on_bus = port_take(&self->channels[channel].bus,
-                             self->is_fifo ? WF_MAX(now, bank->recent[slot].opens) : now, on_bus_ticks);
-    bank->recent[slot].closes = WF_MAX(bank->recent[slot].closes, on_bus);
-    return self->last_served = WF_MAX(on_bus, bank->recent[slot].opens);
+    cycle on_bus = port_take(&self->bus, is_fifo ? WF_MAX(now, row->opens) : now, bus_ticks);
+    row->closes = WF_MAX(row->closes, on_bus);
+    return (dram_transfer){WF_MAX(on_bus, row->opens), opens_row};
 }
 
 /* The line that completes a batch takes the bus for all of its writes. Batches vary evenly about their mean
  * length, or blocks would fall into step with them. */
-static ticks close_batch(const dram *self, dram_channel *own) {
-    if (--own->lines_left > 0)
+static ticks close_batch(dram_channel *self) {
+    if (--self->batch_lines_left > 0)
         return 0;
-    ticks taken = own->writing;
-    if (own->reading && own->writing)
-        taken += (ticks)(self->turnaround * (double)(own->reading + own->writing));
-    own->reading = own->writing = 0;
-    own->lines_left = 1 + scramble(++own->batches) % (2 * self->batch_lines - 1);
-    return taken;
+    ticks bus_ticks = self->batch_writing;
+    if (self->batch_reading && self->batch_writing)
+        bus_ticks +=
+            (ticks)(self->params->dram_turnaround * (double)(self->batch_reading + self->batch_writing));
+    self->batch_reading = self->batch_writing = 0;
+    self->batch_lines_left = 1 + scramble(++self->batch_number) % (2 * self->params->dram_batch_lines - 1);
+    return bus_ticks;
 }
 
-cycle dram_read(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
-                wf_counters *counters) {
-    ticks moving = sectors * self->sector_ticks;
-    counters->dram_reads += sectors;
-    self->channels[channel].reading += moving;
-    return transfer(self, channel, line, moving + close_batch(self, &self->channels[channel]), now, counters);
+dram_transfer dram_read(dram_channel *self, line_number line, sector_mask sectors, cycle now) {
+    ticks bus_ticks = sector_count(sectors) * self->sector_ticks;
+    self->batch_reading += bus_ticks;
+    return transfer(self, line, bus_ticks + close_batch(self), now);
 }
 
-cycle dram_write(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
-                 wf_counters *counters) {
-    dram_channel *own = &self->channels[channel];
-    ticks moving = sectors * self->sector_ticks;
-    counters->dram_writes += sectors;
-    /* With no read to give way to, it goes at once. */
-    own->writing += own->reading ? moving : 0;
-    moving = own->reading ? 0 : moving;
-    return transfer(self, channel, line, moving + close_batch(self, own), now, counters);
-}
-
-/* Evenly spread between two bounds, by a hash of the piece. */
-int32_t dram_latency_offset(const dram *self, line_number line) {
-    enum { PIECE_LINES = 32 };
-    return (int32_t)((int32_t)scramble(line / PIECE_LINES) * (sqrt(3) / 0x1p31) * self->spread_cycles);
+/* A write is held back only if its batch has reads to give way to. */
+dram_transfer dram_write(dram_channel *self, line_number line, sector_mask sectors, cycle now) {
+    ticks bus_ticks = sector_count(sectors) * self->sector_ticks;
+    if (self->batch_reading) {
+        self->batch_writing += bus_ticks;
+        bus_ticks = 0;
+    }
+    return transfer(self, line, bus_ticks + close_batch(self), now);
 }

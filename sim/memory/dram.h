@@ -1,54 +1,58 @@
-/* DRAM: channels with a data bus each, and banks whose rows stay open while there is work for them. */
+/* A DRAM channel: a data bus, and banks whose rows stay open while there is work for them. */
 #ifndef SIM_MEMORY_DRAM_H
 #define SIM_MEMORY_DRAM_H
 
 #include "exec/global_memory.h"
 #include "memory/interleave.h"
 #include "memory/port.h"
+#include "warpfit/parameters.h"
 
 /* A request joins a row that is open or queued to open, as a first-ready scheduler would have it. */
 enum { QUEUED_ROWS = 4 };
 
 typedef struct {
+    uint32_t number;
+    cycle opens, closes;
+} dram_row;
+
+typedef struct {
     port activations;
-    struct {
-        uint32_t row;
-        cycle opens, closes;
-    } recent[QUEUED_ROWS];
+    dram_row recent[QUEUED_ROWS];
     uint32_t oldest;
 } dram_bank;
 
 typedef struct {
+    const wf_params *params;
+    uint32_t index;
+    uint32_t lines_per_row; /* of all channels together */
+    ticks sector_ticks, row_ticks;
+    interleave bank_of_row;
+    dram_bank *banks;
     port bus;
-    uint32_t lines_left, batches;
-    ticks reading, writing; /* in this batch; the writes are still to be done */
+    uint32_t batch_number, batch_lines_left;
+    ticks batch_reading, batch_writing; /* on the bus; the writes are still to be done */
 } dram_channel;
 
 typedef struct {
-    interleave banks_of_channel;
-    uint32_t lines_per_row; /* of all channels together */
-    ticks sector_ticks, row_ticks;
-    uint32_t channel_count, batch_lines;
-    double turnaround, spread_cycles;
-    bool is_fifo;
-    dram_channel *channels;
-    dram_bank *banks;
-    cycle last_served; /* when the last transfer began */
-} dram;
+    cycle start; /* `now`, if nothing was in the way */
+    bool opened_row;
+} dram_transfer;
 
-bool dram_init(dram *self, const wf_params *params);
-void dram_release(dram *self);
+bool dram_init(dram_channel *self, const wf_params *params, uint32_t index);
+void dram_release(dram_channel *self);
 
 /* Drops the writes that are held back, as at the start. */
-void dram_restart(dram *self);
+void dram_restart(dram_channel *self);
 
-/* These move sectors of a line, and return when that starts: `now` if nothing is in the way. */
-cycle dram_read(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
-                wf_counters *counters);
-cycle dram_write(dram *self, uint32_t channel, line_number line, unsigned sectors, cycle now,
-                 wf_counters *counters);
+dram_transfer dram_read(dram_channel *self, line_number line, sector_mask sectors, cycle now);
+dram_transfer dram_write(dram_channel *self, line_number line, sector_mask sectors, cycle now);
 
-/* What the place of a line adds to the mean latency. It averages zero. */
-int32_t dram_latency_offset(const dram *self, line_number line);
+/* The round trip of a load of this line from an idle bank. A hash of its 4 KiB piece spreads that evenly
+ * about dram.latency, between bounds that lie sqrt(3) standard deviations out. */
+static inline int64_t dram_latency_of(const dram_channel *self, line_number line) {
+    enum { PIECE_LINES = 4096 / LINE_BYTES };
+    double deviations = (int32_t)scramble(line / PIECE_LINES) * (sqrt(3) / 0x1p31);
+    return (int64_t)self->params->dram_latency + (int32_t)(deviations * self->params->dram_latency_spread);
+}
 
 #endif

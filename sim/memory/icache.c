@@ -57,25 +57,25 @@ static const cache_line *fill_level(const fetch_path *path, unsigned depth, line
 static void prefetch_after(const fetch_path *path, unsigned depth, line_number line, cycle now) {
     icache *self = path->levels[depth];
     bool same_run = line - self->last_read <= 1 && self->prefetched_end > line;
-    line_number next = same_run ? self->prefetched_end : line + 1;
-    for (; next <= line + self->prefetch_lines; next++) {
-        if (cache_find(&self->tags, next))
+    line_number ahead = same_run ? self->prefetched_end : line + 1;
+    for (; ahead <= line + self->prefetch_lines; ahead++) {
+        if (cache_find(&self->tags, ahead))
             continue;
-        if (!fill_level(path, depth, next, now, false))
+        if (!fill_level(path, depth, ahead, now, false))
             break;
         count(path, self, WF_C_icache0_prefetches);
     }
     self->last_read = line;
-    self->prefetched_end = next;
+    self->prefetched_end = ahead;
 }
 
 static cycle read_level(const fetch_path *path, unsigned depth, uint64_t address, cycle now, bool is_retry) {
     icache *self = path->levels[depth];
     line_number line = (line_number)(address / self->line_bytes);
     bool present = cache_find(&self->tags, line);
-    const cache_line *found =
+    const cache_line *entry =
         present ? cache_access(&self->tags, line, NULL) : fill_level(path, depth, line, now, is_retry);
-    cycle as_hit = now + self->latency, ready = found ? WF_MAX(found->ready, as_hit) : PENDING;
+    cycle as_hit = now + self->latency, ready = entry ? WF_MAX(entry->ready, as_hit) : PENDING;
     if (!is_retry) {
         count(path, self, WF_C_icache0_reads);
         count(path, self,

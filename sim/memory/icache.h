@@ -3,6 +3,7 @@
 #define SIM_MEMORY_ICACHE_H
 
 #include "memory/cache.h"
+#include "warpfit/counters.h"
 
 typedef struct {
     cache tags;

@@ -32,7 +32,7 @@ void l1_expect(l1_cache *self, cache_line *line, request *read) {
 void l1_fill(l1_cache *self, const request *answer) {
     l1_contents *contents = answer->destination;
     size_t place = ((uintptr_t)contents - (uintptr_t)self->contents) / sizeof *contents;
-    if (place >= cache_capacity(&self->tags) || self->tags.tags[place] != answer->line + 1)
+    if (place >= cache_capacity(&self->tags) || self->tags.tags[place] != tag_of(answer->line))
         return;
     cache_line *line = &self->tags.lines[place];
     FOR_EACH_BIT (sector, line->pending & answer->sectors) {
@@ -56,36 +56,44 @@ void apply_write(const request *write, uint8_t *line_bytes) {
     }
 }
 
-void l1_write_through(l1_cache *self, const request *write, const wf_params *policy) {
-    if (policy->l1d_write_policy == WF_L1_WRITE_EVICT) {
+void l1_write_through(l1_cache *self, const request *write, const wf_params *params, wf_counters *counters) {
+    if (params->l1d_write_policy == WF_L1_WRITE_EVICT) {
         l1_drop(self, write->line, write->sectors);
         return;
     }
-    cache_line *line = policy->l1d_write_allocate ? cache_access(&self->tags, write->line, NULL)
-                                                  : cache_find(&self->tags, write->line);
+    eviction victim = {0};
+    cache_line *line = params->l1d_write_allocate
+                           ? cache_access_by(&self->tags, write->line, write->source, &victim)
+                           : cache_find(&self->tags, write->line);
     if (!line)
         return;
+    counters->l1d_useless_prefetches += sector_count(victim.prefetched);
     /* A fill that is on its way is older than this write. */
     line->pending &= (uint8_t)~write->sectors;
+    line->prefetched &= (uint8_t)~write->sectors;
     apply_write(write, l1_contents_of(self, line)->bytes);
-    for (unsigned sector = 0; policy->l1d_write_allocate && sector < LINE_SECTORS; sector++)
+    for (unsigned sector = 0; params->l1d_write_allocate && sector < LINE_SECTORS; sector++)
         line->valid |= (uint8_t)((write->written_bytes[sector] == UINT32_MAX) << sector);
 }
 
 void l1_refresh(l1_cache *self, const global_memory *memory) {
     for (uint32_t i = 0; i < cache_capacity(&self->tags); i++) {
-        line_number tag = self->tags.tags[i];
-        if (tag && global_memory_page(memory, line_address(tag - 1)))
-            global_memory_read_line(memory, tag - 1, self->tags.lines[i].valid, self->contents[i].bytes);
-        else if (tag)
-            self->tags.lines[i].valid = 0;
+        if (self->tags.tags[i] == NO_TAG)
+            continue;
+        line_number line = line_of_tag(self->tags.tags[i]);
+        cache_line *entry = &self->tags.lines[i];
+        if (global_memory_page(memory, line_address(line)))
+            global_memory_read_line(memory, line, entry->valid, self->contents[i].bytes);
+        else
+            entry->valid = entry->prefetched = 0;
     }
 }
 
 void l1_drop(l1_cache *self, line_number line, sector_mask sectors) {
-    cache_line *found = cache_find(&self->tags, line);
-    if (found) {
-        found->valid &= (uint8_t)~sectors;
-        found->pending &= (uint8_t)~sectors;
+    cache_line *entry = cache_find(&self->tags, line);
+    if (entry) {
+        entry->valid &= (uint8_t)~sectors;
+        entry->pending &= (uint8_t)~sectors;
+        entry->prefetched &= (uint8_t)~sectors;
     }
 }

@@ -6,6 +6,7 @@
 #include "memory/arena.h"
 #include "memory/cache.h"
 #include "memory/request.h"
+#include "warpfit/counters.h"
 
 typedef struct l1_contents {
     uint8_t bytes[LINE_BYTES];
@@ -37,7 +38,7 @@ void l1_expect(l1_cache *self, cache_line *line, request *read);
 void l1_fill(l1_cache *self, const request *answer);
 
 /* Keeps the SM's own writes and atomics visible to its later loads. */
-void l1_write_through(l1_cache *self, const request *write, const wf_params *policy);
+void l1_write_through(l1_cache *self, const request *write, const wf_params *params, wf_counters *counters);
 void l1_drop(l1_cache *self, line_number line, sector_mask sectors);
 
 /* Copies the bytes that a write request marks into a line. */

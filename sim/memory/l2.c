@@ -4,213 +4,258 @@
 
 enum { SECTOR_FLITS = 2 }; /* a request and its answer */
 
+/* One request while it is being served. */
+typedef struct {
+    l2_cache *l2;
+    const l2_request *request;
+    partition *home;
+    cycle now;      /* when it got its slice */
+    cycle has_room; /* when the last of its dirty victims was on its way to DRAM */
+    memory_outcome outcome;
+} transaction;
+
+static bool init_tags(cache *tags, const wf_params *params, uint32_t bytes, uint32_t ways, uint32_t number) {
+    if (!cache_init(tags, bytes / LINE_BYTES, ways))
+        return false;
+    /* The L1 caches have the numbers of their SMs. */
+    cache_set_replacement(tags, params->l2_replacement, params->gpu_seed, params->gpu_sm_count + number);
+    return true;
+}
+
 bool l2_init(l2_cache *self, const wf_params *params) {
-    uint32_t slices = params->dram_channels * params->l2_slices_per_channel;
     *self = (l2_cache){
         .params = params,
-        .slice_of_line = interleave_over(slices),
-        .slices = calloc(slices, sizeof *self->slices),
+        .slice_of_line = interleave_over(params->dram_channels * params->l2_slices_per_channel),
         .sector_ticks = ticks_in_clock(SECTOR_BYTES / params->l2_slice_bytes_per_cycle, params->l2_clock_mhz,
                                        params->gpu_core_clock_mhz),
         .update_ticks =
             ticks_in_clock(params->l2_atomic_cycles, params->l2_clock_mhz, params->gpu_core_clock_mhz),
+        .partitions = aligned_alloc(_Alignof(partition), params->dram_channels * sizeof(partition)),
     };
-    for (unsigned half = 0; half < 2 && params->l2_near_bytes; half++)
-        if (!cache_init(&self->near[half], params->l2_near_bytes / LINE_BYTES, params->l2_near_ways))
+    for (; self->partition_count < params->dram_channels; self->partition_count++)
+        if (!self->partitions ||
+            !partition_init(&self->partitions[self->partition_count], params, self->partition_count))
             return false;
-    return self->slices && cache_init(&self->whole, params->l2_size_bytes / LINE_BYTES, params->l2_ways) &&
-           dram_init(&self->dram, params);
+    for (unsigned half = 0; half < L2_HALVES && params->l2_near_bytes; half++)
+        if (!init_tags(&self->near[half], params, params->l2_near_bytes, params->l2_near_ways, half))
+            return false;
+    return init_tags(&self->whole, params, params->l2_size_bytes, params->l2_ways, L2_HALVES) &&
+           prefetcher_init(&self->prefetcher, params->l2_prefetch);
 }
 
 void l2_release(l2_cache *self) {
     cache_release(&self->whole);
-    cache_release(&self->near[0]);
-    cache_release(&self->near[1]);
-    dram_release(&self->dram);
-    free(self->slices);
+    for (unsigned half = 0; half < L2_HALVES; half++)
+        cache_release(&self->near[half]);
+    prefetcher_release(&self->prefetcher);
+    for (uint32_t i = 0; i < self->partition_count; i++)
+        partition_release(&self->partitions[i]);
+    free(self->partitions);
 }
 
-static cache *near_half(l2_cache *self, uint32_t sm_index) {
-    return self->params->l2_near_bytes ? &self->near[sm_index % 2] : NULL;
+void l2_hand_over_tallies(l2_cache *self) {
+    partition *end = self->partitions + self->partition_count;
+    for (partition *counting = self->partitions; counting < end; counting++)
+        if (counting->account)
+            partition_hand_over_tally(counting);
 }
 
-static port *slice_of(l2_cache *self, line_number line) {
-    return &self->slices[interleave_place(self->slice_of_line, line)];
+/* Slices are numbered across the partitions first, so that a stream loads the channels evenly. */
+static inline partition *partition_of(l2_cache *self, uint32_t slice, wf_counters *account) {
+    partition *owner = &self->partitions[slice % self->partition_count];
+    partition_work_for(owner, account);
+    return owner;
 }
 
-static uint32_t channel_of(const l2_cache *self, line_number line) {
-    return interleave_place(self->slice_of_line, line) % self->params->dram_channels;
+/* Waits for the line's slice, and holds it for a while. */
+static inline transaction begin(l2_cache *self, const l2_request *request, ticks slice_ticks) {
+    uint32_t slice = interleave_place(self->slice_of_line, request->line);
+    uint32_t slice_in_home = slice / self->partition_count;
+    partition *home = partition_of(self, slice, request->account);
+    cycle now = port_take(&home->slices[slice_in_home], request->time, slice_ticks);
+    return (transaction){self, request, home, now, now, {.slice_cycle = now, .reached_l2 = true}};
 }
 
-static cycle write_to_dram(l2_cache *self, line_number line, sector_mask sectors, cycle now) {
-    return dram_write(&self->dram, channel_of(self, line), line, sector_count(sectors), now, self->counters);
+static inline ticks moving_ticks(const l2_cache *self, const l2_request *request) {
+    return sector_count(request->sectors) * self->sector_ticks;
 }
 
-/* Returns when the answer is back, which is never sooner than a hit's. */
-static cycle read_from_dram(l2_cache *self, line_number line, sector_mask sectors, cycle now) {
-    int64_t latency = (int64_t)self->params->dram_latency + dram_latency_offset(&self->dram, line);
-    return dram_read(&self->dram, channel_of(self, line), line, sector_count(sectors), now, self->counters) +
-           (cycle)WF_MAX(latency, self->params->l2_latency);
+static inline void count_sectors(const transaction *self, wf_counter counter) {
+    uint64_t sectors = sector_count(self->request->sectors);
+    self->home->tally.by_index[counter] += sectors;
+    self->home->tally.crossbar_flits += SECTOR_FLITS * sectors;
 }
 
-/* `has_room` moves on to when a dirty victim is on its way to DRAM. */
-static cache_line *access_whole(l2_cache *self, line_number line, cycle now, cycle *has_room) {
+__attribute__((always_inline)) static inline cache_line *access_whole(transaction *self, line_number line) {
     eviction victim;
-    cache_line *found = cache_access(&self->whole, line, &victim);
-    cycle gone = victim.dirty ? write_to_dram(self, victim.line, victim.dirty, now) : now;
-    *has_room = WF_MAX(*has_room, gone);
-    return found;
-}
-
-/* l2.size_bytes is what one SM sees. While both halves are at work, every other line is wanted by the half
- * that is not its home, and takes a second place there. That has a number from the far end, and no sector. */
-static line_number second_place_of(line_number line) {
-    return scramble(line) % 2 ? UINT32_MAX - 1 - line : line;
+    cache_line *entry = cache_access_by(&self->l2->whole, line, self->request->source, &victim);
+    if (victim.prefetched)
+        self->home->tally.l2_useless_prefetches += sector_count(victim.prefetched);
+    if (victim.dirty) {
+        partition *victim_home = partition_of(
+            self->l2, interleave_place(self->l2->slice_of_line, victim.line), self->request->account);
+        cycle taken = partition_write_dram(victim_home, victim.line, victim.dirty, self->now, &self->outcome);
+        self->has_room = WF_MAX(self->has_room, taken);
+    }
+    return entry;
 }
 
 static bool are_both_halves_at_work(l2_cache *self, uint32_t sm_index) {
     enum { RECENT_REQUESTS = 4096 };
-    self->requests_of_both = sm_index % 2 != self->last_half
-                                 ? RECENT_REQUESTS
-                                 : self->requests_of_both - (self->requests_of_both > 0);
-    self->last_half = sm_index % 2;
-    return self->requests_of_both > 0;
+    uint32_t half = sm_index % L2_HALVES;
+    if (half != self->last_half)
+        self->both_halves_countdown = RECENT_REQUESTS;
+    else if (self->both_halves_countdown > 0)
+        self->both_halves_countdown--;
+    self->last_half = half;
+    return self->both_halves_countdown > 0;
 }
 
-/* The line in an SM's near half. `has_room` moves on if a dirty victim has to go first. */
-static cache_line *access_near(l2_cache *self, uint32_t sm_index, line_number line, cycle now,
-                               cycle *has_room) {
-    cache_line *copy = cache_access(near_half(self, sm_index), line, NULL);
-    if (!are_both_halves_at_work(self, sm_index))
+/* While both halves are at work, a near cache keeps only the sectors that the whole still has. */
+__attribute__((always_inline)) static inline cache_line *access_near(transaction *self, cache *near) {
+    line_number line = self->request->line;
+    cache_line *copy = cache_access_by(near, line, self->request->source, NULL);
+    if (!are_both_halves_at_work(self->l2, self->request->sm_index))
         return copy;
-    if (second_place_of(line) != line)
-        access_whole(self, second_place_of(line), now, has_room);
+    if (l2_second_copy_of(line) != line)
+        access_whole(self, l2_second_copy_of(line));
     if (copy->valid)
-        copy->valid &= access_whole(self, line, now, has_room)->valid;
+        copy->valid &= access_whole(self, line)->valid;
     return copy;
 }
 
-/* When the sectors that a line already has can be back, if a hit would be back at `as_hit`. */
-static cycle read_present(l2_cache *self, cache_line *found, sector_mask sectors, cycle as_hit) {
-    if (found->ready <= as_hit)
-        found->pending = 0;
-    sector_mask merged = sectors & found->pending;
-    self->counters->l2_merges += sector_count(merged);
-    self->counters->l2_hits += sector_count(sectors & found->valid & ~merged);
-    return merged ? found->ready : as_hit;
+/* When the sectors that a line already has can be back, if a hit would be back at `hit_cycle`. */
+static inline cycle read_present(transaction *self, cache_line *entry, sector_mask sectors, cycle hit_cycle) {
+    if (entry->ready <= hit_cycle)
+        entry->pending = 0;
+    sector_mask merged = sectors & entry->pending;
+    self->home->tally.l2_hits += sector_count(sectors & entry->valid & ~merged);
+    if (!merged)
+        return hit_cycle;
+    self->home->tally.l2_merges += sector_count(merged);
+    self->outcome.merged = true;
+    return entry->ready;
 }
 
-static void note_fill(cache_line *filled, sector_mask sectors, cycle ready) {
-    filled->valid |= (uint8_t)sectors;
-    filled->pending |= (uint8_t)sectors;
-    filled->ready = WF_MAX(filled->ready, ready);
+/* What a miss on some sectors brings. */
+static inline sector_mask sectors_to_fetch(const l2_cache *self, const cache_line *entry,
+                                           sector_mask missing) {
+    return sectors_to_fill(missing, self->params->l2_fill_bytes) & ~(sector_mask)entry->valid;
 }
 
-static cycle read_whole(l2_cache *self, line_number line, sector_mask sectors, cycle now, uint32_t latency,
-                        sector_mask dirtied) {
-    cache_line *found = access_whole(self, line, now, &(cycle){now});
-    cycle back = read_present(self, found, sectors, now + latency);
-    sector_mask missing = sectors & ~(sector_mask)found->valid;
-    found->dirty |= (uint8_t)dirtied;
-    if (!missing)
-        return back;
-    sector_mask fetched = sectors_to_fill(missing, self->params->l2_fill_bytes) & ~(sector_mask)found->valid;
-    self->counters->l2_misses += sector_count(missing);
-    note_fill(found, fetched, read_from_dram(self, line, fetched, now));
-    return found->ready;
+static inline cycle fill(cache_line *entry, sector_mask sectors, cycle ready) {
+    entry->valid |= (uint8_t)sectors;
+    entry->pending |= (uint8_t)sectors;
+    entry->ready = WF_MAX(entry->ready, ready);
+    return entry->ready;
 }
 
-cycle l2_read(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors, cycle now) {
-    const wf_params *params = self->params;
-    cache *near = near_half(self, sm_index);
-    self->counters->l2_reads += sector_count(sectors);
-    self->counters->crossbar_flits += SECTOR_FLITS * (uint64_t)sector_count(sectors);
-    now = self->last_served =
-        port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
-    if (!near)
-        return read_whole(self, line, sectors, now, params->l2_latency, 0);
-
-    cache_line *copy = access_near(self, sm_index, line, now, &(cycle){now});
-    cycle back = read_present(self, copy, sectors, now + params->l2_latency);
-    sector_mask missing = sectors & ~(sector_mask)copy->valid;
-    if (!missing)
-        return back;
-    self->counters->l2_far_reads += sector_count(missing);
-    note_fill(copy, sectors_to_fill(missing, params->l2_fill_bytes) & ~(sector_mask)copy->valid,
-              read_whole(self, line, missing, now, params->l2_far_latency, 0));
-    return copy->ready;
-}
-
-cycle l2_write(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors, cycle now) {
-    cache *near = near_half(self, sm_index);
-    self->counters->l2_writes += sector_count(sectors);
-    now = self->last_served =
-        port_take(slice_of(self, line), now, sector_count(sectors) * self->sector_ticks);
-    bool is_kept = self->params->l2_write_allocate || cache_find(&self->whole, line);
-    bool is_held_back = is_kept && self->params->l2_write_policy == WF_L2_WRITE_BACK;
-    self->counters->by_index[is_kept ? WF_C_l2_write_hits : WF_C_l2_write_misses] += sector_count(sectors);
-    self->counters->crossbar_flits += SECTOR_FLITS * (uint64_t)sector_count(sectors);
-    cycle taken = now;
-    if (near && is_kept)
-        access_near(self, sm_index, line, now, &taken)->valid |= (uint8_t)sectors;
-    /* Waiting for DRAM to take the victim, or the write itself, is what holds a stream of writes to its rate.
-     */
-    if (is_kept) {
-        cache_line *written = access_whole(self, line, now, &taken);
-        written->valid |= (uint8_t)sectors;
-        written->dirty |= (uint8_t)(is_held_back ? sectors : 0);
+/* Returns when the answer is back. */
+__attribute__((always_inline)) static inline cycle read_whole(transaction *self, cache_line *entry,
+                                                              sector_mask sectors, uint32_t hit_latency) {
+    if (entry->prefetched & sectors) {
+        self->home->tally.l2_useful_prefetches += take_prefetched(entry, sectors);
+        self->outcome.used_prefetch = true;
     }
-    if (!is_held_back)
-        taken = write_to_dram(self, line, sectors, taken);
-    return taken + self->params->l2_latency;
+    cycle back = read_present(self, entry, sectors, self->now + hit_latency);
+    sector_mask missing = sectors & ~(sector_mask)entry->valid;
+    if (!missing)
+        return back;
+    self->outcome.missed_sectors = (uint8_t)sector_count(missing);
+    self->home->tally.l2_misses += sector_count(missing);
+    sector_mask fetched = sectors_to_fetch(self->l2, entry, missing);
+    return fill(entry, fetched,
+                partition_read_dram(self->home, self->request->line, fetched, self->now, &self->outcome));
 }
 
-cycle l2_update(l2_cache *self, line_number line, sector_mask sectors, unsigned in_a_row, cycle now) {
+static inline cycle read_near(transaction *self, cache *near) {
+    const l2_request *read = self->request;
+    const wf_params *params = self->l2->params;
+    cache_line *copy = access_near(self, near);
+    cycle back = read_present(self, copy, read->sectors, self->now + params->l2_latency);
+    sector_mask missing = read->sectors & ~(sector_mask)copy->valid;
+    if (!missing)
+        return back;
+    self->home->tally.l2_far_reads += sector_count(missing);
+    self->outcome.went_far = true;
+    back = read_whole(self, access_whole(self, read->line), missing, params->l2_far_latency);
+    return fill(copy, sectors_to_fetch(self->l2, copy, missing), back);
+}
+
+/* A prefetch is a transaction of its own, which takes its slice and its channel like a read that misses. */
+static void prefetch_line(l2_cache *self, const l2_request *prefetch) {
+    const cache_line *held = cache_find(&self->whole, prefetch->line);
+    if (held && !(prefetch->sectors & ~(sector_mask)held->valid))
+        return;
+    transaction serving = begin(self, prefetch, moving_ticks(self, prefetch));
+    cache_line *entry = access_whole(&serving, prefetch->line);
+    sector_mask fetched = sectors_to_fetch(self, entry, prefetch->sectors);
+    if (entry->ready <= serving.now + self->params->l2_latency)
+        entry->pending = 0;
+    fill(entry, fetched,
+         partition_read_dram(serving.home, prefetch->line, fetched, serving.now, &serving.outcome));
+    entry->prefetched |= (uint8_t)fetched;
+    serving.home->tally.l2_prefetches += sector_count(fetched);
+}
+
+__attribute__((noinline)) static void prefetch_after(l2_cache *self, const l2_request *read, bool is_miss,
+                                                     bool used_prefetch) {
+    prefetch_list wanted =
+        prefetcher_predict(&self->prefetcher, &(demand_read){read->line, read->source.pc, read->sm_index,
+                                                             read->warp_slot, is_miss, used_prefetch});
+    l2_request prefetch = *read;
+    prefetch.source.kind = ACCESS_PREFETCH;
+    for (uint32_t i = 0; i < wanted.count; i++) {
+        prefetch.line = wanted.lines[i];
+        prefetch_line(self, &prefetch);
+    }
+}
+
+memory_outcome l2_read(l2_cache *self, const l2_request *read) {
+    transaction serving = begin(self, read, moving_ticks(self, read));
+    cache *near = l2_near_cache(self, read->sm_index);
+    count_sectors(&serving, WF_C_l2_reads);
+    serving.outcome.back_cycle = near ? read_near(&serving, near)
+                                      : read_whole(&serving, access_whole(&serving, read->line),
+                                                   read->sectors, self->params->l2_latency);
+    if (prefetcher_is_on(&self->prefetcher))
+        prefetch_after(self, read, serving.outcome.missed_sectors, serving.outcome.used_prefetch);
+    return serving.outcome;
+}
+
+/* Waiting for DRAM to take the victim, or the write itself, is what holds a stream of writes to its rate. */
+memory_outcome l2_write(l2_cache *self, const l2_request *write) {
+    transaction serving = begin(self, write, moving_ticks(self, write));
+    cache *near = l2_near_cache(self, write->sm_index);
+    bool is_kept = self->params->l2_write_allocate || cache_find(&self->whole, write->line);
+    bool is_held_back = is_kept && self->params->l2_write_policy == WF_L2_WRITE_BACK;
+    count_sectors(&serving, WF_C_l2_writes);
+    serving.home->tally.by_index[is_kept ? WF_C_l2_write_hits : WF_C_l2_write_misses] +=
+        sector_count(write->sectors);
+    if (near && is_kept)
+        access_near(&serving, near)->valid |= (uint8_t)write->sectors;
+    if (is_kept) {
+        cache_line *entry = access_whole(&serving, write->line);
+        entry->valid |= (uint8_t)write->sectors;
+        entry->dirty |= (uint8_t)(is_held_back ? write->sectors : 0);
+        entry->prefetched &= (uint8_t)~write->sectors;
+    }
+    cycle taken = is_held_back ? serving.has_room
+                               : partition_write_dram(serving.home, write->line, write->sectors,
+                                                      serving.has_room, &serving.outcome);
+    serving.outcome.back_cycle = taken + self->params->l2_latency;
+    return serving.outcome;
+}
+
+memory_outcome l2_update(l2_cache *self, const l2_request *atomic, unsigned updates, unsigned in_a_row) {
     ticks updating = in_a_row * self->update_ticks;
-    self->counters->l2_reads += sector_count(sectors);
-    self->counters->crossbar_flits += SECTOR_FLITS * (uint64_t)sector_count(sectors);
-    now = self->last_served =
-        port_take(slice_of(self, line), now, WF_MAX(updating, sector_count(sectors) * self->sector_ticks));
-    return read_whole(self, line, sectors, now + updating / CYCLE_TICKS, self->params->l2_latency, sectors) +
-           self->params->l2_atomic_latency;
-}
-
-/* Returns the sectors that were missing. */
-static sector_mask warm_level(cache *level, line_number line, sector_mask sectors, uint32_t fill_bytes) {
-    cache_line *found = cache_access(level, line, NULL);
-    sector_mask missing = sectors & ~(sector_mask)found->valid;
-    found->valid |= (uint8_t)sectors_to_fill(missing, fill_bytes);
-    return missing;
-}
-
-void l2_warm(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors) {
-    cache *near = near_half(self, sm_index);
-    if (near)
-        sectors = warm_level(near, line, sectors, self->params->l2_fill_bytes);
-    if (sectors)
-        warm_level(&self->whole, line, sectors, self->params->l2_fill_bytes);
-}
-
-void l2_warm_line(l2_cache *self, line_number line, bool is_written) {
-    for (unsigned half = 0; half < 2 && self->params->l2_near_bytes; half++)
-        cache_access(&self->near[half], line, NULL)->valid = 15;
-    if (self->params->l2_near_bytes)
-        cache_access(&self->whole, second_place_of(line), NULL);
-    cache_line *found = cache_access(&self->whole, line, NULL);
-    found->valid = 15;
-    found->dirty |= is_written && self->params->l2_write_policy == WF_L2_WRITE_BACK ? 15 : 0;
-}
-
-/* Only the end of a long copy can stay. */
-void l2_fill_from_host(l2_cache *self, uint64_t address, uint64_t bytes) {
-    line_number end = line_of(address + bytes - 1) + 1;
-    for (line_number line = end - WF_MIN(end - line_of(address), cache_capacity(&self->whole)); line < end;
-         line++)
-        warm_level(&self->whole, line, 15, LINE_BYTES);
-}
-
-void l2_invalidate(l2_cache *self) {
-    cache_invalidate(&self->whole);
-    for (unsigned half = 0; half < 2 && self->params->l2_near_bytes; half++)
-        cache_invalidate(&self->near[half]);
+    transaction serving = begin(self, atomic, WF_MAX(updating, moving_ticks(self, atomic)));
+    count_sectors(&serving, WF_C_l2_reads);
+    serving.home->tally.l2_atomics += updates;
+    serving.now += updating / CYCLE_TICKS;
+    cache_line *entry = access_whole(&serving, atomic->line);
+    entry->dirty |= (uint8_t)atomic->sectors;
+    serving.outcome.back_cycle = read_whole(&serving, entry, atomic->sectors, self->params->l2_latency) +
+                                 self->params->l2_atomic_latency;
+    return serving.outcome;
 }

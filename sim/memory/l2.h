@@ -1,35 +1,72 @@
 /* The timing of L2 and the DRAM behind it. Its bytes are those of global memory.
  *
- * With a far half, each half of the SMs has a near cache in front of the whole. Times are whole round trips:
- * `now` is when a request leaves its SM, and the result is when the answer is back. */
+ * Each line has a home: a slice of one partition, which serves it and counts what happens. The tags belong to
+ * no partition, so that the capacity need not divide among them, and a victim may have another home than the
+ * line that evicts it. With a far half, each half of the SMs has a near cache in front of the whole.
+ *
+ * Times are whole round trips, from a request's leaving its SM to the answer's being back. */
 #ifndef SIM_MEMORY_L2_H
 #define SIM_MEMORY_L2_H
 
 #include "memory/cache.h"
-#include "memory/dram.h"
+#include "memory/partition.h"
+#include "memory/prefetch/prefetcher.h"
+
+enum { L2_HALVES = 2 };
 
 typedef struct {
     const wf_params *params;
-    wf_counters *counters; /* of the request being served */
-    cache whole, near[2];
-    uint32_t last_half, requests_of_both; /* for which both halves still count as being at work */
-    cycle last_served;                    /* when the last request got its slice */
+    cache whole, near[L2_HALVES];
+    uint32_t last_half;
+    uint32_t both_halves_countdown; /* requests for which both halves still count as being at work */
+    prefetcher prefetcher;
     interleave slice_of_line;
-    port *slices;
     ticks sector_ticks, update_ticks;
-    dram dram;
+    partition *partitions;
+    uint32_t partition_count;
 } l2_cache;
 
+typedef struct {
+    line_number line;
+    sector_mask sectors;
+    uint32_t sm_index, warp_slot;
+    access_source source;
+    cycle time;
+    wf_counters *account; /* of its kernel; they are up to date after l2_hand_over_tallies */
+} l2_request;
+
+/* `self` is to be released whether or not this succeeds. */
 bool l2_init(l2_cache *self, const wf_params *params);
 void l2_release(l2_cache *self);
 
-cycle l2_read(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors, cycle now);
-cycle l2_write(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors, cycle now);
+memory_outcome l2_read(l2_cache *self, const l2_request *read);
+memory_outcome l2_write(l2_cache *self, const l2_request *write);
+/* `in_a_row` is the most of the `updates` that go to one address. */
+memory_outcome l2_update(l2_cache *self, const l2_request *atomic, unsigned updates, unsigned in_a_row);
 
-/* `in_a_row` is the most updates that go to one address. */
-cycle l2_update(l2_cache *self, line_number line, sector_mask sectors, unsigned in_a_row, cycle now);
+void l2_hand_over_tallies(l2_cache *self);
 
-/* These change what is cached, and take no time. */
+/* An SM's near cache, or NULL if L2 has no far half. */
+static inline cache *l2_near_cache(l2_cache *self, uint32_t sm_index) {
+    return self->params->l2_near_bytes ? &self->near[sm_index % L2_HALVES] : NULL;
+}
+
+/* Asks the host to fetch the tags that a request will look at. */
+__attribute__((always_inline)) static inline void l2_host_prefetch(const l2_cache *self, uint32_t sm_index,
+                                                                   line_number line) {
+    cache_host_prefetch(&self->whole, line);
+    if (self->params->l2_near_bytes)
+        cache_host_prefetch(&self->near[sm_index % L2_HALVES], line);
+}
+
+/* l2.size_bytes is what one SM sees. While both halves are at work, every other line is also wanted by the
+ * half that is not its home, and has a second copy there. That copy only takes up room, so it gets a number
+ * that no address has, and no valid sectors. For the other lines this returns `line`. */
+static inline line_number l2_second_copy_of(line_number line) {
+    return scramble(line) % L2_HALVES ? UINT32_MAX - 1 - line : line;
+}
+
+/* l2_warm.c: these change what is cached, and take no time. */
 void l2_warm(l2_cache *self, uint32_t sm_index, line_number line, sector_mask sectors);
 void l2_warm_line(l2_cache *self, line_number line, bool is_written); /* for all SMs */
 void l2_fill_from_host(l2_cache *self, uint64_t address, uint64_t bytes);

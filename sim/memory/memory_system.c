@@ -2,7 +2,6 @@
 
 #include "memory/banks.h"
 #include "memory/l1.h"
-#include "sm/plan.h"
 
 #include <stdlib.h>
 
@@ -55,25 +54,38 @@ cycle memory_system_lookahead(const memory_system *self) {
     return least;
 }
 
+/* An instruction fetch that has missed the SM's caches. */
+typedef struct {
+    l2_cache *l2;
+    uint32_t sm_index;
+    wf_counters *counters;
+} code_fetch;
+
 static cycle read_code_from_l2(void *owner, uint64_t address, uint32_t bytes, cycle now) {
-    memory_system *self = owner;
+    const code_fetch *fetch = owner;
+    l2_request read = {.sectors = ALL_SECTORS,
+                       .sm_index = fetch->sm_index,
+                       .source.kind = ACCESS_FETCH,
+                       .time = now,
+                       .account = fetch->counters};
     cycle back = now;
     for (uint64_t line = address / LINE_BYTES; line * LINE_BYTES < address + bytes; line++) {
-        cycle line_back = l2_read(&self->l2, self->fetching_sm, FIRST_CODE_LINE + (line_number)line, 15, now);
+        read.line = FIRST_CODE_LINE + (line_number)line;
+        cycle line_back = l2_read(fetch->l2, &read).back_cycle;
         back = WF_MAX(back, line_back);
     }
     return back;
 }
 
-static cycle read_code(memory_system *self, const request *item) {
-    fetch_path path = {.behind = read_code_from_l2, .owner = self, .counters = self->l2.counters};
-    self->fetching_sm = item->sm_index;
+static cycle read_code(memory_system *self, const request *item, wf_counters *counters) {
+    code_fetch fetch = {&self->l2, item->sm_index, counters};
+    fetch_path path = {.behind = read_code_from_l2, .owner = &fetch, .counters = counters};
     for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++)
         if (self->icaches[level])
             path.levels[path.count++] =
                 &self->icaches[level][item->sm_index / sms_sharing(self->params, level)];
     cycle back = path.count ? icache_fetch(&path, item->code_address, item->time, false)
-                            : read_code_from_l2(self, item->code_address, item->code_bytes, item->time);
+                            : read_code_from_l2(&fetch, item->code_address, item->code_bytes, item->time);
     return WF_MAX(back, item->time + 1);
 }
 
@@ -91,43 +103,44 @@ static void move_bytes(const memory_system *self, request *item) {
                       lanes->lanes, lanes->operands);
 }
 
-static cycle time_data(memory_system *self, const request *item) {
-    port *cluster = &self->cluster_ports[item->sm_index / self->params->gpu_sms_per_cluster];
-    cycle now = port_take(cluster, item->time, sector_count(item->sectors) * self->cluster_sector_ticks);
-    /* The delay goes on the answer, so that the slices still see requests in order of time. */
-    cycle translating = tlbs_translate(&self->tlbs, item->sm_index, item->line, self->l2.counters);
-    self->last_translating_cycles = translating;
+static memory_outcome access_l2(l2_cache *l2, const request *item, cycle now, wf_counters *counters) {
+    l2_request access = {item->line, item->sectors, item->sm_index, item->slot, item->source, now, counters};
     if (item->kind == REQUEST_READ)
-        return translating + l2_read(&self->l2, item->sm_index, item->line, item->sectors, now);
+        return l2_read(l2, &access);
     if (item->kind == REQUEST_WRITE)
-        return translating + l2_write(&self->l2, item->sm_index, item->line, item->sectors, now);
+        return l2_write(l2, &access);
     const waiter *lanes = item->waiters;
-    self->l2.counters->l2_atomics += (uint64_t)__builtin_popcount(lanes->lanes);
-    return translating + l2_update(&self->l2, item->line, item->sectors,
-                                   most_at_one_address(lanes->low, lanes->lanes), now);
+    return l2_update(l2, &access, (unsigned)__builtin_popcount(lanes->lanes),
+                     most_at_one_address(lanes->low, lanes->lanes));
 }
 
-void memory_system_prefetch(const memory_system *self, const request *item) {
+static memory_outcome access_data(memory_system *self, const request *item, wf_counters *counters) {
+    port *cluster = &self->cluster_ports[item->sm_index / self->params->gpu_sms_per_cluster];
+    cycle now = port_take(cluster, item->time, sector_count(item->sectors) * self->cluster_sector_ticks);
+    memory_outcome outcome = access_l2(&self->l2, item, now, counters);
+    /* The delay goes on the answer, so that the slices still see requests in order of time. */
+    outcome.tlb_cycles = tlbs_translate(&self->tlbs, item->sm_index, item->line, counters);
+    outcome.back_cycle += outcome.tlb_cycles;
+    return outcome;
+}
+
+void memory_system_host_prefetch(const memory_system *self, const request *item) {
     __builtin_prefetch(item->next);
-    if (item->kind > REQUEST_ATOMIC)
+    if (!is_data_request(item))
         return;
     const memory_page *page = global_memory_page(self->memory, line_address(item->line));
     for (size_t offset = 0; page && page->bytes && offset < LINE_BYTES; offset += LINE_BYTES / 2) {
         __builtin_prefetch(global_memory_line(self->memory, item->line) + offset);
         __builtin_prefetch(item->bytes + offset + LINE_BYTES / 2 - 1);
     }
-    cache_prefetch(&self->l2.whole, item->line);
-    if (self->params->l2_near_bytes)
-        cache_prefetch(&self->l2.near[item->sm_index % 2], item->line);
+    l2_host_prefetch(&self->l2, item->sm_index, item->line);
 }
 
-void memory_system_serve(memory_system *self, request *item) {
-    self->l2.counters = &item->kernel->counters;
+memory_outcome memory_system_serve(memory_system *self, request *item, wf_counters *counters) {
     move_bytes(self, item);
     if (self->params->crossbar_perfect_memory)
-        item->time += self->params->l1d_latency;
-    else
-        item->time = item->kind == REQUEST_INSTRUCTIONS ? read_code(self, item) : time_data(self, item);
-    if (item->kind == REQUEST_WRITE)
-        item->kernel->last_write_cycle = WF_MAX(item->kernel->last_write_cycle, item->time);
+        return (memory_outcome){.back_cycle = item->time + self->params->l1d_latency};
+    if (item->kind == REQUEST_INSTRUCTIONS)
+        return (memory_outcome){.back_cycle = read_code(self, item, counters)};
+    return access_data(self, item, counters);
 }

@@ -1,4 +1,5 @@
-/* The memory system that the SMs share: TLBs, L2, DRAM, and the instruction caches of wider scope. */
+/* The memory system that the SMs share: TLBs, L2 with its partitions, and the instruction caches of wider
+ * scope. */
 #ifndef SIM_MEMORY_MEMORY_SYSTEM_H
 #define SIM_MEMORY_MEMORY_SYSTEM_H
 
@@ -15,9 +16,6 @@ typedef struct {
     tlbs tlbs;
     l2_cache l2;
     icache *icaches[WF_ICACHE_LEVELS]; /* of a shared level: one for each cluster, or one */
-    uint32_t fetching_sm;
-
-    cycle last_translating_cycles;
 } memory_system;
 
 /* `self` starts as zeros, and is released whether or not this succeeds. */
@@ -28,9 +26,9 @@ void memory_system_release(memory_system *self);
 cycle memory_system_lookahead(const memory_system *self);
 
 /* Asks the host to fetch what serving a request will touch. */
-void memory_system_prefetch(const memory_system *self, const request *item);
+void memory_system_host_prefetch(const memory_system *self, const request *item);
 
-/* Carries a request out, and sets its time to when the answer is back. */
-void memory_system_serve(memory_system *self, request *item);
+/* Carries a request out for the kernel with these counters, which must last until l2_hand_over_tallies. */
+memory_outcome memory_system_serve(memory_system *self, request *item, wf_counters *counters);
 
 #endif

@@ -3,12 +3,16 @@
 #define SIM_MEMORY_REQUEST_H
 
 #include "exec/access.h"
-#include "memory/port.h"
+#include "memory/cache.h"
 
 /* Code and local memory have line numbers of their own, past the largest global memory, and no bytes in it.
  */
 #define FIRST_CODE_LINE ((line_number)1 << 31)
 #define FIRST_LOCAL_LINE ((line_number)3 << 30)
+
+static inline bool is_global_line(line_number line) {
+    return line < FIRST_CODE_LINE;
+}
 
 #define NO_WARP UINT32_MAX
 
@@ -41,7 +45,8 @@ typedef struct request {
     request_kind kind;
     uint8_t sectors;
     line_number line;
-    uint32_t slot; /* of a write's warp, a fetch's scheduler, or a block */
+    uint32_t slot; /* of its warp, a fetch's scheduler, or a block */
+    access_source source;
     struct running_kernel *kernel;
     struct l1_cache *cache;          /* that expects a read */
     struct l1_contents *destination; /* where that had the line then */
@@ -60,6 +65,11 @@ typedef struct request {
     };
     uint8_t bytes[LINE_BYTES];
 } request;
+
+/* Whether it reads or writes sectors of a line. */
+static inline bool is_data_request(const request *item) {
+    return item->kind == REQUEST_READ || item->kind == REQUEST_WRITE || item->kind == REQUEST_ATOMIC;
+}
 
 /* First in, first out. Zero it to start. */
 typedef struct {

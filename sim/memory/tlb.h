@@ -3,10 +3,16 @@
 #define SIM_MEMORY_TLB_H
 
 #include "memory/cache.h"
+#include "warpfit/counters.h"
+
+typedef struct {
+    cache pages;
+    line_number last_tag; /* of the last page translated */
+} sm_tlb;
 
 typedef struct {
     const wf_params *params;
-    cache *of_sm; /* each is made when it is first used */
+    sm_tlb *of_sm; /* each is made when it is first used */
     cache outer;
 } tlbs;
 

@@ -61,8 +61,8 @@ void load_store_receive(sm *self, request *answer) {
         l1_fill(answer->cache, answer);
     if (answer->kind == REQUEST_WRITE && answer->slot != NO_WARP)
         close_write(self, &self->warps[answer->slot], answer);
-    for (waiter *waiting = answer->waiters, *next = NULL; waiting; waiting = next) {
-        next = waiting->next;
+    for (waiter *waiting = answer->waiters, *following = NULL; waiting; waiting = following) {
+        following = waiting->next;
         answer_waiter(self, answer, waiting);
         if (waiting->operands)
             pool_give_back(&self->operands, waiting->operands);

@@ -3,12 +3,21 @@
 
 #include <string.h>
 
-static request *new_request(sm *self, const issued_access *current, request_kind kind, line_number line,
+static access_source source_of(const issued_access *current, access_kind kind) {
+    return (access_source){(uint32_t)(current->access - current->warp->code), kind};
+}
+
+static request *new_request(sm *self, const issued_access *current, access_kind cause, line_number line,
                             sector_mask sectors) {
+    request_kind kind = cause == ACCESS_WRITE    ? REQUEST_WRITE
+                        : cause == ACCESS_ATOMIC ? REQUEST_ATOMIC
+                                                 : REQUEST_READ;
     request *item = sm_new_request(self, kind, current->warp->kernel);
     if (item) {
         item->line = line;
         item->sectors = (uint8_t)sectors;
+        item->slot = current->warp->state.slot;
+        item->source = source_of(current, cause);
         current->warp->counters->crossbar_requests++;
         if (IS_OBSERVED(self))
             observe_request(self, current, item);
@@ -50,41 +59,84 @@ static bool await(sm *self, issued_access *current, request *awaited, lane_mask 
 static lane_mask lanes_in_sectors(const issued_access *current, line_access part, sector_mask sectors) {
     if ((part.sectors & ~sectors) == 0)
         return part.lanes;
-    lane_mask found = 0;
+    lane_mask lanes = 0;
     FOR_EACH_BIT (lane, part.lanes)
-        found |= (sectors >> current->group.low[lane] / SECTOR_BYTES % LINE_SECTORS & 1) << lane;
-    return found;
+        lanes |= (sectors >> current->group.low[lane] / SECTOR_BYTES % LINE_SECTORS & 1) << lane;
+    return lanes;
 }
 
-/* Only local memory is ever dirty in L1, and its bytes are kept elsewhere. */
-static cache_line *take_line(sm *self, const issued_access *current, l1_cache *from, line_number line,
-                             cycle start) {
-    eviction victim;
-    cache_line *taken = cache_access(&from->tags, line, &victim);
+static void dispose_of_victim(sm *self, const issued_access *current, eviction victim, cycle start) {
+    current->warp->counters->l1d_useless_prefetches += sector_count(victim.prefetched);
+    /* Only local memory is ever dirty in L1, and its bytes are kept elsewhere. */
     request *write =
-        victim.dirty ? new_request(self, current, REQUEST_WRITE, victim.line, victim.dirty) : NULL;
+        victim.dirty ? new_request(self, current, ACCESS_WRITE, victim.line, victim.dirty) : NULL;
     if (write) {
         write->slot = NO_WARP;
         crossbar_send(&self->crossbar, write, start);
     }
-    return taken;
+}
+
+static inline cache_line *take_line(sm *self, const issued_access *current, access_kind cause, l1_cache *from,
+                                    line_number line, cycle start) {
+    eviction victim;
+    cache_line *entry = cache_access_by(&from->tags, line, source_of(current, cause), &victim);
+    if (victim.dirty | victim.prefetched)
+        dispose_of_victim(self, current, victim, start);
+    return entry;
+}
+
+/* The sectors that are neither there nor on their way. */
+static sector_mask absent_from(const cache_line *line) {
+    return ALL_SECTORS & ~(sector_mask)(line->valid | line->pending);
+}
+
+/* A prefetch is a read that no warp waits for. It is dropped where it would have to queue. */
+static void prefetch_line(sm *self, const issued_access *current, line_number line, sector_mask sectors,
+                          cycle start) {
+    const cache_line *held = cache_find(&self->l1.tags, line);
+    if ((held && !(sectors & absent_from(held))) || !crossbar_has_room_for_read(&self->crossbar))
+        return;
+    cache_line *entry = take_line(self, current, ACCESS_PREFETCH, &self->l1, line, start);
+    sector_mask fetched = sectors_to_fill(sectors, self->params->l1d_fill_bytes) & absent_from(entry);
+    request *read = new_request(self, current, ACCESS_PREFETCH, line, fetched);
+    if (!read)
+        return;
+    entry->prefetched |= (uint8_t)fetched;
+    current->warp->counters->l1d_prefetches += sector_count(fetched);
+    l1_expect(&self->l1, entry, read);
+    crossbar_send(&self->crossbar, read, start);
+}
+
+__attribute__((noinline)) static void prefetch_after(sm *self, const issued_access *current, line_access part,
+                                                     bool is_miss, bool used_prefetch, cycle start) {
+    prefetch_list wanted = prefetcher_predict(
+        &self->l1_prefetcher,
+        &(demand_read){part.line, source_of(current, ACCESS_READ).pc, self->crossbar.sm_index,
+                       current->warp->state.slot, is_miss, used_prefetch});
+    for (uint32_t i = 0; i < wanted.count; i++)
+        prefetch_line(self, current, wanted.lines[i], part.sectors, start);
 }
 
 /* A block-scope atomic that missed is taken up again when its sectors have arrived. */
 void read_cached(sm *self, issued_access *current, cache_route route, line_access part, cycle start) {
-    cache_line *line = take_line(self, current, route.cache, part.line, start);
+    bool is_atomic = current->access->kind == KIND_ATOMIC;
+    cache_line *line =
+        take_line(self, current, is_atomic ? ACCESS_ATOMIC : ACCESS_READ, route.cache, part.line, start);
     l1_contents *contents = l1_contents_of(route.cache, line);
-    sector_mask absent = 15U & ~(line->valid | line->pending);
+    sector_mask absent = absent_from(line);
     sector_mask hits = part.sectors & line->valid, misses = part.sectors & absent;
     uint64_t *counts = &current->warp->counters->by_index[route.reads];
     counts[0] += sector_count(part.sectors);
     counts[WF_C_l1d_hits - WF_C_l1d_reads] += sector_count(hits);
     counts[WF_C_l1d_misses - WF_C_l1d_reads] += sector_count(misses);
     counts[WF_C_l1d_merges - WF_C_l1d_reads] += sector_count(part.sectors & ~hits & ~misses);
+    bool uses_prefetch = line->prefetched & part.sectors;
+    if (uses_prefetch)
+        current->warp->counters->l1d_useful_prefetches += take_prefetched(line, part.sectors);
     current->unit_cycle = start;
     if (IS_OBSERVED(self))
         observe_l1_read(self, current, route, part, hits, misses, start);
-    if (hits && current->access->kind == KIND_ATOMIC) {
+    if (hits && is_atomic) {
         update_in_l1(self, current, (line_access){part.line, hits, lanes_in_sectors(current, part, hits)},
                      start);
     } else if (hits) {
@@ -93,7 +145,7 @@ void read_cached(sm *self, issued_access *current, cache_route route, line_acces
         current->ready = WF_MAX(current->ready, WF_MAX(start + route.latency, line->ready));
     }
     if (misses) {
-        request *read = new_request(self, current, REQUEST_READ, part.line,
+        request *read = new_request(self, current, ACCESS_READ, part.line,
                                     sectors_to_fill(misses, route.fill_bytes) & absent);
         if (!read)
             return;
@@ -108,11 +160,13 @@ void read_cached(sm *self, issued_access *current, cache_route route, line_acces
         await(self, current, fill, lanes_in_sectors(current, part, brought));
         left &= ~brought;
     }
+    if (prefetcher_is_on(&self->l1_prefetcher) && route.reads == WF_C_l1d_reads && !is_atomic)
+        prefetch_after(self, current, part, misses, uses_prefetch, start);
 }
 
 /* A thread that has seen a value at L2 may not see an older one in L1 afterwards. */
-static void send_past_l1(sm *self, issued_access *current, request_kind kind, line_access part, cycle start) {
-    request *item = new_request(self, current, kind, part.line, part.sectors);
+static void send_past_l1(sm *self, issued_access *current, access_kind cause, line_access part, cycle start) {
+    request *item = new_request(self, current, cause, part.line, part.sectors);
     if (!item || !await(self, current, item, part.lanes))
         return;
     l1_drop(&self->l1, part.line, part.sectors);
@@ -120,11 +174,11 @@ static void send_past_l1(sm *self, issued_access *current, request_kind kind, li
 }
 
 void read_at_l2(sm *self, issued_access *current, line_access part, cycle start) {
-    send_past_l1(self, current, REQUEST_READ, part, start);
+    send_past_l1(self, current, ACCESS_READ, part, start);
 }
 
 void update_at_l2(sm *self, issued_access *current, line_access part, cycle start) {
-    send_past_l1(self, current, REQUEST_ATOMIC, part, start);
+    send_past_l1(self, current, ACCESS_ATOMIC, part, start);
 }
 
 static void count_write(sm *self, const issued_access *current, line_access part) {
@@ -136,19 +190,21 @@ static void count_write(sm *self, const issued_access *current, line_access part
 
 /* The caller fills in the bytes, and sends it. */
 static request *new_write(sm *self, issued_access *current, line_access part) {
-    request *write = new_request(self, current, REQUEST_WRITE, part.line, part.sectors);
+    request *write = new_request(self, current, ACCESS_WRITE, part.line, part.sectors);
     if (!write)
         return NULL;
     uint32_t bytes = access_bytes(current->access), element = UINT32_MAX >> (SECTOR_BYTES - bytes);
-    uint64_t halves[2] = {0};
+    enum { HALF_BYTES = LINE_BYTES / 2 };
+    uint64_t lower_half = 0, upper_half = 0;
     FOR_EACH_BIT (lane, part.lanes) {
-        uint32_t offset = current->group.low[lane] % LINE_BYTES;
-        uint64_t marked = (uint64_t)element << offset % 64;
-        halves[0] |= offset < 64 ? marked : 0;
-        halves[1] |= offset < 64 ? 0 : marked;
+        uint32_t address = current->group.low[lane];
+        uint64_t marked = (uint64_t)element << address % HALF_BYTES;
+        if (address & HALF_BYTES)
+            upper_half |= marked;
+        else
+            lower_half |= marked;
     }
-    memcpy(write->written_bytes, halves, sizeof halves);
-    write->slot = current->warp->state.slot;
+    memcpy(write->written_bytes, (uint64_t[]){lower_half, upper_half}, sizeof write->written_bytes);
     current->warp->open_requests++;
     current->warp->open_writes++;
     count_write(self, current, part);
@@ -161,13 +217,13 @@ void write_line(sm *self, issued_access *current, line_access part, cycle start)
         return;
     access_store(&current->warp->state, current->access, write->bytes, current->group.low, LINE_BYTES - 1,
                  part.lanes);
-    l1_write_through(&self->l1, write, self->params);
+    l1_write_through(&self->l1, write, self->params, current->warp->counters);
     crossbar_send(&self->crossbar, write, start);
 }
 
 void write_local_line(sm *self, issued_access *current, line_access part, cycle start) {
     count_write(self, current, part);
-    cache_line *line = take_line(self, current, &self->l1, part.line, start);
+    cache_line *line = take_line(self, current, ACCESS_WRITE, &self->l1, part.line, start);
     line->valid |= (uint8_t)part.sectors;
     line->dirty |= (uint8_t)part.sectors;
     line->pending &= (uint8_t)~part.sectors;

@@ -4,7 +4,7 @@
 #define SIM_SM_OBSERVE_H
 
 #include "exec/observe.h"
-#include "memory/memory_system.h"
+#include "memory/outcome.h"
 #include "sm/load_store.h"
 
 #define IS_OBSERVED(sm) __builtin_expect((sm)->observation != NULL, 0)
@@ -55,7 +55,8 @@ void observe_request(sm *self, const issued_access *current, request *item);
 void observe_l1_read(sm *self, const issued_access *current, cache_route route, line_access part,
                      sector_mask hits, sector_mask misses, cycle start);
 void observe_fence(const sm *self, const timed_warp *warp, const ir_instruction *fence);
-void observe_serve(sm *const *sms, uint32_t sm_index, memory_system *shared, request *item);
+/* `item->time` is still when it left its SM. */
+void observe_served(sm *const *sms, const request *item, const memory_outcome *outcome);
 void observe_answer(sm *self, const request *answer, const waiter *waiting);
 void observe_request_end(sm *self, request *answer);
 
@@ -64,7 +65,7 @@ typedef struct write_log {
     void *lines; /* a tree */
 } write_log;
 void write_log_release(write_log *self);
-void log_write(sm *const *sms, uint32_t sm_index, const request *item);
+void log_write(sm *const *sms, const request *item);
 void check_freshness(const sm *self, const issued_access *current, line_access part, sector_mask hits);
 
 #endif

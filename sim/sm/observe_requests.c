@@ -16,12 +16,14 @@ static wf_request_event event_of(const issued_access *current, const char *kind,
 }
 
 void observe_request(sm *self, const issued_access *current, request *item) {
-    static const char *const kinds[] = {
-        [REQUEST_READ] = "read", [REQUEST_WRITE] = "write", [REQUEST_ATOMIC] = "atomic"};
+    static const char *const kinds[] = {[ACCESS_READ] = "read",
+                                        [ACCESS_WRITE] = "write",
+                                        [ACCESS_ATOMIC] = "atomic",
+                                        [ACCESS_PREFETCH] = "prefetch"};
     if (!(item->life = sm_take(self, &self->observation->lives, sizeof *item->life)))
         return;
     *item->life =
-        (request_life){event_of(current, kinds[item->kind], item->line, item->sectors),
+        (request_life){event_of(current, kinds[item->source.kind], item->line, item->sectors),
                        item->kind == REQUEST_READ && self->crossbar.credits && !self->crossbar.miss_registers
                            ? WF_USE_MISS_REGISTERS
                            : WF_USE_CROSSBAR};
@@ -45,43 +47,52 @@ void observe_l1_read(sm *self, const issued_access *current, cache_route route, 
 }
 
 void observe_fence(const sm *self, const timed_warp *warp, const ir_instruction *fence) {
-    const warp_observation *own = &self->observation->warps[warp->state.slot];
+    const warp_observation *observed = &self->observation->warps[warp->state.slot];
     bool is_wide = !(fence->flags & FLAG_BLOCK_SCOPE);
     wf_request_event event = {.at = place_of(&warp->state, fence),
                               .kind = is_wide ? "fence" : "block_fence",
                               .back_cycle = self->now + (is_wide ? self->params->sm_fence_cycles : 0),
-                              .awaited_requests = own->open_requests};
-    event.at.cycle = WF_MIN(own->free_cycle, self->now);
+                              .awaited_requests = observed->open_requests};
+    event.at.cycle = WF_MIN(observed->free_cycle, self->now);
     if (is_wide && self->observation->observer->request)
         event.invalidated_lines = cache_count_valid(&self->l1.tags);
     tell(self, &event);
 }
 
-/* The counters tell what happened on the way. */
-void observe_serve(sm *const *sms, uint32_t sm_index, memory_system *shared, request *item) {
+static const char *l2_word(const request *item, const memory_outcome *outcome) {
+    return item->kind == REQUEST_WRITE ? "written"
+           : outcome->missed_sectors   ? "miss"
+           : outcome->merged           ? "merge"
+           : outcome->went_far         ? "far_hit"
+                                       : "hit";
+}
+
+static const char *dram_word(const memory_outcome *outcome) {
+    if (outcome->read_dram)
+        return outcome->opened_row ? "row_opened" : "row_open";
+    return outcome->wrote_dram ? "write_back" : NULL;
+}
+
+void observe_served(sm *const *sms, const request *item, const memory_outcome *outcome) {
+    const sm *sender = sms[item->sm_index];
     wf_request_event *event = &item->life->event;
-    wf_counters gained = item->kernel->counters;
     event->crossbar_cycle = item->time;
     event->l1 = item->cache ? "miss" : event->l1;
-    if (item->kind != REQUEST_READ && sms[sm_index]->observation->observer->stale_read)
-        log_write(sms, sm_index, item);
-    memory_system_serve(shared, item);
-#define GAINED(name) (item->kernel->counters.name - gained.name)
-    if (GAINED(l2_reads) + GAINED(l2_writes) == 0)
-        return;
-    event->tlb_cycles = shared->last_translating_cycles;
-    event->l2_cycle = shared->l2.last_served;
-    event->l2_misses = (unsigned)GAINED(l2_misses);
-    event->l2 = GAINED(l2_writes)      ? "written"
-                : GAINED(l2_misses)    ? "miss"
-                : GAINED(l2_merges)    ? "merge"
-                : GAINED(l2_far_reads) ? "far_hit"
-                                       : "hit";
-    event->dram_cycle = shared->l2.dram.last_served;
-    event->dram = !GAINED(dram_reads)        ? (GAINED(dram_writes) ? "write_back" : NULL)
-                  : GAINED(dram_activations) ? "row_opened"
-                                             : "row_open";
-#undef GAINED
+    if (item->kind != REQUEST_READ && sender->observation->observer->stale_read)
+        log_write(sms, item);
+    if (outcome->reached_l2) {
+        event->tlb_cycles = outcome->tlb_cycles;
+        event->l2_cycle = outcome->slice_cycle;
+        event->l2_misses = outcome->missed_sectors;
+        event->l2 = l2_word(item, outcome);
+        event->dram_cycle = outcome->dram_cycle;
+        event->dram = dram_word(outcome);
+    }
+    /* A kernel does not wait for its prefetches, so it may be gone when they are back. */
+    if (item->source.kind == ACCESS_PREFETCH) {
+        event->back_cycle = outcome->back_cycle;
+        tell(sender, event);
+    }
 }
 
 void observe_answer(sm *self, const request *answer, const waiter *waiting) {
@@ -95,9 +106,9 @@ void observe_answer(sm *self, const request *answer, const waiter *waiting) {
         (uint32_t)(life->crossbar_cycle - WF_MIN(life->l1_cycle, life->crossbar_cycle));
     why.delays[WF_USE_CROSSBAR] += (uint32_t)(answer->time - self->now);
     why.delays[WF_USE_TLB] = (uint32_t)life->tlb_cycles;
-    warp_observation *own = &self->observation->warps[waiting->warp_slot];
+    warp_observation *observed = &self->observation->warps[waiting->warp_slot];
     for (unsigned i = 0; i < MAX_DESTS && access->dest[i] != NO_OPERAND; i++)
-        own->registers.items[access->dest[i]] = why;
+        observed->registers.items[access->dest[i]] = why;
     wf_instruction_event event = {.at = place_of(&warp->state, access),
                                   .lanes = waiting->issued_lanes,
                                   .is_answer = true,
@@ -109,6 +120,7 @@ void observe_answer(sm *self, const request *answer, const waiter *waiting) {
 
 void observe_request_end(sm *self, request *answer) {
     answer->life->event.back_cycle = answer->time;
-    tell(self, &answer->life->event);
+    if (answer->source.kind != ACCESS_PREFETCH)
+        tell(self, &answer->life->event);
     pool_give_back(&self->observation->lives, answer->life);
 }

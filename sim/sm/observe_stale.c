@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD_BYTES = 4, LINE_WORDS = LINE_BYTES / WORD_BYTES };
+enum { WORD_BYTES = 4, WORD_BYTE_MASK = (1 << WORD_BYTES) - 1, LINE_WORDS = LINE_BYTES / WORD_BYTES };
 
 typedef struct {
     line_number line;
@@ -23,7 +23,8 @@ void write_log_release(write_log *self) {
 
 static bool writes_word(const request *item, unsigned word) {
     if (item->kind == REQUEST_WRITE)
-        return item->written_bytes[word * WORD_BYTES / SECTOR_BYTES] >> word * WORD_BYTES % SECTOR_BYTES & 15;
+        return item->written_bytes[word * WORD_BYTES / SECTOR_BYTES] >> word * WORD_BYTES % SECTOR_BYTES &
+               WORD_BYTE_MASK;
     FOR_EACH_BIT (lane, item->kind == REQUEST_ATOMIC ? item->waiters->lanes : 0)
         if (word - item->waiters->low[lane] % LINE_BYTES / WORD_BYTES <
             wf_divide_up(access_bytes(item->waiters->access), WORD_BYTES))
@@ -38,24 +39,25 @@ static bool is_held_elsewhere(sm *const *sms, uint32_t sm_index, line_number lin
     return false;
 }
 
-void log_write(sm *const *sms, uint32_t sm_index, const request *item) {
-    void **tree = &sms[sm_index]->observation->writes->lines;
-    if (item->line >= FIRST_CODE_LINE)
+void log_write(sm *const *sms, const request *item) {
+    void **tree = &sms[item->sm_index]->observation->writes->lines;
+    if (!is_global_line(item->line))
         return;
-    written_line **found = tfind(&item->line, tree, compare_lines), *own = found ? *found : NULL;
-    if (!own && is_held_elsewhere(sms, sm_index, item->line) && (own = calloc(1, sizeof *own))) {
-        own->line = item->line;
-        if (!tsearch(own, tree, compare_lines)) {
-            free(own);
-            own = NULL;
+    written_line **node = tfind(&item->line, tree, compare_lines), *logged = node ? *node : NULL;
+    if (!logged && is_held_elsewhere(sms, item->sm_index, item->line) &&
+        (logged = calloc(1, sizeof *logged))) {
+        logged->line = item->line;
+        if (!tsearch(logged, tree, compare_lines)) {
+            free(logged);
+            logged = NULL;
         }
     }
-    for (unsigned word = 0; own && word < LINE_WORDS; word++) {
+    for (unsigned word = 0; logged && word < LINE_WORDS; word++) {
         if (!writes_word(item, word))
             continue;
-        own->writers[word] = item->life->event.at;
-        own->writers[word].kernel = NULL;
-        own->writers[word].cycle = item->time;
+        logged->writers[word] = item->life->event.at;
+        logged->writers[word].kernel = NULL;
+        logged->writers[word].cycle = item->time;
     }
 }
 
@@ -70,8 +72,8 @@ static bool has_own_write_on_its_way(const sm *self, line_number line, unsigned 
 }
 
 void check_freshness(const sm *self, const issued_access *current, line_access part, sector_mask hits) {
-    written_line **found = tfind(&part.line, &self->observation->writes->lines, compare_lines);
-    if (!found)
+    written_line **node = tfind(&part.line, &self->observation->writes->lines, compare_lines);
+    if (!node)
         return;
     const uint8_t *held = l1_contents_of(&self->l1, cache_find(&self->l1.tags, part.line))->bytes,
                   *fresh = global_memory_line(current->warp->kernel->launch.memory, part.line);
@@ -81,7 +83,7 @@ void check_freshness(const sm *self, const issued_access *current, line_access p
         uint32_t first = current->group.low[lane] % LINE_BYTES;
         for (uint32_t offset = first; offset < first + bytes && hits >> first / SECTOR_BYTES & 1;
              offset += piece) {
-            const wf_place *writer = &(*found)->writers[offset / WORD_BYTES];
+            const wf_place *writer = &(*node)->writers[offset / WORD_BYTES];
             if (!writer->launch || memcmp(held + offset, fresh + offset, piece) == 0 ||
                 has_own_write_on_its_way(self, part.line, offset / WORD_BYTES))
                 continue;

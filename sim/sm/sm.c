@@ -19,7 +19,8 @@ sm *sm_create(const wf_params *params, uint32_t index, arena *memory) {
     }
     self->warps = arena_take(memory, MAX_WARPS * sizeof *self->warps);
     self->blocks = arena_take(memory, params->sm_max_blocks * sizeof *self->blocks);
-    if (self->warps && self->blocks && fetch_init(self))
+    if (self->warps && self->blocks && fetch_init(self) &&
+        prefetcher_init(&self->l1_prefetcher, params->l1d_prefetch))
         return self;
     sm_release(self);
     return NULL;
@@ -36,6 +37,7 @@ void sm_release(sm *self) {
     l1_release(&self->texture_cache);
     l1_release(&self->constant_cache);
     cache_release(&self->inner_constant_cache);
+    prefetcher_release(&self->l1_prefetcher);
     crossbar_release(&self->crossbar);
     observe_release(self);
 }
@@ -54,6 +56,7 @@ static bool prepare_caches(sm *self, const running_kernel *kernel) {
     if ((is_reshaped || !kernel->keeps_l1) &&
         !l1_reset(&self->l1, self->l1_bytes, params->l1d_ways, self->memory))
         return false;
+    cache_set_replacement(&self->l1.tags, params->l1d_replacement, params->gpu_seed, self->crossbar.sm_index);
     if (code->reads_textures && params->texture_size_bytes &&
         !l1_reset(&self->texture_cache, WF_MAX(params->texture_size_bytes, LINE_BYTES), LARGE_WAYS,
                   self->memory))
@@ -85,7 +88,8 @@ static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *
     warp->code = code->code.items;
     warp->block_slot = order->slot;
     warp->state.slot = order->first_warp + index;
-    self->age_of[warp->state.slot] = self->youngest_age;
+    self->birth_of[warp->state.slot] = self->last_birth;
+    self->last_demotion_of[warp->state.slot] = self->demotions;
     for (unsigned unit = 0; unit < UNIT_COUNT; unit++)
         self->wanting[unit] &= ~warp_bit(warp);
     warp_start(&warp->state, &self->blocks[order->slot].state, index, storage + scoreboard_bytes(code));
@@ -121,7 +125,7 @@ static bool start_block(sm *self, const request *order) {
     sm_count_active_cycles(self, self->now);
     owner->kernel = order->kernel;
     self->resident_blocks++;
-    self->youngest_age++;
+    self->last_birth++;
 
     uint8_t *storage = aligned_to_slot(owner->storage);
     owner->state.shared = storage + running->block_warps * warp_bytes;

@@ -7,10 +7,11 @@
 #include "memory/crossbar.h"
 #include "memory/icache.h"
 #include "memory/l1.h"
+#include "memory/prefetch/prefetcher.h"
 #include "sm/plan.h"
 #include "sm/wheel.h"
 
-enum { MAX_SCHEDULERS = 8 };
+enum { MAX_SCHEDULERS = 8, SCHEDULER_STATE_WORDS = 4 };
 
 /* Groups of cp.async that a warp can have open. */
 enum { COPY_GROUPS = 8 };
@@ -43,9 +44,10 @@ typedef struct {
 
 typedef struct {
     warp_mask warps;
-    uint32_t last_slot;
+    uint32_t last_slot; /* of the warp that issued last */
     cycle free_at, unit_free_at[UNIT_COUNT];
     fetch_path fetch;
+    uint64_t policy_state[SCHEDULER_STATE_WORDS]; /* the scheduling policy's; zeros at first */
 } scheduler;
 
 typedef struct {
@@ -62,13 +64,15 @@ typedef struct {
     wheel wheel;
     scheduler schedulers[MAX_SCHEDULERS];
     uint8_t scheduler_of[MAX_WARPS];
-    uint64_t age_of[MAX_WARPS], youngest_age; /* lower is older */
-    warp_mask starved;                        /* go before all others */
+    uint64_t birth_of[MAX_WARPS], last_birth;        /* lower is older; the warps of a block have the same */
+    warp_mask starved;                               /* go before all others */
+    uint64_t demotions, last_demotion_of[MAX_WARPS]; /* see starvation.c */
 
     port load_store, warp_starter;
     ticks line_ticks, access_ticks, warp_start_ticks;
     l1_cache l1, texture_cache, constant_cache;
     cache inner_constant_cache;
+    prefetcher l1_prefetcher;
     uint32_t l1_bytes;
     uint64_t last_kernel; /* the serial of the last that the caches were prepared for */
     crossbar_end crossbar;

@@ -15,6 +15,17 @@ static warp_mask starved_among(const sm *self, warp_mask warps) {
     return starved;
 }
 
+/* Without this, the policy would pass the starved warps over again as soon as each had issued once. The
+ * others become the youngest, for a policy that prefers the old; any other policy asks least_demoted. */
+static void demote(sm *self, warp_mask warps) {
+    self->last_birth++;
+    self->demotions++;
+    FOR_EACH_BIT (slot, warps) {
+        self->birth_of[slot] = self->last_birth;
+        self->last_demotion_of[slot] = self->demotions;
+    }
+}
+
 warp_mask favour_starved_warps(sm *self, warp_mask due) {
     bool is_new_search = !self->starved;
     self->starved = starved_among(self, is_new_search ? self->started : self->starved);
@@ -22,12 +33,8 @@ warp_mask favour_starved_warps(sm *self, warp_mask due) {
         self->next_starvation_check = self->now + STARVATION_CYCLES;
         return due;
     }
-    /* They also become the oldest, or a greedy scheduler would pass them over again at once. */
-    if (is_new_search) {
-        self->youngest_age++;
-        FOR_EACH_BIT (slot, self->started & ~self->starved)
-            self->age_of[slot] = self->youngest_age;
-    }
+    if (is_new_search)
+        demote(self, self->started & ~self->starved);
     if (due & ~self->starved)
         wheel_add(&self->wheel, due & ~self->starved, self->now, self->now + 1);
     return due & self->starved;

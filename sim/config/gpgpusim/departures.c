@@ -30,7 +30,7 @@ static bool is_own_capability(const option_set *options, const wf_params *params
            options_whole(options, id) == lround(10 * params->gpu_compute_capability);
 }
 
-static bool is_own_scheduler(const option_set *options, const wf_params *params, option_id id) {
+static bool is_exact_scheduler(const option_set *options, const wf_params *params, option_id id) {
     (void)params;
     return wf_choice_index("gto|lrr", options_text(options, id)) >= 0;
 }
@@ -64,7 +64,7 @@ static const departure departures[] = {
     {OPT_gpgpu_TB_launch_latency, "launch.dispatch_cycles is the time between the starts of blocks", UNLESS(0)},
 
     /* The SM */
-    {OPT_gpgpu_scheduler, "the nearer of gto and lrr is used, as sm.scheduling says", UNLESS_IT(is_own_scheduler)},
+    {OPT_gpgpu_scheduler, "sm.scheduling has the nearest policy; its two_level has fixed groups", UNLESS_IT(is_exact_scheduler)},
     {OPT_gpgpu_simd_model, "divergent lanes meet at the branch's post-dominator", UNLESS(1)},
     {OPT_gpgpu_num_cta_barriers, "a block has 16 barriers", UNLESS(16)},
     {OPT_gpgpu_max_insn_issue_per_warp, "a scheduler issues one instruction a cycle", UNLESS(1)},
@@ -106,7 +106,7 @@ static const struct {
     const char *of_l1, *of_l2, *of_read_only;
     const char *instead;
 } policies[] = {
-    {"replacement", offsetof(cache_spec, replacement), "L", "L", "L", "the least recently used line is evicted"},
+    {"replacement", offsetof(cache_spec, replacement), "LF", "LF", "L", "the least recently used line is evicted"},
     {"write policy", offsetof(cache_spec, write), "TEL", "BT", "R", "L1 writes through or evicts, and L2 writes back or through"},
     {"allocation", offsetof(cache_spec, allocation), "m", "m", "mf", "a line is allocated on its miss"},
     {"write allocation", offsetof(cache_spec, write_allocation), "NL", "NL", "N", "a write that allocates fetches nothing"},
@@ -115,18 +115,19 @@ static const struct {
 // clang-format on
 
 static const departure *departure_of(const option_set *options, const wf_params *params, option_id id) {
-    const departure *own = departures, *end = departures + WF_COUNT(departures);
-    while (own < end && own->option != id)
-        own++;
-    if (own == end || !options->at[id].given)
+    const departure *row = departures, *end = departures + WF_COUNT(departures);
+    while (row < end && row->option != id)
+        row++;
+    if (row == end || !options->at[id].given)
         return NULL;
-    bool is_followed = own->is_followed ? own->is_followed(options, params, id)
-                                        : options_whole(options, id) >= own->least &&
-                                              options_whole(options, id) <= own->most;
-    return is_followed ? NULL : own;
+    bool is_followed = row->is_followed ? row->is_followed(options, params, id)
+                                        : options_whole(options, id) >= row->least &&
+                                              options_whole(options, id) <= row->most;
+    return is_followed ? NULL : row;
 }
 
-static void write_cache_departures(const option_set *options, option_id id, const char *prefix, FILE *out) {
+static void write_cache_departures(const option_set *options, const wf_params *params, option_id id,
+                                   const char *prefix, FILE *out) {
     const char *name = gpgpusim_option_table[id].name;
     cache_spec cache = options_cache(options, id);
     for (size_t i = 0; cache.fields && i < WF_COUNT(policies); i++) {
@@ -138,7 +139,13 @@ static void write_cache_departures(const option_set *options, option_id id, cons
             fprintf(out, "%s-%s: %s %c is not modelled: %s\n", prefix, name, policies[i].name, letter,
                     policies[i].instead);
     }
-    if (cache.fields && (id == OPT_dl1 || id == OPT_dl2) && cache.line_bytes != LINE_BYTES)
+    if (!cache.fields || (id != OPT_dl1 && id != OPT_dl2))
+        return;
+    wf_param replacement = id == OPT_dl1 ? WF_P_l1d_replacement : WF_P_l2_replacement;
+    if (cache.replacement == 'F' && wf_param_get(params, replacement) != WF_REPLACEMENT_fifo)
+        fprintf(out, "%s-%s: replacement F is not modelled: %s is %s\n", prefix, name,
+                wf_param_table[replacement].key, wf_param_format(params, replacement).text);
+    if (cache.line_bytes != LINE_BYTES)
         fprintf(out, "%s-%s: a line of %u bytes is not modelled: the capacity is kept, in lines of %d\n",
                 prefix, name, cache.line_bytes, LINE_BYTES);
 }
@@ -148,12 +155,12 @@ void wf_config_write_departures(const wf_config *self, const char *prefix, FILE 
     options_add_kept(&options, self);
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         const option_info *info = &gpgpusim_option_table[id];
-        const departure *found = departure_of(&options, &self->params, id);
-        if (found)
+        const departure *departed = departure_of(&options, &self->params, id);
+        if (departed)
             fprintf(out, "%s-%s %s is not modelled: %s\n", prefix, info->name, options_text(&options, id),
-                    found->instead);
+                    departed->instead);
         if (options.at[id].given && info->kind == KIND_CACHE && info->role == ROLE_MODELLED)
-            write_cache_departures(&options, id, prefix, out);
+            write_cache_departures(&options, &self->params, id, prefix, out);
     }
 }
 

@@ -28,6 +28,7 @@ static void translate(option_set *options, const wf_config *config) {
     double base_nodes = network_nodes(options);
     gpgpusim_export_core(options, &config->params);
     gpgpusim_export_memory(options, &config->params);
+    gpgpusim_export_policies(options, config);
     /* A network's file states how many nodes it has. */
     if (!options->at[OPT_inter_config_file].given || network_nodes(options) != base_nodes)
         options_put_whole(options, OPT_network_mode, NETWORK_CROSSBAR);
@@ -42,6 +43,8 @@ static bool has_effect(const wf_params *params, wf_param param) {
         if (strcmp(wf_param_table[param].section, wf_param_table[size].section) == 0)
             return param == size; /* which already says that the level is missing */
     }
+    if (param == WF_P_sm_group_warps)
+        return params->sm_scheduling == WF_SCHEDULER_two_level;
     return params->l2_near_bytes || (param != WF_P_l2_near_ways && param != WF_P_l2_far_latency);
 }
 

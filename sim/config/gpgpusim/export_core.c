@@ -141,8 +141,5 @@ void gpgpusim_export_core(option_set *options, const wf_params *params) {
     number_list threads = {2, {params->sm_max_threads - params->sm_max_threads % WARP_THREADS, WARP_THREADS}};
     options_put_list(options, OPT_gpgpu_shader_core_pipeline, &threads);
     options_put_whole(options, OPT_gpgpu_registers_per_block, params->sm_registers_per_block);
-    if (scheduler_policy(options_text(options, OPT_gpgpu_scheduler)) != (int)params->sm_scheduling)
-        options_put(options, OPT_gpgpu_scheduler,
-                    params->sm_scheduling == WF_SCHEDULING_GREEDY ? "gto" : "lrr");
     export_units(options, params);
 }

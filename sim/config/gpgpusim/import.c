@@ -28,7 +28,9 @@ static const struct {
     {WF_P_icache2_size_bytes, 0},
     {WF_P_shmem_reserved_bytes, 0},
     {WF_P_shmem_granularity_bytes, 1},
+    {WF_P_l1d_prefetch, WF_PREFETCHER_none},
     {WF_P_l2_near_bytes, 0},
+    {WF_P_l2_prefetch, WF_PREFETCHER_none},
 };
 
 /* Only the first refusal is reported: later ones may follow from it. */
@@ -99,8 +101,10 @@ static void import_sm(importer *self) {
                               ? OPT_gpgpu_registers_per_block
                               : OPT_gpgpu_shader_registers;
     set(self, WF_P_sm_registers_per_block, per_block, whole(self, per_block));
-    set(self, WF_P_sm_scheduling, OPT_gpgpu_scheduler,
-        scheduler_policy(options_text(self->options, OPT_gpgpu_scheduler)));
+    scheduler_spec scheduler = options_scheduler(self->options);
+    set(self, WF_P_sm_scheduling, OPT_gpgpu_scheduler, scheduler.policy);
+    if (scheduler.active_warps)
+        set_nearest(self, WF_P_sm_group_warps, OPT_gpgpu_scheduler, scheduler.active_warps);
     set(self, WF_P_int_shares_fp32, OPT_gpgpu_num_int_units, whole(self, OPT_gpgpu_num_int_units) == 0);
     if (!model_has_tensor_cores(self->options))
         set(self, WF_P_tensor_lanes,
@@ -203,6 +207,7 @@ static void import_l1(importer *self, double least_carveout_kib) {
     set(self, WF_P_l1d_fill_bytes, OPT_dl1, fill_bytes);
     set(self, WF_P_l1d_write_policy, OPT_dl1,
         cache_evicts_on_write(&cache) ? WF_L1_WRITE_EVICT : WF_L1_WRITE_THROUGH);
+    set(self, WF_P_l1d_replacement, OPT_dl1, cache_replacement(&cache));
     set(self, WF_P_l1d_write_allocate, OPT_dl1, cache.write_allocation != 'N');
     set_nearest(self, WF_P_l1d_miss_registers, OPT_dl1, cache.miss_entries);
     set_nearest(self, WF_P_l1d_bytes_per_cycle, OPT_gpgpu_l1_banks,
@@ -223,6 +228,7 @@ static void import_l2(importer *self) {
     double fill_bytes = cache_is_sectored(&slice) ? SECTOR_BYTES : LINE_BYTES;
     set(self, WF_P_l2_fill_bytes, OPT_dl2, fill_bytes);
     set(self, WF_P_l2_write_policy, OPT_dl2, slice.write == 'B' ? WF_L2_WRITE_BACK : WF_L2_WRITE_THROUGH);
+    set(self, WF_P_l2_replacement, OPT_dl2, cache_replacement(&slice));
     set(self, WF_P_l2_write_allocate, OPT_dl2, slice.write_allocation != 'N');
     set_nearest(self, WF_P_l2_slice_bytes_per_cycle, OPT_dl2,
                 fmin(fill_bytes, slice.port_bytes ? slice.port_bytes : slice.line_bytes) *

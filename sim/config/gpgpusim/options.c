@@ -59,6 +59,12 @@ number_list options_list(const option_set *self, option_id id) {
     return list;
 }
 
+scheduler_spec options_scheduler(const option_set *self) {
+    scheduler_spec scheduler;
+    scheduler_spec_parse(&scheduler, options_text(self, OPT_gpgpu_scheduler));
+    return scheduler;
+}
+
 cache_spec options_cache(const option_set *self, option_id id) {
     cache_spec cache;
     cache_spec_parse(&cache, options_text(self, id));

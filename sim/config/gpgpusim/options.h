@@ -50,6 +50,7 @@ bool options_blame(const option_set *self, option_id id, const char *file_name, 
 const char *options_text(const option_set *self, option_id id);
 uint32_t options_whole(const option_set *self, option_id id);
 number_list options_list(const option_set *self, option_id id);
+scheduler_spec options_scheduler(const option_set *self);
 cache_spec options_cache(const option_set *self, option_id id);
 dram_timing options_timing(const option_set *self);
 address_map options_address_map(const option_set *self);

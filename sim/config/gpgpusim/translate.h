@@ -10,5 +10,7 @@ bool gpgpusim_import(wf_config *config, const option_set *options, const char *f
 /* Each changes the options of a base until they describe the parameters as nearly as is legal. */
 void gpgpusim_export_core(option_set *options, const wf_params *params);
 void gpgpusim_export_memory(option_set *options, const wf_params *params);
+/* This comes last, since it changes the caches that are already there. */
+void gpgpusim_export_policies(option_set *options, const wf_config *config);
 
 #endif

@@ -1,5 +1,4 @@
 #include "config/gpgpusim/values.h"
-#include "warpfit/parameters.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,12 +9,32 @@
 
 enum { ADDRESS_BITS = 64 };
 
-int scheduler_policy(const char *text) {
+bool scheduler_spec_parse(scheduler_spec *self, const char *text) {
     wf_short_text name;
-    snprintf(name.text, sizeof name.text, "%.*s", (int)strcspn(text, ":"), text);
-    if (wf_choice_index("gto|old|oldest|warp_limiting", name.text) >= 0)
-        return WF_SCHEDULING_GREEDY;
-    return wf_choice_index("lrr|rrr|two_level_active", name.text) >= 0 ? WF_SCHEDULING_ROUND_ROBIN : -1;
+    size_t name_length = strcspn(text, ":");
+    snprintf(name.text, sizeof name.text, "%.*s", (int)name_length, text);
+    *self = (scheduler_spec){.policy = WF_SCHEDULER_greedy};
+    if (wf_choice_index("lrr|rrr", name.text) >= 0) {
+        self->policy = WF_SCHEDULER_round_robin;
+    } else if (wf_choice_index("two_level_active", name.text) >= 0) {
+        number_list fields;
+        self->policy = WF_SCHEDULER_two_level;
+        if (text[name_length] && number_list_parse(&fields, KIND_COLONS, text + name_length + 1))
+            self->active_warps = (unsigned)fields.items[0];
+    } else {
+        return wf_choice_index("gto|old|oldest|warp_limiting", name.text) >= 0;
+    }
+    return true;
+}
+
+value_text scheduler_spec_format(const scheduler_spec *self) {
+    value_text result;
+    /* The last two fields ask for the only orders that GPGPU-Sim implements: round robin at both levels. */
+    if (self->policy == WF_SCHEDULER_two_level)
+        snprintf(result.text, sizeof result.text, "two_level_active:%u:0:1", self->active_warps);
+    else
+        snprintf(result.text, sizeof result.text, self->policy == WF_SCHEDULER_round_robin ? "lrr" : "gto");
+    return result;
 }
 
 static char separator(value_kind kind) {
@@ -213,7 +232,7 @@ bool value_check(value_kind kind, unsigned least_values, const char *text, wf_er
         return kind == KIND_SIGNED || is_integer_within(text, 0, UINT32_MAX) ||
                wf_fail(error, WF_BAD_INPUT, "is outside 0 to %u", UINT32_MAX);
     case KIND_SCHEDULER:
-        return scheduler_policy(text) >= 0 ||
+        return scheduler_spec_parse(&(scheduler_spec){0}, text) ||
                wf_fail(error, WF_BAD_INPUT, "is not lrr, rrr, gto, old, two_level_active or warp_limiting");
     case KIND_CACHE:
         return cache_spec_parse(&cache, text) ||

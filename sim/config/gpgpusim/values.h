@@ -2,7 +2,7 @@
 #ifndef SIM_CONFIG_GPGPUSIM_VALUES_H
 #define SIM_CONFIG_GPGPUSIM_VALUES_H
 
-#include "warpfit/support.h"
+#include "warpfit/parameters.h"
 
 typedef enum {
     KIND_TEXT,
@@ -25,8 +25,14 @@ typedef struct {
 /* The error continues the sentence `X is "value", which `. */
 bool value_check(value_kind kind, unsigned least_values, const char *text, wf_error *error);
 
-/* The WF_SCHEDULING_ policy nearest to one of GPGPU-Sim's schedulers, or -1. */
-int scheduler_policy(const char *text);
+/* -gpgpu_scheduler. Either way, a scheduler that the other side lacks becomes the nearest that it has. */
+typedef struct {
+    wf_scheduler policy;
+    unsigned active_warps; /* of two_level_active; 0 if it does not say */
+} scheduler_spec;
+
+bool scheduler_spec_parse(scheduler_spec *self, const char *text);
+value_text scheduler_spec_format(const scheduler_spec *self);
 
 enum { NUMBER_LIST_LIMIT = 16 };
 typedef struct {
@@ -65,6 +71,10 @@ value_text cache_spec_format(const cache_spec *self);
 
 static inline bool cache_is_sectored(const cache_spec *self) {
     return self->type == 'S';
+}
+
+static inline wf_replacement cache_replacement(const cache_spec *self) {
+    return self->replacement == 'F' ? WF_REPLACEMENT_fifo : WF_REPLACEMENT_lru;
 }
 
 static inline double cache_bytes(const cache_spec *self) {

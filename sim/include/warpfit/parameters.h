@@ -26,11 +26,32 @@ typedef enum {
 } wf_param_search;
 
 /* The values of the CHOICE parameters, in the order of their words. */
-enum { WF_SCHEDULING_GREEDY, WF_SCHEDULING_ROUND_ROBIN };
 enum { WF_L1_WRITE_THROUGH, WF_L1_WRITE_EVICT };
 enum { WF_L2_WRITE_BACK, WF_L2_WRITE_THROUGH };
 enum { WF_DRAM_FIFO, WF_DRAM_FIRST_READY };
 enum { WF_SCOPE_SCHEDULER, WF_SCOPE_SM, WF_SCOPE_CLUSTER, WF_SCOPE_GPU };
+
+/* The values of the parameters that choose a policy, such as WF_SCHEDULER_greedy. */
+typedef enum {
+#define SCHEDULER(name, help) WF_SCHEDULER_##name,
+#include "warpfit/schedulers.def"
+#undef SCHEDULER
+    WF_SCHEDULER_COUNT
+} wf_scheduler;
+
+typedef enum {
+#define REPLACEMENT(name, help) WF_REPLACEMENT_##name,
+#include "warpfit/replacement.def"
+#undef REPLACEMENT
+    WF_REPLACEMENT_COUNT
+} wf_replacement;
+
+typedef enum {
+#define PREFETCHER(name, help) WF_PREFETCHER_##name,
+#include "warpfit/prefetchers.def"
+#undef PREFETCHER
+    WF_PREFETCHER_COUNT
+} wf_prefetcher;
 
 /* The key l1d.latency is the field l1d_latency and has the id WF_P_l1d_latency. */
 typedef struct {
@@ -93,6 +114,10 @@ bool wf_capability_check(double capability, wf_error *error);
 
 /* Checks the rules that span parameters; the error names both values. */
 bool wf_params_check(const wf_params *self, wf_error *error);
+
+/* Whether L1 and L2 are LRU and prefetch nothing, so that they hold just what was used last. Short cuts that
+ * leave accesses out rely on that. */
+bool wf_caches_are_plain_lru(const wf_params *self);
 
 /* shmem.carveouts_kib, or the usual ones where that is empty. */
 const wf_list *wf_carveouts_kib(const wf_params *self);

@@ -1,24 +1,23 @@
-/* Which of a scheduler's ready warps issues. */
+/* Which of a scheduler's ready warps issues. The policies are the rows of warpfit/schedulers.def. */
 #ifndef SIM_SM_SCHEDULERS_SCHEDULERS_H
 #define SIM_SM_SCHEDULERS_SCHEDULERS_H
 
-#include "sm/sm.h"
+#include "sm/schedulers/greedy.h"
+#include "sm/schedulers/round_robin.h"
 
-static inline uint32_t oldest_of(const sm *self, warp_mask candidates) {
-    uint64_t oldest = 0, least_age = UINT64_MAX;
-    FOR_EACH_BIT (slot, candidates) {
-        uint64_t age = self->age_of[slot];
-        oldest = age < least_age ? slot : oldest;
-        least_age = WF_MIN(least_age, age);
-    }
-    return (uint32_t)oldest;
-}
+/* Under any policy; there must be more than one candidate. */
+uint32_t scheduler_choose(const sm *self, scheduler *owner, warp_mask candidates);
 
-static inline uint32_t scheduler_pick(const sm *self, const scheduler *owner, warp_mask candidates) {
-    if (candidates & (candidates - 1) && self->params->sm_scheduling == WF_SCHEDULING_GREEDY)
-        return candidates >> owner->last_slot & 1 ? owner->last_slot : oldest_of(self, candidates);
-    warp_mask later = candidates & ~(warp_mask)1 << owner->last_slot;
-    return (uint32_t)__builtin_ctzll(later ? later : candidates);
+/* This is in the simulator's innermost loop, where a switch over all policies would cost 2% of the speed. So
+ * the two that fitted GPUs use are tried first, in place. */
+static inline uint32_t scheduler_pick(const sm *self, scheduler *owner, warp_mask candidates) {
+    if (self->params->sm_scheduling == WF_SCHEDULER_round_robin)
+        return round_robin_pick(&(warp_choice){self, owner, candidates});
+    if (!(candidates & (candidates - 1)))
+        return lowest_slot(candidates);
+    if (__builtin_expect(self->params->sm_scheduling == WF_SCHEDULER_greedy, 1))
+        return greedy_pick(&(warp_choice){self, owner, candidates});
+    return scheduler_choose(self, owner, candidates);
 }
 
 static inline void scheduler_note_issue(scheduler *owner, uint32_t slot) {

@@ -9,6 +9,8 @@
 /* The memory holds words to read, then words for atomics, and then a word for each thread. */
 enum { INPUT_BYTES = 8192, RESULTS_AT = 16384, MOST_THREADS = 4096 };
 
+#define SMALL_CACHES "l1d.size_bytes=2KiB l1d.ways=4 l2.near_bytes=0 l2.size_bytes=16KiB l2.ways=8"
+
 static gsl_rng *random_source;
 
 static unsigned below(unsigned count) {
@@ -28,7 +30,16 @@ static double draw_value(const wf_param_info *info) {
 }
 
 static void write_sets(FILE *out, const char *gpu) {
-    wf_params params = gpu_with(gpu, "").params;
+    static const wf_param policies[] = {WF_P_sm_scheduling, WF_P_l1d_replacement, WF_P_l1d_prefetch,
+                                        WF_P_l2_replacement, WF_P_l2_prefetch};
+    /* Only a small cache has to choose victims in so little memory. */
+    const char *caches = below(2) ? SMALL_CACHES : "";
+    wf_params params = gpu_with(gpu, caches).params;
+    fprintf(out, "%s ", caches);
+    for (size_t i = 0; i < WF_COUNT(policies); i++) {
+        wf_param_put(&params, policies[i], draw_value(&wf_param_table[policies[i]]));
+        fprintf(out, "%s=%s ", wf_param_table[policies[i]].key, wf_param_format(&params, policies[i]).text);
+    }
     for (unsigned changes = below(120); changes > 0; changes--) {
         wf_param param = below(WF_FIRST_POWER_PARAM);
         wf_params changed = params;
@@ -59,6 +70,9 @@ static const char *const anywhere[] = {
     "and.b32 r13, #, 8188; mad.wide.u32 d1, r13, 1, mem; ld.global.cg.u8 #, [d1+1];",
     "and.b32 r13, #, 8184; mad.wide.u32 d1, r13, 1, mem; ld.global.nc.v2.u32 {r13, #}, [d1];",
     "ld.global.u32 #, [own];",
+    ("{ mov.u64 d1, own; mov.u32 r13, 0; STEP: ld.global.u32 #, [d1]; add.u64 d1, d1, 384; add.u32 r13, r13, "
+     "1;"
+     "setp.lt.u32 p0, r13, 6; @p0 bra STEP; }"),
     "and.b32 r13, #, 12; cvt.u64.u32 d1, r13; mov.u64 d2, fixed; add.u64 d1, d1, d2; ld.const.u32 #, [d1];",
     "st.global.u32 [d0], #;",
     "ld.global.u32 #, [d0];",

@@ -22,6 +22,8 @@ static const char *const gpus[][2] = {
     {"a100",
      "gpu.sm_count=5 l2.near_bytes=32KiB l2.size_bytes=64KiB crossbar.credits=6 sm.scheduling=round_robin"},
     {"gt200", ""},
+    {"v100", "gpu.sm_count=4 l1d.size_bytes=2KiB l2.size_bytes=32KiB sm.scheduling=two_level "
+             "l1d.replacement=random l2.replacement=random l1d.prefetch=stride l2.prefetch=next_line"},
     {"t4", "gpu.sm_count=3 sm.schedulers=3 l1d.size_bytes=1024 l1d.miss_registers=2 icache0.size_bytes=512"},
 };
 

@@ -59,7 +59,7 @@ TEST(a_file_typed_by_hand_is_read) {
                error);
     CHECK_EQUAL(config.params.l1d_size_bytes, 98304);
     CHECK_EQUAL(config.params.l1d_latency, 31);
-    CHECK_EQUAL(config.params.sm_scheduling, WF_SCHEDULING_ROUND_ROBIN);
+    CHECK_EQUAL(config.params.sm_scheduling, WF_SCHEDULER_round_robin);
     CU_ASSERT_STRING_EQUAL(config.origin[WF_P_l1d_size_bytes], "stated: why");
 }
 

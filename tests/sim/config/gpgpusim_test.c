@@ -213,7 +213,6 @@ TEST(an_option_or_letter_that_would_change_what_runs_gets_one_line) {
         {"-gpgpu_num_tensor_core_units 2", "tensor.lanes"},
         {"-gpgpu_scheduler two_level_active:6:0:1", "> -gpgpu_scheduler two_level_active:6:0:1 "},
         {"-gpgpu_shmem_size_PrefL1 8192", "> -gpgpu_shmem_size_PrefL1 8192 "},
-        {"-gpgpu_cache:dl1 S:4:128:64,F:T:m:L:L,A:128:8,16", "> -gpgpu_cache:dl1: replacement F "},
         {"-gpgpu_cache:dl1 S:4:128:64,L:B:m:L:L,A:128:8,16", "write policy B "},
         {"-gpgpu_cache:dl1 S:4:128:64,L:T:s:N:L,A:128:8,16", "allocation s "},
         {"-gpgpu_cache:dl1 N:4:64:64,L:T:m:L:L,A:128:8,16", "a line of 64 bytes "},
@@ -230,6 +229,49 @@ TEST(an_option_or_letter_that_would_change_what_runs_gets_one_line) {
         CHECK_CONTAINS(lines.text, cases[i][1]);
         CHECK(strchr(lines.text, '\n') == strrchr(lines.text, '\n'));
     }
+}
+
+TEST(policies_that_both_simulators_have_go_both_ways) {
+    file_text export = export_of(
+        "v100", "sm.scheduling=two_level sm.group_warps=3 l1d.replacement=fifo l2.replacement=fifo");
+    CHECK_CONTAINS(export.text, "\n-gpgpu_scheduler two_level_active:3:0:1\n");
+    CHECK(!strstr(export.text, ".replacement =") && !strstr(export.text, "sm.scheduling ="));
+    CHECK(!strstr(departures_of(export.text).text, "replacement"));
+    wf_config back = parsed(export.text);
+    CHECK_EQUAL(back.params.sm_scheduling, WF_SCHEDULER_two_level);
+    CHECK_EQUAL(back.params.sm_group_warps, 3);
+    CHECK_EQUAL(back.params.l1d_replacement, WF_REPLACEMENT_fifo);
+    CHECK_EQUAL(back.params.l2_replacement, WF_REPLACEMENT_fifo);
+
+    wf_error error;
+    REQUIRE_OK(wf_config_set(&back, "l2.replacement=lru", "given with --set", &error) &&
+                   wf_config_set(&back, "sm.scheduling=round_robin", "given with --set", &error),
+               error);
+    wf_params changed = parsed(exported(&back).text).params;
+    CHECK_EQUAL(changed.sm_scheduling, WF_SCHEDULER_round_robin);
+    CHECK_EQUAL(changed.l1d_replacement, WF_REPLACEMENT_fifo);
+    CHECK_EQUAL(changed.l2_replacement, WF_REPLACEMENT_lru);
+}
+
+TEST(an_export_names_the_policies_that_gpgpusim_lacks) {
+    file_text export =
+        export_of("v100", "sm.scheduling=greedy_youngest l2.replacement=srrip l1d.prefetch=stride");
+    CHECK_CONTAINS(export.text, "sm.scheduling = greedy_youngest: here greedy\n");
+    CHECK_CONTAINS(export.text, "l2.replacement = srrip: here lru\n");
+    CHECK_CONTAINS(export.text, "l1d.prefetch = stride: here none\n");
+}
+
+TEST(a_gpu_ini_of_the_first_release_keeps_its_policies_and_its_options) {
+    static const char stored[] = "[sm]\nscheduling = round_robin ; from -gpgpu_scheduler\n[gpgpusim]\n"
+                                 "gpgpu_scheduler = two_level_active:4:0:1\n"
+                                 "gpgpu_cache.dl1 = S:4:128:64,F:T:m:L:L,A:128:8,16\n";
+    wf_config first = parsed(stored), saved_again = through_ini(&first);
+    CHECK_EQUAL(saved_again.params.sm_scheduling, WF_SCHEDULER_round_robin);
+    CHECK_EQUAL(saved_again.params.l1d_replacement, WF_REPLACEMENT_lru);
+    CHECK_CONTAINS(departures_of(stored).text, "replacement F is not modelled: l1d.replacement is lru\n");
+    file_text export = exported(&saved_again);
+    CHECK_CONTAINS(export.text, "\n-gpgpu_scheduler two_level_active:4:0:1\n");
+    CHECK_EQUAL(parsed(export.text).params.l1d_replacement, WF_REPLACEMENT_fifo);
 }
 
 TEST(tensor_cores_need_both_of_their_options) {

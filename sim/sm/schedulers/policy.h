@@ -1,0 +1,53 @@
+/* What a warp scheduling policy is written against. The policy NAME defines one hook:
+ *
+ *     uint32_t NAME_pick(const warp_choice *choice);     the slot of one of the candidates
+ *
+ * It is called whenever more than one warp has its operands. If the picked warp's unit is busy, it is called
+ * again in the same cycle without the warps that want that unit. */
+#ifndef SIM_SM_SCHEDULERS_POLICY_H
+#define SIM_SM_SCHEDULERS_POLICY_H
+
+#include "sm/sm.h"
+
+typedef struct {
+    const sm *sm;
+    scheduler *scheduler; /* the policy may change its policy_state, and nothing else */
+    warp_mask candidates;
+} warp_choice;
+
+static inline uint32_t lowest_slot(warp_mask warps) {
+    return (uint32_t)__builtin_ctzll(warps);
+}
+
+static inline uint32_t highest_slot(warp_mask warps) {
+    return MAX_WARPS - 1 - (uint32_t)__builtin_clzll(warps);
+}
+
+static inline bool has_slot(warp_mask warps, uint32_t slot) {
+    return warps >> slot & 1;
+}
+
+/* The first of `warps` after a slot, going round from the highest to the lowest. */
+static inline uint32_t slot_after(warp_mask warps, uint32_t slot) {
+    warp_mask higher = warps & ~(warp_mask)1 << slot;
+    return lowest_slot(higher ? higher : warps);
+}
+
+/* The candidates that have gone longest without being demoted for starving another warp (see starvation.c);
+ * all of them until that first happens. A policy that can pass a warp over for ever chooses among these, or
+ * the starved warp would get only one instruction each time that it is found. */
+static inline warp_mask least_demoted(const warp_choice *choice) {
+    if (choice->sm->demotions == 0)
+        return choice->candidates;
+    warp_mask least = 0;
+    uint64_t earliest = UINT64_MAX;
+    FOR_EACH_BIT (slot, choice->candidates) {
+        uint64_t demotion = choice->sm->last_demotion_of[slot];
+        if (demotion <= earliest)
+            least = (demotion == earliest ? least : 0) | (warp_mask)1 << slot;
+        earliest = WF_MIN(earliest, demotion);
+    }
+    return least;
+}
+
+#endif
