@@ -65,13 +65,15 @@ TEST(a_table_has_the_clock_that_was_observed) {
 }
 
 /* Measures through mock_driver.c. That must take its other functions from a library of its own name, so it is
- * linked to an empty one, whose path then leads to the stand-in. */
+ * linked to an empty one, whose path then leads to the stand-in. The stand-in looks for the simulator beside
+ * that path. */
 static outcome measure_as(const char *variables, const char *arguments) {
     if (!file_exists("mock.so"))
         MUST_RUN("cc -shared -x c /dev/null -o stand_in.so && cc -shared -fPIC -D_GNU_SOURCE "
                  "'%s/tests/cuda/mock_driver.c' -Wl,-soname,libcuda.so.1,--no-as-needed ./stand_in.so -ldl "
-                 "-o mock.so && ln -sf '%s/cudart/libcuda.so.1' stand_in.so",
-                 SOURCE_DIR, BINARY_DIR);
+                 "-o mock.so && ln -sf '%s/cudart/libcuda.so.1' stand_in.so && "
+                 "ln -s '%s/cudart/libwarpfit-cuda.so' .",
+                 SOURCE_DIR, BINARY_DIR, BINARY_DIR);
     return MUST_RUN(
         "%s " HIDDEN_WITH_L2("128KiB") "--set gpu.core_clock_mhz=500 --set launch.kernel_cycles=50 "
                                        "-- sh -c 'LD_PRELOAD=./mock.so warpfit measure %s'",

@@ -1,6 +1,6 @@
 /* cudaDeviceProp, as the CUDA of CUDART_MAJOR lays it out. */
-#ifndef CUDA_ABI_PROPERTIES_H
-#define CUDA_ABI_PROPERTIES_H
+#ifndef SIM_API_ABI_PROPERTIES_H
+#define SIM_API_ABI_PROPERTIES_H
 
 #include "api/abi/types.h"
 

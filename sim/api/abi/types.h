@@ -1,7 +1,7 @@
 /* What programs pass to libcudart, laid out as CUDA 12 and 13 have it. Where 13 made a struct longer, this is
  * the part that both share. tests/cuda/programs/layouts.cu compares it with a toolkit's headers. */
-#ifndef CUDA_ABI_TYPES_H
-#define CUDA_ABI_TYPES_H
+#ifndef SIM_API_ABI_TYPES_H
+#define SIM_API_ABI_TYPES_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -28,11 +28,10 @@ enum { DEVICE_NONE = -2 };
 enum { STREAM_NON_BLOCKING = 1 };
 enum { EVENT_BLOCKING_SYNC = 1, EVENT_DISABLE_TIMING = 2 };
 enum { ARRAY_LAYERED = 1, ARRAY_CUBEMAP = 4 };
-enum { CUBEMAP_FACES = 6 };
 enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, DIRECTION_INFERRED };
 enum { PREFER_NONE, PREFER_SHARED, PREFER_L1, PREFER_EQUAL };
 enum { BANKS_OF_FOUR_BYTES = 1 };
-enum { LIMIT_STACK, LIMIT_PRINTF, LIMIT_HEAP, LIMIT_L2_FETCH = 5, LIMIT_COUNT = 7 };
+enum { LIMIT_STACK, LIMIT_PRINTF, LIMIT_HEAP, LIMIT_L2_FETCH = 5 };
 enum { FUNCTION_MAX_DYNAMIC_SHARED = 8, FUNCTION_CARVEOUT = 9, FUNCTION_LAST_OF_CLUSTERS = 15 };
 enum { CHANNEL_SIGNED, CHANNEL_UNSIGNED, CHANNEL_FLOAT };
 enum { RESOURCE_ARRAY, RESOURCE_MIPMAP, RESOURCE_LINEAR, RESOURCE_PITCHED };

@@ -1,6 +1,6 @@
 /* The container in which nvcc puts a source file's PTX and cubins, and what a cubin says of a kernel. */
-#ifndef CUDA_BINARY_FAT_BINARY_H
-#define CUDA_BINARY_FAT_BINARY_H
+#ifndef SIM_API_BINARY_FAT_BINARY_H
+#define SIM_API_BINARY_FAT_BINARY_H
 
 #include "warpfit/elf_file.h"
 

@@ -70,6 +70,9 @@ void wf_device_set_heap_bytes(wf_device *self, uint64_t bytes);
 /* The stack that each thread of later launches has for recursion and alloca; 1 KiB at first. */
 void wf_device_set_stack_bytes(wf_device *self, uint32_t bytes);
 
+typedef enum { WF_TEXEL_SIGNED, WF_TEXEL_UNSIGNED, WF_TEXEL_FLOAT } wf_texel_kind;
+typedef enum { WF_WRAP, WF_CLAMP, WF_MIRROR, WF_BORDER } wf_addressing;
+
 /* Texels in device memory, row after row and slice after slice. The enums have CUDA's values. */
 typedef struct {
     uint64_t address;
@@ -77,8 +80,8 @@ typedef struct {
         size[3]; /* in texels; the last in use counts layers, if the instruction has them; 0 or 1 if unused */
     uint64_t row_bytes;
     uint32_t channels, channel_bits; /* 1, 2 or 4 of 8, 16 or 32 */
-    enum { WF_TEXEL_SIGNED, WF_TEXEL_UNSIGNED, WF_TEXEL_FLOAT } kind;
-    enum { WF_WRAP, WF_CLAMP, WF_MIRROR, WF_BORDER } addressing[3];
+    wf_texel_kind kind;
+    wf_addressing addressing[3];
     float border[4];
     bool has_normalized_coordinates, filters_linearly, reads_normalized_floats;
     bool is_linear_memory; /* an index outside it reads zeros */

@@ -1,32 +1,9 @@
 /* The handles of the driver API, as far as its stand-in goes. */
-#include "cases.h"
-
-#include <cuda.h>
+#include "driver.h"
 
 static const char two_kernels[] = ".version 7.0\n.target sm_70\n.address_size 64\n.global .u32 word;\n"
                                   ".visible .entry one() { st.global.u32 [word], 1; ret; }\n"
                                   ".visible .entry two() { st.global.u32 [word], 2; ret; }\n";
-
-static CUmodule new_module() {
-    CUlinkState link;
-    CUmodule module;
-    void *image;
-    size_t bytes;
-    OK(cuInit(0));
-    OK(cuLinkCreate(0, NULL, NULL, &link));
-    OK(cuLinkAddData(link, CU_JIT_INPUT_PTX, (void *)two_kernels, sizeof two_kernels, "", 0, NULL, NULL));
-    OK(cuLinkComplete(link, &image, &bytes));
-    OK(cuModuleLoadData(&module, image));
-    OK(cuLinkDestroy(link));
-    EXPECT_EQUAL(cuLinkDestroy(link), CUDA_ERROR_INVALID_HANDLE);
-    return module;
-}
-
-static CUfunction function_of(CUmodule module, const char *name) {
-    CUfunction function;
-    OK(cuModuleGetFunction(&function, module, name));
-    return function;
-}
 
 static CUresult launch(CUfunction function, unsigned shared_bytes = 0) {
     return cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, shared_bytes, NULL, NULL, NULL);
@@ -43,7 +20,7 @@ static unsigned word_of(CUmodule module) {
 }
 
 CASE(each_function_of_each_module_has_its_own_handle) {
-    CUmodule module = new_module(), twin = new_module();
+    CUmodule module = module_of(two_kernels), twin = module_of(two_kernels);
     CUfunction one = function_of(module, "one"), two = function_of(module, "two"), none;
     EXPECT_EQUAL(cuModuleGetFunction(&none, module, "three"), CUDA_ERROR_NOT_FOUND);
     EXPECT(function_of(module, "two") == two);
@@ -57,13 +34,13 @@ CASE(each_function_of_each_module_has_its_own_handle) {
 }
 
 CASE(a_handle_that_was_destroyed_is_refused) {
-    CUmodule module = new_module();
+    CUmodule module = module_of(two_kernels);
     CUfunction function = function_of(module, "one");
     CUevent event;
     OK(cuEventCreate(&event, 0));
     OK(cuEventDestroy(event));
     OK(cuModuleUnload(module));
-    function_of(new_module(), "two");
+    function_of(module_of(two_kernels), "two");
     EXPECT_EQUAL(launch(function), CUDA_ERROR_INVALID_HANDLE);
     EXPECT_EQUAL(cuModuleUnload(module), CUDA_ERROR_INVALID_HANDLE);
     EXPECT_EQUAL(cuEventRecord(event, NULL), CUDA_ERROR_INVALID_HANDLE);

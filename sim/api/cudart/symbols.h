@@ -1,0 +1,21 @@
+/* The kernels and variables that a program registers, by the addresses that stand for them in its host code.
+ */
+#ifndef SIM_API_CUDART_SYMBOLS_H
+#define SIM_API_CUDART_SYMBOLS_H
+
+#include "api/cudart/calls.h"
+
+typedef struct {
+    wf_function *function;
+    const char *name; /* which, unlike the function's, outlasts a reset */
+    unsigned binary_architecture;
+} registered_kernel;
+
+/* These load what they find, if it is not in the context yet. */
+cuda_error symbols_find_kernel(const void *on_host, registered_kernel *kernel);
+cuda_error symbols_find_variable(const void *on_host, char **address, size_t *bytes);
+
+/* Points the host at each managed variable's place on the present device. */
+cuda_error symbols_place_managed_variables(void);
+
+#endif

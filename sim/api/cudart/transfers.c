@@ -1,0 +1,47 @@
+/* When the call of a copy or a fill returns: CUDA's "API synchronization behavior". */
+#include "api/cudart/memory.h"
+
+/* CUDA returns at once from a copy of up to this much pageable memory to the device. */
+enum { MOST_STAGED_BYTES = 64 << 10 };
+
+typedef struct {
+    wf_memory_kind to, from;
+} transfer_ends;
+
+static bool is_on_device(wf_memory_kind kind) {
+    return kind == WF_MEMORY_DEVICE || kind == WF_MEMORY_MANAGED;
+}
+
+static bool is_staged(wf_size3 extent, transfer_ends ends, handle stream) {
+    return stream != SYNCHRONOUS && ends.from == WF_MEMORY_PAGEABLE && ends.to == WF_MEMORY_DEVICE &&
+           (double)extent.x * (double)extent.y * (double)extent.z <= MOST_STAGED_BYTES;
+}
+
+/* A call without a stream waits unless the host can reach neither end. One with a stream waits for a copy
+ * within the host, and for pageable memory, which the program may reuse at once. */
+static bool call_waits(const wf_transfer *transfer, transfer_ends ends, int direction, handle stream) {
+    if (stream == SYNCHRONOUS)
+        return ends.to != WF_MEMORY_DEVICE || ends.from != WF_MEMORY_DEVICE;
+    bool is_within_host = direction == HOST_TO_HOST
+                              ? ends.to != WF_MEMORY_DEVICE && ends.from != WF_MEMORY_DEVICE
+                              : !is_on_device(ends.to) && !is_on_device(ends.from);
+    return !transfer->is_fill && !transfer->stages_source &&
+           (is_within_host || ends.to == WF_MEMORY_PAGEABLE || ends.from == WF_MEMORY_PAGEABLE);
+}
+
+cuda_error transfer_add(wf_transfer transfer, int direction, handle stream) {
+    if (direction < HOST_TO_HOST || direction > DIRECTION_INFERRED)
+        return REFUSE(cudaErrorInvalidMemcpyDirection, "unknown direction %d", direction);
+    transfer_ends ends = {.to = wf_context_allocation_at(wf_cuda_context, transfer.to.start).kind};
+    ends.from =
+        transfer.is_fill ? ends.to : wf_context_allocation_at(wf_cuda_context, transfer.from.start).kind;
+    transfer.is_to_device = direction == HOST_TO_DEVICE || direction == DEVICE_TO_DEVICE;
+    transfer.is_from_device = direction == DEVICE_TO_HOST || direction == DEVICE_TO_DEVICE;
+    transfer.stages_source = is_staged(transfer.extent, ends, stream);
+    wf_mark queued = {0};
+    cuda_error refusal =
+        ON_CONTEXT(transfer, &transfer, stream_of(stream == SYNCHRONOUS ? 0 : stream), &queued);
+    if (refusal || !queued.sequence || !call_waits(&transfer, ends, direction, stream))
+        return refusal;
+    return ON_CONTEXT(wait, queued);
+}

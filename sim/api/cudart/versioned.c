@@ -1,0 +1,38 @@
+/* What differs between CUDA 12 and 13. It is compiled once for each, with CUDART_MAJOR. */
+#include "api/abi/properties.h"
+#include "api/cudart/calls.h"
+
+/* The newest of its series, so that a program finds no less than it was built for. */
+enum { VERSION = CUDART_MAJOR * 1000 + (CUDART_MAJOR == 12 ? 90 : 0) };
+
+static int attribute_value(int attribute) {
+    int value = 0;
+    wf_cuda_get_attribute(&value, attribute, 0);
+    return value;
+}
+
+static cuda_error get_properties(device_properties *properties, int device) {
+    if (!properties)
+        return REFUSE_NULL();
+    if (device)
+        return check_device(device);
+    *properties = (device_properties){
+        .uuid = "WarpFit device 0",
+        .totalGlobalMem = WF_MIB(gpu_params()->dram_size_mib),
+#define VALUE(attribute) attribute_value(cudaDevAttr##attribute)
+#define PROPERTY(type, field, attribute) .field = (type)VALUE(attribute),
+#define PAIR(field, x, y) .field = {VALUE(x), VALUE(y)},
+#define TRIPLE(field, x, y, z) .field = {VALUE(x), VALUE(y), VALUE(z)},
+#define ZEROS(field, ints)
+#include "api/abi/properties.def"
+    };
+    snprintf(properties->name, sizeof properties->name, "%s", wf_cuda_gpu_name());
+    return cudaSuccess;
+}
+
+CALL_DESPITE_FAULT(cudaGetDeviceProperties, (device_properties * properties, int device),
+                   get_properties(properties, device))
+CALL_DESPITE_FAULT(cudaGetDeviceProperties_v2, (device_properties * properties, int device),
+                   get_properties(properties, device))
+CALL_DESPITE_FAULT(cudaRuntimeGetVersion, (int *version), GIVE(version, VERSION))
+CALL_DESPITE_FAULT(cudaDriverGetVersion, (int *version), GIVE(version, VERSION))

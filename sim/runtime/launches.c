@@ -1,0 +1,142 @@
+/* Kernel launches, and the occupancy that they would have. */
+#include "runtime/context.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GRID_WORKSPACE_BYTES = 256 };
+
+typedef struct {
+    task queued;
+    const wf_function *function;
+    wf_launch launch;
+    const void *arguments[]; /* and then their values */
+} kernel_task;
+
+wf_cache_preference wf_context_cache_preference(const wf_context *self) {
+    return self->cache_preference;
+}
+
+void wf_context_prefer_cache(wf_context *self, wf_cache_preference preference) {
+    self->cache_preference = preference;
+}
+
+static wf_carveout carveout_of(const wf_context *self, const wf_function *function) {
+    static const uint32_t percent_for[] = {
+        [WF_PREFER_SHARED] = 100, [WF_PREFER_L1] = 0, [WF_PREFER_EQUAL] = 50};
+    if (function->settings.carveout.is_preferred)
+        return function->settings.carveout;
+    wf_cache_preference preference =
+        function->settings.cache_preference ? function->settings.cache_preference : self->cache_preference;
+    return (wf_carveout){preference != WF_PREFER_NONE, percent_for[preference]};
+}
+
+uint32_t wf_context_max_dynamic_shared_bytes(const wf_context *self, const wf_function *function) {
+    uint32_t limit_bytes = self->params.shmem_per_block_bytes;
+    return function->settings.has_opted_in
+               ? function->settings.max_dynamic_shared_bytes
+               : limit_bytes - WF_MIN(limit_bytes, function->info.static_shared_bytes);
+}
+
+uint32_t wf_context_blocks_per_sm(const wf_context *self, const wf_function *function, uint32_t threads,
+                                  size_t dynamic_shared_bytes) {
+    if (dynamic_shared_bytes > wf_context_max_dynamic_shared_bytes(self, function) ||
+        (function->info.max_block_threads && threads > function->info.max_block_threads))
+        return 0;
+    wf_block_needs needs = {threads, function->registers_per_thread,
+                            function->info.static_shared_bytes + (uint32_t)dynamic_shared_bytes,
+                            function->settings.has_opted_in, carveout_of(self, function)};
+    return wf_blocks_per_sm(&self->params, needs, NULL);
+}
+
+static wf_launch launch_for(const wf_context *self, const wf_launch_request *request) {
+    const wf_function *function = request->function;
+    const loaded_function *loaded = (const loaded_function *)function;
+    return (wf_launch){.module = loaded->module,
+                       .kernel = loaded->kernel,
+                       .grid = request->grid,
+                       .block = request->block,
+                       .arguments = request->arguments,
+                       .argument_count = function->info.parameter_count,
+                       .dynamic_shared_bytes = (uint32_t)WF_MIN(request->dynamic_shared_bytes, INT32_MAX),
+                       .opt_in = function->settings.has_opted_in,
+                       .registers_per_thread = function->registers_per_thread,
+                       .carveout =
+                           request->carveout.is_preferred ? request->carveout : carveout_of(self, function)};
+}
+
+uint32_t wf_context_check_launch(const wf_context *self, const wf_launch_request *request) {
+    wf_launch launch = launch_for(self, request);
+    wf_error error;
+    return wf_device_check_launch(self->device, &launch, &error);
+}
+
+static void finish_kernel(wf_context *self, const task *finished) {
+    const kernel_task *kernel = (const kernel_task *)finished;
+    wf_ended_launch ended = {kernel->function, &kernel->launch, finished->completion};
+    CALL_HOOK(self, launch_ended, &ended);
+}
+
+static wf_result enqueue(wf_context *self, const wf_function *function, const wf_launch *launch,
+                         wf_handle stream, wf_mark *mark) {
+    size_t count = launch->argument_count, bytes = sizeof(kernel_task) + count * sizeof(void *);
+    for (size_t i = 0; i < count; i++)
+        bytes += wf_kernel_parameter_bytes(launch->kernel, i);
+    kernel_task *added = malloc(bytes);
+    if (!added)
+        return REFUSE_MEMORY(self);
+    char *value = (char *)&added->arguments[count];
+    for (size_t i = 0; i < count; i++) {
+        added->arguments[i] = value;
+        value = mempcpy(value, launch->arguments[i], wf_kernel_parameter_bytes(launch->kernel, i));
+    }
+    added->queued = (task){.launch = &added->launch, .finish = finish_kernel};
+    added->function = function;
+    added->launch = *launch;
+    added->launch.stream = stream == WF_DEFAULT_STREAM ? 0 : stream;
+    added->launch.arguments = added->arguments;
+    CALL_HOOK(self, launch_queued);
+    return queue_add(self, &added->queued, stream, mark);
+}
+
+/* Its blocks wait for each other, so all must be resident at once. */
+static wf_result enqueue_cooperative(wf_context *self, const wf_function *function, wf_launch *launch,
+                                     wf_handle stream, wf_mark *mark) {
+    uint64_t blocks = (uint64_t)launch->grid.x * launch->grid.y * launch->grid.z;
+    uint32_t threads = launch->block.x * launch->block.y * launch->block.z;
+    uint64_t resident_blocks =
+        (uint64_t)self->params.gpu_sm_count *
+        wf_context_blocks_per_sm(self, function, threads, launch->dynamic_shared_bytes);
+    if (blocks > resident_blocks)
+        return REFUSE(self, WF_RESULT_TOO_MANY_BLOCKS,
+                      "%s has %zu blocks, but only %zu can be resident at once", function->readable_name,
+                      blocks, resident_blocks);
+    char *workspace = NULL;
+    wf_result result = wf_context_allocate(self, GRID_WORKSPACE_BYTES, WF_MEMORY_DEVICE, 0, &workspace);
+    if (result)
+        return result;
+    launch->grid_workspace = (uintptr_t)workspace;
+    result = enqueue(self, function, launch, stream, mark);
+    wf_release release = {.address = workspace, .allocator = "a cooperative launch"};
+    wf_result released = wf_context_release_in_order(self, release, result ? WF_DEFAULT_STREAM : stream);
+    return result ? result : released;
+}
+
+wf_result wf_context_launch(wf_context *self, const wf_launch_request *request, wf_handle stream,
+                            wf_mark *mark) {
+    const wf_function *function = request->function;
+    if (!request->arguments && function->info.parameter_count)
+        return REFUSE_NULL(self);
+    if (function->settings.has_opted_in &&
+        request->dynamic_shared_bytes > function->settings.max_dynamic_shared_bytes)
+        return REFUSE(self, WF_RESULT_BAD_VALUE,
+                      "%s asks for %zu bytes of dynamic shared memory, but opted in to %u",
+                      function->readable_name, request->dynamic_shared_bytes,
+                      function->settings.max_dynamic_shared_bytes);
+    wf_launch launch = launch_for(self, request);
+    wf_error error;
+    if (!wf_device_check_launch(self->device, &launch, &error))
+        return REFUSE_FOR(self, error);
+    return request->is_cooperative ? enqueue_cooperative(self, function, &launch, stream, mark)
+                                   : enqueue(self, function, &launch, stream, mark);
+}
