@@ -84,7 +84,7 @@ bool access_group(const warp_state *self, const ir_instruction *access, lane_mas
     *space = space_of(access, group->high);
     uint32_t bytes = access_bytes(access);
     /* What a GPU passes in registers has no address, and so no alignment. */
-    if (group->any_bits & (bytes - 1) && access->cost != COST_FREE)
+    if (group->any_bits & (bytes - 1) && !access->is_fused)
         return fail_at_address(self, access, group, lanes_with_bits(group, bytes - 1), WF_MISALIGNED_ADDRESS,
                                "which is misaligned", error);
     if (*space == SPACE_GLOBAL || *space == SPACE_CONST) {

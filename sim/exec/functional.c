@@ -88,6 +88,8 @@ static bool execute_other(functional_run *self, live_block *owner, warp_state *w
     warp_note_polling(warp, instruction);
     if (instruction->kind == KIND_TEXTURE)
         ok = texture_fetch(warp, instruction, lanes, &read, self->error);
+    else if (instruction->kind == KIND_MATRIX)
+        warp_multiply_matrices(warp, instruction);
     else if (instruction->kind == KIND_SERVICE)
         ok = service_run(warp, instruction, lanes, self->error);
     else if (instruction->kind == KIND_SLEEP)
@@ -115,7 +117,7 @@ run_turn(functional_run *self, live_block *owner, warp_state *warp, uint32_t *tu
         if (instruction->kind == KIND_COMPUTE) {
             warp_compute(warp, instruction, lanes);
             warp_advance(warp);
-        } else if (instruction->kind <= KIND_COPY) {
+        } else if (ir_has_address(instruction)) {
             warp_note_polling(warp, instruction);
             ok = access_memory(warp, instruction, lanes, self->error);
             warp_advance(warp);

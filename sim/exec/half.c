@@ -33,15 +33,15 @@ uint16_t half_from_sum(half_format format, double a, double b) {
 }
 
 uint16_t half_finished(const ir_instruction *owner, uint16_t bits) {
-    if (!(owner->flags & (FLAG_SATURATE | FLAG_RELU | FLAG_FINITE)))
+    if (!owner->modes.saturates && !owner->modes.is_relu && !owner->modes.stays_finite)
         return bits;
     half_format format = half_format_of(owner->type);
     double value = half_value(format, bits);
-    if (owner->flags & FLAG_FINITE && isinf(value))
+    if (owner->modes.stays_finite && isinf(value))
         bits--;
-    if (owner->flags & FLAG_RELU)
+    if (owner->modes.is_relu)
         return isnan(value) || value > 0 ? bits : 0;
-    if (!(owner->flags & FLAG_SATURATE))
+    if (!owner->modes.saturates)
         return bits;
     return value > 1 ? half_from(format, 1) : value > 0 ? bits : 0;
 }

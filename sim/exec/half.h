@@ -2,7 +2,7 @@
 #ifndef SIM_EXEC_HALF_H
 #define SIM_EXEC_HALF_H
 
-#include "exec/instruction.h"
+#include "ir/instruction.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #define SIM_EXEC_LAUNCH_H
 
 #include "exec/global_memory.h"
-#include "exec/kernel.h"
+#include "ir/kernel.h"
 
 enum { MAX_BLOCK_THREADS = 1024, BLOCK_BARRIERS = 16 };
 

@@ -1,10 +1,10 @@
 #include "exec/observe.h"
 
+#include "backend/issue_info.h"
+
 #include <inttypes.h>
 
 static const char *const space_names[] = {"global", "shared", "local", "const", "param"};
-static const char *const unit_names[UNIT_COUNT] = {"control", "integer", "fp32",   "fp64",  "special",
-                                                   "fp16",    "tensor",  "memory", "memory"};
 
 wf_place place_of(const warp_state *warp, const ir_instruction *instruction) {
     const block *owner = warp->block;
@@ -44,14 +44,14 @@ static const char *observe_addresses(const warp_state *warp, const ir_instructio
 
 wf_instruction_event observe_start(const warp_state *warp, const ir_instruction *instruction,
                                    lane_mask lanes) {
-    wf_instruction_event event = {
-        .at = place_of(warp, instruction),
-        .lanes = lanes,
-        .ptx_instructions = instruction->weight,
-        .unit = instruction->cost == COST_FREE ? "folded" : unit_names[cost_of(instruction->cost).unit],
-        .space = instruction->kind == KIND_TEXTURE ? "texture" : "",
-        .has_diverged = instruction->kind == KIND_BRANCH && lanes && lanes != warp->active};
-    if (instruction->kind >= KIND_LOAD && instruction->kind <= KIND_COPY && instruction->cost != COST_FREE)
+    wf_instruction_event event = {.at = place_of(warp, instruction),
+                                  .lanes = lanes,
+                                  .ptx_instructions = instruction->weight,
+                                  .unit = issue_unit_name(&warp->block->launch->kernel->issue[warp->pc]),
+                                  .space = instruction->kind == KIND_TEXTURE ? "texture" : "",
+                                  .has_diverged =
+                                      instruction->kind == KIND_BRANCH && lanes && lanes != warp->active};
+    if (ir_has_address(instruction) && !instruction->is_fused)
         event.space = observe_addresses(warp, instruction, lanes, event.at);
     return event;
 }
@@ -60,8 +60,9 @@ void observe_end(const warp_state *warp, const ir_instruction *instruction, wf_i
                  bool has_results) {
     const wf_observer *observer = observer_of(warp);
     event->result_bits = instruction->width == WIDTH_PREDICATE ? 1 : instruction->width == WIDTH_64 ? 64 : 32;
-    has_results &= instruction->kind == KIND_WARP_SYNC ? !(warp->synchronizing & event->lanes)
-                                                       : instruction->kind <= KIND_TEXTURE;
+    has_results &= instruction->kind == KIND_WARP_SYNC
+                       ? !(warp->synchronizing & event->lanes)
+                       : ir_computes(instruction) || ir_accesses_memory(instruction);
     for (unsigned i = 0; has_results && i < MAX_DESTS && instruction->dest[i] != NO_OPERAND; i++)
         event->results[event->result_count++] = warp_register(warp, instruction->dest[i]);
     if (observer->instruction)

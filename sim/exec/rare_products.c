@@ -1,6 +1,6 @@
 #include "exec/rare_products.h"
 
-#include "exec/fragments.h"
+#include "ir/fragments.h"
 
 void add_sparse_products(const matrix_shape *shape, const uint32_t *metadata, const double *a,
                          const double *b, double *c) {

@@ -3,7 +3,7 @@
 #ifndef SIM_EXEC_RARE_PRODUCTS_H
 #define SIM_EXEC_RARE_PRODUCTS_H
 
-#include "exec/instruction.h"
+#include "ir/instruction.h"
 
 /* `a` holds the stored half of each row, and the lanes' `metadata` say in which columns. */
 void add_sparse_products(const matrix_shape *shape, const uint32_t *metadata, const double *a,

@@ -93,15 +93,15 @@ static bool release(device_state *device, uint64_t address, wf_error *error) {
 
 static bool serve_thread(thread_view thread, const ir_instruction *call, uint64_t *result, wf_error *error) {
     device_state *device = thread.warp->block->launch->device;
-    switch (call->detail) {
-    case SERVICE_PRINTF:
+    switch (call->opcode) {
+    case OP_PRINTF:
         return print(thread, call, result, error);
-    case SERVICE_ASSERT:
+    case OP_ASSERT_FAIL:
         return fail_assertion(thread, call, error);
-    case SERVICE_MALLOC:
+    case OP_MALLOC:
         *result = allocate(device, argument(thread, call, 0));
         return true;
-    case SERVICE_FREE:
+    case OP_FREE:
         return release(device, argument(thread, call, 0), error);
     default:
         return wf_fail(error, WF_TRAP, "trap");
@@ -136,9 +136,9 @@ static bool grow_stack(warp_state *self, const ir_instruction *call, lane_mask l
 }
 
 bool service_run(warp_state *self, const ir_instruction *call, lane_mask lanes, wf_error *error) {
-    if (call->detail == SERVICE_GROW_STACK)
+    if (call->opcode == OP_GROW_STACK)
         return grow_stack(self, call, lanes, error);
-    if (call->detail == SERVICE_WHOLE_WARP) {
+    if (call->opcode == OP_REQUIRE_WHOLE_WARP) {
         if (lanes == ALL_LANES || lanes == 0)
             return true;
         wf_error_set(error, WF_ILLEGAL_INSTRUCTION,

@@ -27,14 +27,16 @@ static void offer(const warp_state *self, const ir_instruction *sync, lane_mask 
     }
 }
 
-/* Gives the `lanes` that waited at one instruction their results, from the values of the whole `group`. */
-static void give_results(const warp_state *self, const ir_instruction *sync, lane_mask lanes, lane_mask group,
+/* Gives the lanes that waited at one instruction their results, from the values of the whole `group`. */
+static void give_results(const warp_state *self, const warp_path *path, lane_mask group,
                          const offered_values *offered) {
+    const ir_instruction *sync = waited_at(self, path);
     const void *by_width[WIDTH_COUNT] = {&offered->predicate, offered->narrow, offered->wide};
     _Alignas(32) uint64_t results[WARP_LANES];
-    sync->handler(&(lane_operands){results, by_width[type_width(sync->source_type)], self->members,
-                                   warp_source(self, sync->source[2]), group, sync, self});
-    keep_lanes(self, sync->width, warp_register(self, sync->dest[0]), results, lanes);
+    self->handlers[path->pc - 1](&(lane_operands){results, by_width[type_width(sync->source_type)],
+                                                  self->members, warp_source(self, sync->source[2]), group,
+                                                  sync, self});
+    keep_lanes(self, sync->width, warp_register(self, sync->dest[0]), results, path->lanes);
 }
 
 /* The group may wait at several instructions. All get their results now, before any lane can change a value.
@@ -48,8 +50,8 @@ static void release_group(warp_state *self, lane_mask group) {
         warp_path released = {self->paths[i].pc, self->paths[i].lanes & group, PATH_RUNNABLE};
         if (!released.lanes || self->paths[i].state != PATH_AT_WARP_SYNC)
             continue;
-        if (has_handler(waited_at(self, &released)))
-            give_results(self, waited_at(self, &released), released.lanes, group, &offered);
+        if (ir_computes(waited_at(self, &released)))
+            give_results(self, &released, group, &offered);
         unpark(self, i, released.lanes);
         park(self, released);
     }
@@ -75,7 +77,7 @@ void warp_synchronize(warp_state *self, const ir_instruction *sync, lane_mask la
         FOR_EACH_BIT (lane, lanes)
             absent |= members[lane] & self->live & ~lanes;
     if (!absent) {
-        if (has_handler(sync))
+        if (ir_computes(sync))
             warp_compute(self, sync, lanes);
         warp_advance(self);
         return;
@@ -116,7 +118,7 @@ block_warp_mask warp_barrier(warp_state *self, const ir_instruction *barrier, la
     }
     self->barrier = warp_uniform(self, barrier->source[0], lanes) % BLOCK_BARRIERS;
     self->barrier_warps = (uint32_t)wf_divide_up(warp_uniform(self, barrier->source[1], lanes), WARP_LANES);
-    self->awaits_barrier |= !(barrier->flags & FLAG_NO_WAIT);
+    self->awaits_barrier |= barrier->opcode != OP_BARRIER_ARRIVE;
     if (barrier->source[2] != NO_OPERAND) {
         lane_mask yes = *(const lane_mask *)warp_source(self, barrier->source[2]) & lanes;
         self->block->barriers[self->barrier].voters += (uint16_t)__builtin_popcount(lanes);

@@ -202,7 +202,7 @@ static channel source_at(const warp_state *self, const ir_instruction *fetch, un
 
 static void fetch_lane(const sampler *from, const warp_state *self, const ir_instruction *fetch,
                        uint64_t lane) {
-    bool has_layers = geometry_has_layers(fetch->geometry), is_cube = fetch->geometry >= GEOMETRY_CUBE;
+    bool has_layers = geometry_has_layers(fetch->geometry), is_cube = geometry_is_cube(fetch->geometry);
     unsigned axes = geometry_coordinates(fetch->geometry);
     channel coordinates[AXES] = {{0}};
     for (unsigned axis = 0; axis < axes; axis++)
@@ -232,11 +232,11 @@ static void fetch_lane(const sampler *from, const warp_state *self, const ir_ins
  * edges. */
 static const wf_texture *as_read_by(const ir_instruction *fetch, const wf_texture *texture,
                                     wf_texture *changed) {
-    if (fetch->gathered_channel < 0 && fetch->geometry < GEOMETRY_CUBE)
+    if (fetch->gathered_channel < 0 && !geometry_is_cube(fetch->geometry))
         return texture;
     *changed = *texture;
     changed->filters_linearly |= fetch->gathered_channel >= 0;
-    if (fetch->geometry >= GEOMETRY_CUBE) {
+    if (geometry_is_cube(fetch->geometry)) {
         changed->has_normalized_coordinates = true;
         changed->addressing[0] = changed->addressing[1] = WF_CLAMP;
     }

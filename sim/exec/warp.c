@@ -6,8 +6,7 @@
 #include <string.h>
 
 size_t warp_storage_bytes(const wf_kernel *kernel) {
-    return (size_t)(kernel->register_slots + kernel->scratch_slots) * SLOT_BYTES +
-           (size_t)kernel->local_bytes * WARP_LANES;
+    return (size_t)kernel->register_slots * SLOT_BYTES + (size_t)kernel->local_bytes * WARP_LANES;
 }
 
 static warp_join *innermost_join(warp_state *self, lane_mask lanes) {
@@ -34,11 +33,11 @@ void warp_start(warp_state *self, block *owner, uint32_t index, uint8_t *storage
     memset(storage, 0, (size_t)parent->kernel->register_slots * SLOT_BYTES);
     self->storage[0] = storage;
     self->storage[1] = parent->constants;
-    self->scratch = storage + (size_t)parent->kernel->register_slots * SLOT_BYTES;
-    self->local = self->scratch + (size_t)parent->kernel->scratch_slots * SLOT_BYTES;
+    self->local = storage + (size_t)parent->kernel->register_slots * SLOT_BYTES;
     self->local_bytes = parent->kernel->local_bytes;
     if (self->grown_local)
         warp_release(self);
+    self->handlers = parent->kernel->handlers;
     self->library = parent->kernel->library;
     self->block = owner;
     self->index = index;

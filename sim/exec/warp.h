@@ -29,19 +29,17 @@ typedef struct {
     lane_mask have_joined; /* have waited at a join since the last handover */
 } lane_turn;
 
-/* Slots 0 and 1 stay zero, and are what a missing source reads. */
-enum { RESERVED_SLOTS = 2 };
-
 struct warp_state {
     uint8_t *storage[2]; /* registers and constants, chosen by an operand's CONSTANT_BIT */
     uint32_t pc, join_pc;
     lane_mask active; /* none when every live lane waits */
     lane_mask live;
     uint32_t active_count;
-    bool has_polled; /* since its last backward branch */
+    bool has_polled;              /* since its last backward branch */
+    const lane_handler *handlers; /* by pc */
     const lane_library *library;
     block *block;
-    uint8_t *scratch, *local;
+    uint8_t *local;
     uint8_t *grown_local; /* `local`, once the stack has outgrown the warp's storage */
     uint32_t local_bytes; /* of each lane */
     uint32_t index;       /* in its block */
@@ -90,7 +88,7 @@ static inline uint64_t warp_sleep_cycles(const warp_state *self, const ir_instru
 
 /* Call for every instruction that neither computes nor branches. */
 static inline void warp_note_polling(warp_state *self, const ir_instruction *instruction) {
-    self->has_polled |= (instruction->flags & FLAG_POLLS) != 0;
+    self->has_polled |= instruction->polls;
 }
 
 /* The active lanes whose guard holds. */
@@ -98,7 +96,7 @@ static inline lane_mask warp_guarded_lanes(const warp_state *self, const ir_inst
     if (instruction->guard == NO_OPERAND)
         return self->active;
     lane_mask holds = *(const lane_mask *)warp_source(self, instruction->guard);
-    return self->active & (instruction->flags & FLAG_NEGATED_GUARD ? ~holds : holds);
+    return self->active & (instruction->is_guard_negated ? ~holds : holds);
 }
 
 /* Each width has a call of its own, which the host then predicts. */
@@ -125,9 +123,17 @@ warp_compute(const warp_state *self, const ir_instruction *instruction, lane_mas
                               self};
     if (!lanes)
         return;
-    instruction->handler(&operands);
+    self->handlers[self->pc](&operands);
     if (lanes != self->live)
         keep_lanes(self, instruction->width, dest, all_lanes, lanes);
+}
+
+/* The whole warp runs a KIND_MATRIX instruction, so its handler writes the range of results in place. */
+static inline void warp_multiply_matrices(const warp_state *self, const ir_instruction *product) {
+    self->handlers[self->pc](&(lane_operands){.d = warp_register(self, product->dest[0]),
+                                              .lanes = ALL_LANES,
+                                              .instruction = product,
+                                              .warp = self});
 }
 
 /* Each function below finishes the instruction at `pc`, and leaves the next lanes to run in `active`. */

@@ -64,11 +64,11 @@ static void redirect(const linker *self, syntax *module, term *use, bool takes_a
 
 static void redirect_function(const linker *self, syntax *module, const function *user) {
     for (size_t i = 0; i < user->statements.count; i++) {
-        const statement *next = &user->statements.items[i];
-        for (uint32_t k = 0; k < next->term_count; k++) {
-            term *use = &user->terms.items[next->first_term + k];
+        const statement *current = &user->statements.items[i];
+        for (uint32_t k = 0; k < current->term_count; k++) {
+            term *use = &user->terms.items[current->first_term + k];
             redirect(self, module, use,
-                     use->kind == TERM_FUNCTION && (!is_call(next) || use->in_parentheses));
+                     use->kind == TERM_FUNCTION && (!is_call(current) || use->in_parentheses));
         }
     }
 }

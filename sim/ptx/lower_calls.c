@@ -14,12 +14,12 @@ static address past(address start, uint64_t bytes) {
 
 static operand load_from(lowering *self, address where, ptx_type type) {
     operand value = new_register(self, type_width(type));
-    emit_access(self, KIND_LOAD, where, type, 1)->dest[0] = value;
+    emit_access(self, OP_LOAD, where, type, 1)->dest[0] = value;
     return value;
 }
 
 static void store_to(lowering *self, address where, ptx_type type, operand value) {
-    emit_access(self, KIND_STORE, where, type, 1)->source[1] = value;
+    emit_access(self, OP_STORE, where, type, 1)->source[1] = value;
 }
 
 /* One end of an argument or a result: a variable in a frame, or else a register or a constant. */
@@ -121,19 +121,19 @@ static register_list registers_to_save(lowering *self) {
 static void move_saved(lowering *self, const register_list *saved, address area, bool restores) {
     area.is_in_registers = false;
     for (size_t i = 0; i < saved->count && !self->failed; i++) {
-        operand own = saved->items[i];
-        register_width width = self->widths->items[own];
+        operand kept = saved->items[i];
+        register_width width = self->program->registers.items[kept].width;
         ptx_type type = width == WIDTH_64 ? TYPE_b64 : TYPE_b32;
         address place = past(area, i * WORD_BYTES);
         if (restores && width == WIDTH_PREDICATE)
-            emit_named(self, "_ne.b32", own, load_from(self, place, type), NO_OPERAND, NO_OPERAND);
+            emit_to(self, OP_NE_32, kept, load_from(self, place, type));
         else if (restores)
-            emit_access(self, KIND_LOAD, place, type, 1)->dest[0] = own;
+            emit_access(self, OP_LOAD, place, type, 1)->dest[0] = kept;
         else if (width == WIDTH_PREDICATE)
             store_to(self, place, type,
-                     computed(self, "selp.b32", literal(self, TYPE_b32, 1), NO_OPERAND, own));
+                     computed(self, OP_SELECT_32, literal(self, TYPE_b32, 1), NO_OPERAND, kept));
         else
-            store_to(self, place, type, own);
+            store_to(self, place, type, kept);
     }
 }
 
@@ -168,18 +168,17 @@ static void call_routine(lowering *self, routine *callee, const call_parts *call
     }
     emit_late_copies(self, &late);
     label back = new_label(self);
-    emit_named(self, "add.u64", self->frame, frame.base, distance, NO_OPERAND)->cost = COST_FREE;
+    emit_to(self, OP_ADD_64, self->frame, frame.base, distance)->is_fused = true;
     emit_copy(self, callee->return_site, literal(self, TYPE_u32, back), WIDTH_32);
-    emit_branch(self, callee->entry, NO_OPERAND)->flags |= FLAG_CALL;
+    emit_branch(self, callee->entry, NO_OPERAND)->opcode = OP_CALL;
 
     place_label(self, back);
     if (!WF_PUSH(callee->return_sites, back))
         lowering_fail(self, "out of memory");
-    emit_named(self, "sub.u64", stack_pointer ? stack_pointer : self->frame, self->frame, distance,
-               NO_OPERAND)
-        ->cost = COST_FREE;
+    emit_to(self, OP_SUB_64, stack_pointer ? stack_pointer : self->frame, self->frame, distance)->is_fused =
+        true;
     if (stack_pointer)
-        emit_access(self, KIND_LOAD, top, TYPE_b64, 1)->dest[0] = self->frame;
+        emit_access(self, OP_LOAD, top, TYPE_b64, 1)->dest[0] = self->frame;
     for (unsigned i = 0; i < call->results.count; i++) {
         passed_value formal = formal_of(self, callee, i, frame);
         pass(self, actual_of(self, &call->results.terms[i], formal.type), formal, &late);
@@ -192,17 +191,15 @@ static void call_routine(lowering *self, routine *callee, const call_parts *call
 /* A service takes and gives 64-bit words. */
 static operand service_argument(lowering *self, const term *argument) {
     passed_value given = actual_of(self, argument, TYPE_b64);
-    return given.variable ? load_from(self, given.place, TYPE_b64)
-           : type_width(given.type) == WIDTH_64
-               ? given.value
-               : computed(self, "cvt.u64.u32", given.value, NO_OPERAND, NO_OPERAND);
+    return given.variable                       ? load_from(self, given.place, TYPE_b64)
+           : type_width(given.type) == WIDTH_64 ? given.value
+                                                : computed(self, OP_EXTEND_U32, given.value);
 }
 
 static void give_service_result(lowering *self, const term *result, operand word) {
     passed_value to = actual_of(self, result, TYPE_b64), from = {.value = word, .type = TYPE_b64};
     if (type_width(to.type) == WIDTH_32)
-        from = (passed_value){.value = computed(self, "_low.b64", word, NO_OPERAND, NO_OPERAND),
-                              .type = TYPE_b32};
+        from = (passed_value){.value = computed(self, OP_LOW_32, word), .type = TYPE_b32};
     late_copies late = {0};
     pass(self, to, from, &late);
     emit_late_copies(self, &late);
@@ -211,12 +208,12 @@ static void give_service_result(lowering *self, const term *result, operand word
 static void call_service(lowering *self, span name, const call_parts *given) {
     static const struct {
         const char *name;
-        device_service service;
+        ir_opcode opcode;
         unsigned results, arguments;
-    } services[] = {{"vprintf", SERVICE_PRINTF, 1, 2},
-                    {"__assertfail", SERVICE_ASSERT, 0, 5},
-                    {"malloc", SERVICE_MALLOC, 1, 1},
-                    {"free", SERVICE_FREE, 0, 1}};
+    } services[] = {{"vprintf", OP_PRINTF, 1, 2},
+                    {"__assertfail", OP_ASSERT_FAIL, 0, 5},
+                    {"malloc", OP_MALLOC, 1, 1},
+                    {"free", OP_FREE, 0, 1}};
     size_t chosen = 0;
     while (chosen < WF_COUNT(services) && !span_is(name, services[chosen].name))
         chosen++;
@@ -230,16 +227,13 @@ static void call_service(lowering *self, span name, const call_parts *given) {
                                  : "which no module of the program defines");
         return;
     }
-    operand arguments[MAX_SOURCES] = {0},
-            result = given->results.count ? new_register(self, WIDTH_64) : NO_OPERAND;
+    source_list arguments = {0};
+    operand result = given->results.count ? new_register(self, WIDTH_64) : NO_OPERAND;
     for (unsigned i = 0; i < given->arguments.count; i++)
-        arguments[i] = service_argument(self, &given->arguments.terms[i]);
+        arguments.items[i] = service_argument(self, &given->arguments.terms[i]);
     /* It reads memory, so the thread's own stores have to have arrived. */
-    emit(self, KIND_FENCE, COST_CONTROL)->flags |= FLAG_BLOCK_SCOPE;
-    ir_instruction *call = emit(self, KIND_SERVICE, COST_CONTROL);
-    memcpy(call->source, arguments, sizeof arguments);
-    call->dest[0] = result;
-    call->detail = (uint16_t)services[chosen].service;
+    emit_block_fence(self);
+    emit_typed(self, (typed_operation){.opcode = services[chosen].opcode}, result, arguments);
     if (result)
         give_service_result(self, given->results.terms, result);
 }
@@ -254,13 +248,13 @@ static void call_through_pointer(lowering *self, const call_parts *call, label a
             continue;
         label next = new_label(self);
         emit_branch(self, next,
-                    computed_freely(self, type == TYPE_b64 ? "_ne.b64" : "_ne.b32", target,
-                                    literal(self, type, function_address(i)), NO_OPERAND));
+                    computed_freely(self, type == TYPE_b64 ? OP_NE_64 : OP_NE_32, target,
+                                    literal(self, type, function_address(i))));
         call_routine(self, routine_of(self, callee), call);
         emit_branch(self, after, NO_OPERAND);
         place_label(self, next);
     }
-    emit(self, KIND_SERVICE, COST_CONTROL)->detail = SERVICE_TRAP;
+    emit(self, OP_TRAP);
 }
 
 void lower_call(lowering *self) {
@@ -281,13 +275,13 @@ void lower_call(lowering *self) {
     place_label(self, after);
 }
 
-static label return_label(const routine *own) {
-    return own->first_label + (label)own->source->statements.count + 1;
+static label return_label(const routine *callee) {
+    return callee->first_label + (label)callee->source->statements.count + 1;
 }
 
 void lower_return(lowering *self) {
     if (self->source->is_kernel)
-        emit(self, KIND_EXIT, COST_CONTROL);
+        emit(self, OP_EXIT);
     else
         emit_branch(self, return_label(self->routine), NO_OPERAND);
 }
@@ -297,9 +291,9 @@ void emit_return_choice(lowering *self, const routine *callee) {
     for (size_t i = 0; i < callee->return_sites.count; i++) {
         label site = callee->return_sites.items[i];
         bool is_last = i + 1 == callee->return_sites.count;
-        operand is_chosen = is_last ? NO_OPERAND
-                                    : computed_freely(self, "_eq.b32", callee->return_site,
-                                                      literal(self, TYPE_u32, site), NO_OPERAND);
-        emit_branch(self, site, is_chosen)->flags |= FLAG_RETURN;
+        operand is_chosen =
+            is_last ? NO_OPERAND
+                    : computed_freely(self, OP_EQ_32, callee->return_site, literal(self, TYPE_u32, site));
+        emit_branch(self, site, is_chosen)->opcode = OP_RETURN;
     }
 }

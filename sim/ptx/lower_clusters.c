@@ -1,29 +1,28 @@
 /* Instructions on thread block clusters. A launch has no clusters, so each block is one. */
 #include "ptx/lowering.h"
 
-static operand cluster_barrier_step(lowering *self, const char *mnemonic) {
-    emit(self, KIND_FENCE, COST_CONTROL)->flags |= FLAG_BLOCK_SCOPE | FLAG_POLLS;
-    operand must_wait = new_register(self, WIDTH_PREDICATE);
-    emit_named(self, mnemonic, must_wait, NO_OPERAND, NO_OPERAND, NO_OPERAND)->flags |= FLAG_ORDERED;
-    return must_wait;
+/* Returns the lanes that have to wait. */
+static operand cluster_barrier_step(lowering *self, ir_opcode step) {
+    emit_block_fence(self)->polls = true;
+    return computed(self, step, NO_OPERAND);
 }
 
 static void lower_arrive(lowering *self) {
     expect_operands(self, 0);
-    cluster_barrier_step(self, "_cluster_arrive.pred");
+    cluster_barrier_step(self, OP_CLUSTER_ARRIVE);
 }
 
 static void lower_wait(lowering *self) {
     expect_operands(self, 0);
     label after = skip_unless_guard(self), again = new_label(self);
     place_label(self, again);
-    emit_branch(self, again, cluster_barrier_step(self, "_cluster_wait.pred"));
+    emit_branch(self, again, cluster_barrier_step(self, OP_CLUSTER_WAIT));
     place_label(self, after);
 }
 
 static void lower_map_address(lowering *self) {
     expect_operands(self, 3);
-    ptx_type type = self->opcode->types[0];
+    ptx_type type = self->mnemonic->types[0];
     operand pointer = source_of(self, term_at(self, 1), type);
     emit_copy(self, dest_of(self, term_at(self, 0), type_width(type)), pointer, type_width(type));
 }
@@ -34,9 +33,9 @@ static void lower_rank(lowering *self) {
 }
 
 const form cluster_forms[] = {
-    {"barrier.cluster.arrive.release|relaxed?.aligned?", lower_arrive},
-    {"barrier.cluster.wait.acquire?.aligned?", lower_wait},
-    {"mapa.shared::cluster?.u32|u64", lower_map_address},
-    {"getctarank.shared::cluster?.u32|u64", lower_rank},
+    {"barrier.cluster.arrive.release|relaxed?.aligned?", lower_arrive, 9},
+    {"barrier.cluster.wait.acquire?.aligned?", lower_wait, 9},
+    {"mapa.shared::cluster?.u32|u64", lower_map_address, 9},
+    {"getctarank.shared::cluster?.u32|u64", lower_rank, 9},
     {0},
 };

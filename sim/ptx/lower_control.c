@@ -20,38 +20,35 @@ static void lower_indexed_branch(lowering *self) {
     operand index = source_of(self, term_at(self, 0), TYPE_u32);
     if (self->failed || table == self->source->statements.count ||
         !span_is(self->source->statements.items[table].mnemonic, "branchtargets")) {
-        lowering_fail(self, "%s needs a table of .branchtargets", self->opcode->text);
+        lowering_fail(self, "%s needs a table of .branchtargets", self->mnemonic->text);
         return;
     }
     const statement *targets = &self->source->statements.items[table];
     for (uint32_t i = 0; i < targets->term_count; i++) {
-        operand is_chosen = computed_freely(self, "_eq.b32", index, literal(self, TYPE_u32, i), NO_OPERAND);
+        operand is_chosen = computed_freely(self, OP_EQ_32, index, literal(self, TYPE_u32, i));
         emit_branch(self, label_of(self, &self->source->terms.items[targets->first_term + i]), is_chosen);
     }
-    emit(self, KIND_SERVICE, COST_CONTROL)->detail = SERVICE_TRAP;
+    emit(self, OP_TRAP);
     place_label(self, after);
 }
 
 static void lower_exit(lowering *self) {
     expect_operands(self, 0);
-    emit(self, KIND_EXIT, COST_CONTROL);
+    emit(self, OP_EXIT);
 }
 
 static void lower_trap(lowering *self) {
     expect_operands(self, 0);
-    emit(self, KIND_SERVICE, COST_CONTROL)->detail = SERVICE_TRAP;
+    emit(self, OP_TRAP);
 }
 
 static void lower_barrier(lowering *self) {
-    bool only_arrives = opcode_has(self->opcode, "arrive"),
+    bool only_arrives = mnemonic_has(self->mnemonic, "arrive"),
          has_count = only_arrives || operand_count(self) > 1;
     expect_operands(self, has_count ? 2 : 1);
     operand index = source_of(self, term_at(self, 0), TYPE_u32);
     operand threads = has_count ? source_of(self, term_at(self, 1), TYPE_u32) : NO_OPERAND;
-    ir_instruction *barrier = emit(self, KIND_BARRIER, COST_CONTROL);
-    barrier->source[0] = index;
-    barrier->source[1] = threads;
-    barrier->flags |= only_arrives ? FLAG_NO_WAIT : 0;
+    emit_to(self, only_arrives ? OP_BARRIER_ARRIVE : OP_BARRIER_SYNC, NO_OPERAND, index, threads);
 }
 
 static void lower_reducing_barrier(lowering *self) {
@@ -60,37 +57,32 @@ static void lower_reducing_barrier(lowering *self) {
     operand index = source_of(self, term_at(self, 1), TYPE_u32),
             vote = source_of(self, term_at(self, count - 1), TYPE_pred);
     operand threads = count == 4 ? source_of(self, term_at(self, 2), TYPE_u32) : NO_OPERAND;
-    memcpy(emit(self, KIND_BARRIER, COST_CONTROL)->source, (operand[]){index, threads, vote},
-           3 * sizeof(operand));
+    emit_to(self, OP_BARRIER_SYNC, NO_OPERAND, index, threads, vote);
 
-    bool is_count = opcode_has(self->opcode, "popc"), needs_all = opcode_has(self->opcode, "and");
+    bool is_count = mnemonic_has(self->mnemonic, "popc"), needs_all = mnemonic_has(self->mnemonic, "and");
     operand votes = is_count ? dest_of(self, term_at(self, 0), WIDTH_32) : new_register(self, WIDTH_32);
-    ir_instruction *counting = emit_named(self, "_votes.u32", votes, index, NO_OPERAND, NO_OPERAND);
-    counting->detail = needs_all;
-    counting->flags |= FLAG_ORDERED;
+    emit_to(self, needs_all ? OP_BARRIER_NO_VOTES : OP_BARRIER_YES_VOTES, votes, index);
     if (!is_count)
-        emit_named(self, needs_all ? "_eq.b32" : "_ne.b32", dest_of(self, term_at(self, 0), WIDTH_PREDICATE),
-                   votes, NO_OPERAND, NO_OPERAND);
+        emit_to(self, needs_all ? OP_EQ_32 : OP_NE_32, dest_of(self, term_at(self, 0), WIDTH_PREDICATE),
+                votes);
 }
 
 static void lower_sleep(lowering *self) {
     expect_operands(self, 1);
     operand nanoseconds = source_of(self, term_at(self, 0), TYPE_u32);
-    ir_instruction *sleep = emit(self, KIND_SLEEP, COST_CONTROL);
-    sleep->source[0] = nanoseconds;
-    sleep->flags |= FLAG_POLLS;
+    emit_to(self, OP_SLEEP, NO_OPERAND, nanoseconds)->polls = true;
 }
 
 const form control_forms[] = {
-    {"bra.uni?", lower_branch},
-    {"brx.idx.uni?", lower_indexed_branch},
-    {"call.uni?", lower_call},
-    {"ret.uni?", lower_return},
-    {"exit", lower_exit},
-    {"trap|brkpt", lower_trap},
-    {"bar|barrier.cta?.sync|arrive.aligned?", lower_barrier},
-    {"bar|barrier.cta?.red.popc.aligned?.u32", lower_reducing_barrier},
-    {"bar|barrier.cta?.red.and|or.aligned?.pred", lower_reducing_barrier},
-    {"nanosleep.u32", lower_sleep},
+    {"bra.uni?", lower_branch, 0},
+    {"brx.idx.uni?", lower_indexed_branch, 0},
+    {"call.uni?", lower_call, 0},
+    {"ret.uni?", lower_return, 0},
+    {"exit", lower_exit, 0},
+    {"trap|brkpt", lower_trap, 0},
+    {"bar|barrier.cta?.sync|arrive.aligned?", lower_barrier, 0},
+    {"bar|barrier.cta?.red.popc.aligned?.u32", lower_reducing_barrier, 0},
+    {"bar|barrier.cta?.red.and|or.aligned?.pred", lower_reducing_barrier, 0},
+    {"nanosleep.u32", lower_sleep, 0},
     {0},
 };

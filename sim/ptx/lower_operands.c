@@ -26,7 +26,7 @@ unsigned operand_count(const lowering *self) {
 
 void expect_operands(lowering *self, unsigned count) {
     if (operand_count(self) != count)
-        lowering_fail(self, "%s takes %u operands, not %u", self->opcode->text, count, operand_count(self));
+        lowering_fail(self, "%s takes %u operands, not %u", self->mnemonic->text, count, operand_count(self));
 }
 
 term_list terms_at(lowering *self, unsigned position, unsigned least, unsigned most) {
@@ -45,7 +45,7 @@ term_list terms_at(lowering *self, unsigned position, unsigned least, unsigned m
     if (found.count >= least && found.count <= most)
         return found;
     lowering_fail(self, "operand %u of %s is missing or has the wrong number of elements", position + 1,
-                  self->opcode->text);
+                  self->mnemonic->text);
     return (term_list){placeholders, least};
 }
 
@@ -53,10 +53,18 @@ const term *term_at(lowering *self, unsigned position) {
     return terms_at(self, position, 1, 1).terms;
 }
 
-operand new_register(lowering *self, register_width width) {
-    if (!WF_PUSH(*self->widths, width))
+static operand checked(lowering *self, operand added) {
+    if (added == NO_OPERAND)
         lowering_fail(self, "out of memory");
-    return self->failed ? NO_OPERAND : (operand)self->widths->count - 1;
+    return self->failed ? NO_OPERAND : added;
+}
+
+operand new_register(lowering *self, register_width width) {
+    return checked(self, ir_new_register(self->program, width));
+}
+
+operand new_range(lowering *self, register_width width, unsigned length) {
+    return checked(self, ir_new_range(self->program, width, length));
 }
 
 operand constant(lowering *self, constant_kind kind, ptx_type type, uint64_t value) {
@@ -86,11 +94,11 @@ static operand register_of(lowering *self, const term *value, register_width wid
     if (value->kind != TERM_REGISTER)
         lowering_fail(self, "\"%.*s\" is not a declared register", SPAN_ARGUMENTS(value->text));
     else if (value->selector_length)
-        lowering_fail(self, "%s takes whole registers, not %.*s", self->opcode->text,
+        lowering_fail(self, "%s takes whole registers, not %.*s", self->mnemonic->text,
                       SPAN_ARGUMENTS(value->text));
     else if (term_width(self, value, width) != width)
         lowering_fail(self, "register %.*s has the wrong size for %s", SPAN_ARGUMENTS(value->text),
-                      self->opcode->text);
+                      self->mnemonic->text);
     return self->failed ? NO_OPERAND : self->routine->first_register + value->index;
 }
 
@@ -99,7 +107,7 @@ operand source_of(lowering *self, const term *value, ptx_type type) {
     if (self->failed)
         return NO_OPERAND;
     if (value->has_minus || (value->negated && type != TYPE_pred))
-        lowering_fail(self, "%s cannot negate %.*s", self->opcode->text, SPAN_ARGUMENTS(value->text));
+        lowering_fail(self, "%s cannot negate %.*s", self->mnemonic->text, SPAN_ARGUMENTS(value->text));
     if (term_as_bits(value, type, &bits))
         return literal(self, type, bits);
     if (value->kind == TERM_VARIABLE)
@@ -107,14 +115,14 @@ operand source_of(lowering *self, const term *value, ptx_type type) {
     operand named = value->kind == TERM_NAME ? special_register(self, value, type)
                                              : register_of(self, value, type_width(type));
     if (value->negated)
-        return computed(self, "not.pred", named, NO_OPERAND, NO_OPERAND);
+        return computed(self, OP_NOT_PREDICATE, named);
     if (!value->value || (value->is_address && value->kind == TERM_REGISTER))
         return named;
     if (type_kind(type) == 'f' || type == TYPE_pred)
-        lowering_fail(self, "%s cannot add a constant to %.*s", self->opcode->text,
+        lowering_fail(self, "%s cannot add a constant to %.*s", self->mnemonic->text,
                       SPAN_ARGUMENTS(value->text));
-    return computed_freely(self, type_width(type) == WIDTH_64 ? "add.u64" : "add.u32", named,
-                           literal(self, type, value->value), NO_OPERAND);
+    return computed_freely(self, type_width(type) == WIDTH_64 ? OP_ADD_64 : OP_ADD_32, named,
+                           literal(self, type, value->value));
 }
 
 operand dest_of(lowering *self, const term *value, register_width width) {
@@ -124,5 +132,5 @@ operand dest_of(lowering *self, const term *value, register_width width) {
 operand narrowed_source_of(lowering *self, const term *value, ptx_type type) {
     if (type_width(type) != WIDTH_32 || term_width(self, value, WIDTH_32) != WIDTH_64)
         return source_of(self, value, type);
-    return computed(self, "_low.b64", source_of(self, value, TYPE_b64), NO_OPERAND, NO_OPERAND);
+    return computed(self, OP_LOW_32, source_of(self, value, TYPE_b64));
 }

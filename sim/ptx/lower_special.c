@@ -1,5 +1,4 @@
-/* Special registers. Those that differ within a launch are rows of the lane library, and the rest constants.
- */
+/* Special registers. Those that differ within a launch are operations, and the rest are constants. */
 #include "ptx/lowering.h"
 
 #include <stdio.h>
@@ -53,15 +52,15 @@ operand special_register(lowering *self, const term *name, ptx_type type) {
     if (is_unset(text))
         return literal(self, type, 0);
 
-    const opcode *reader = find_opcode(self, "%s", text);
-    if (!reader->operation || text[0] != '%') {
+    ir_opcode reader = find_mnemonic(self, span_of(text))->spelled;
+    if (reader == OP_NOTHING || text[0] != '%') {
         lowering_stop(self, text[0] == '%' ? WF_UNSUPPORTED : WF_BAD_INPUT,
                       "\"%.*s\" is neither declared nor a supported special register",
                       SPAN_ARGUMENTS(name->text));
         return NO_OPERAND;
     }
     operand value = new_register(self, type_width(type));
-    if (emit_opcode(self, reader, value, NO_OPERAND, NO_OPERAND, NO_OPERAND)->width != type_width(type))
-        lowering_fail(self, "%s has the wrong size for %s", text, self->opcode->text);
+    if (emit_to(self, reader, value, NO_OPERAND)->width != type_width(type))
+        lowering_fail(self, "%s has the wrong size for %s", text, self->mnemonic->text);
     return value;
 }

@@ -11,8 +11,8 @@ address stack_top(lowering *self) {
 }
 
 static operand value_of(lowering *self, address place) {
-    return computed_freely(self, "add.u64", place.base, literal(self, TYPE_u64, (uint64_t)place.offset_bytes),
-                           NO_OPERAND);
+    return computed_freely(self, OP_ADD_64, place.base,
+                           literal(self, TYPE_u64, (uint64_t)place.offset_bytes));
 }
 
 void emit_prologue(lowering *self) {
@@ -26,26 +26,24 @@ void emit_stack_growth(lowering *self, address end) {
     if (!self->kernel->stack_scale)
         return;
     operand needed_bytes = value_of(self, end);
-    ir_instruction *growth = emit(self, KIND_SERVICE, COST_FREE);
-    growth->detail = SERVICE_GROW_STACK;
-    growth->source[0] = needed_bytes;
+    emit_to(self, OP_GROW_STACK, NO_OPERAND, needed_bytes);
 }
 
 static operand rounded_up(lowering *self, operand value, uint64_t alignment) {
-    operand sum = computed_freely(self, "add.u64", value, literal(self, TYPE_u64, alignment - 1), NO_OPERAND);
-    return computed_freely(self, "and.b64", sum, literal(self, TYPE_u64, -alignment), NO_OPERAND);
+    operand sum = computed_freely(self, OP_ADD_64, value, literal(self, TYPE_u64, alignment - 1));
+    return computed_freely(self, OP_AND_64, sum, literal(self, TYPE_u64, -alignment));
 }
 
 static operand wide_source_at(lowering *self, unsigned position) {
-    ptx_type type = self->opcode->types[0];
+    ptx_type type = self->mnemonic->types[0];
     operand value = source_of(self, term_at(self, position), type);
-    return type == TYPE_u64 ? value : computed(self, "cvt.u64.u32", value, NO_OPERAND, NO_OPERAND);
+    return type == TYPE_u64 ? value : computed(self, OP_EXTEND_U32, value);
 }
 
 static void give_pointer(lowering *self, operand pointer) {
-    register_width width = type_width(self->opcode->types[0]);
+    register_width width = type_width(self->mnemonic->types[0]);
     if (width == WIDTH_32)
-        pointer = computed(self, "_low.b64", pointer, NO_OPERAND, NO_OPERAND);
+        pointer = computed(self, OP_LOW_32, pointer);
     emit_copy(self, dest_of(self, term_at(self, 0), width), pointer, width);
 }
 
@@ -54,9 +52,9 @@ static void lower_alloca(lowering *self) {
     expect_operands(self, has_alignment ? 3 : 2);
     uint64_t alignment = has_alignment ? WF_MAX(term_at(self, 2)->value, 1) : 1;
     if (has_alignment && (term_at(self, 2)->kind != TERM_INTEGER || alignment & (alignment - 1)))
-        lowering_fail(self, "the alignment of %s must be a power of two", self->opcode->text);
+        lowering_fail(self, "the alignment of %s must be a power of two", self->mnemonic->text);
     operand top = self->routine->stack_pointer, start = rounded_up(self, top, alignment);
-    operand end = computed(self, "add.u64", start, wide_source_at(self, 1), NO_OPERAND);
+    operand end = computed(self, OP_ADD_64, start, wide_source_at(self, 1));
     emit_copy(self, top, rounded_up(self, end, self->frame_alignment), WIDTH_64);
     emit_stack_growth(self, stack_top(self));
     give_pointer(self, start);
@@ -73,8 +71,8 @@ static void lower_stack_restore(lowering *self) {
 }
 
 const form stack_forms[] = {
-    {"alloca.u32|u64", lower_alloca},
-    {"stacksave.u32|u64", lower_stack_save},
-    {"stackrestore.u32|u64", lower_stack_restore},
+    {"alloca.u32|u64", lower_alloca, 0},
+    {"stacksave.u32|u64", lower_stack_save, 0},
+    {"stackrestore.u32|u64", lower_stack_restore, 0},
     {0},
 };

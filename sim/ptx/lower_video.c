@@ -29,7 +29,7 @@ static term without_decoration(const term *name) {
 
 static void check_selector(lowering *self, const term *name, bool is_valid) {
     if (!is_valid)
-        lowering_fail(self, "%s cannot take %.*s", self->opcode->text, SPAN_ARGUMENTS(name->text));
+        lowering_fail(self, "%s cannot take %.*s", self->mnemonic->text, SPAN_ARGUMENTS(name->text));
 }
 
 /* `parts` is 1 for a scalar instruction, in which a selector counts within its own register. */
@@ -61,28 +61,29 @@ static void read_result_parts(lowering *self, unsigned parts, video_form *video)
 }
 
 static void read_multiply_modes(lowering *self, video_form *video) {
-    video->adds_one = opcode_has(self->opcode, "po");
+    video->adds_one = mnemonic_has(self->mnemonic, "po");
     video->negates_product = term_at(self, 1)->has_minus != term_at(self, 2)->has_minus;
     video->negates_c = term_at(self, 3)->has_minus;
-    video->shift_bits = opcode_has(self->opcode, "shr7") ? 7 : opcode_has(self->opcode, "shr15") ? 15 : 0;
+    video->shift_bits = mnemonic_has(self->mnemonic, "shr7")    ? 7
+                        : mnemonic_has(self->mnemonic, "shr15") ? 15
+                                                                : 0;
     video->is_signed = video->sources[0].is_signed || video->sources[1].is_signed || video->negates_product ||
                        video->negates_c;
 }
 
 static void lower_video(lowering *self) {
     static const video_operation with_c[] = {VIDEO_NONE, VIDEO_ADD, VIDEO_MIN, VIDEO_MAX};
-    const opcode *chosen = self->opcode;
-    span name = {chosen->text, (uint32_t)strcspn(chosen->text, ".24")};
+    const ptx_mnemonic *mnemonic = self->mnemonic;
+    span name = {mnemonic->text, (uint32_t)strcspn(mnemonic->text, ".24")};
     unsigned parts = name.start[name.length] == '.' ? 1 : (unsigned)(name.start[name.length] - '0');
     bool compares = span_is(name, "vset"); /* and has no type for its result */
-    video_form video = {.sources = {source_form(self, 0, parts, chosen->types[!compares]),
-                                    source_form(self, 1, parts, chosen->types[1 + !compares])},
-                        .operation =
-                            (video_operation)(compares ? VIDEO_EQUAL + opcode_choice(chosen, VIDEO_RELATIONS)
-                                                       : alternative_index(VIDEO_NAMES, name)),
-                        .with_c = with_c[1 + opcode_choice(chosen, "add|min|max")],
-                        .is_signed = !compares && chosen->types[0] == TYPE_s32,
-                        .wraps = opcode_has(chosen, "wrap")};
+    video_form video = {.sources = {source_form(self, 0, parts, mnemonic->types[!compares]),
+                                    source_form(self, 1, parts, mnemonic->types[1 + !compares])},
+                        .operation = (video_operation)(compares ? mnemonic_choice(mnemonic, VIDEO_NAMES)
+                                                                : alternative_index(VIDEO_NAMES, name)),
+                        .with_c = with_c[1 + mnemonic_choice(mnemonic, "add|min|max")],
+                        .is_signed = !compares && mnemonic->types[0] == TYPE_s32,
+                        .wraps = mnemonic_has(mnemonic, "wrap")};
     read_result_parts(self, parts, &video);
     if (video.operation == VIDEO_MULTIPLY)
         read_multiply_modes(self, &video);
@@ -96,24 +97,21 @@ static void lower_video(lowering *self) {
         sources[i] = source_of(self, &plain, TYPE_u32);
     }
     term result = without_decoration(term_at(self, 0));
-    ir_instruction *emitted =
-        emit_named(self, "_video", dest_of(self, &result, WIDTH_32), sources[0], sources[1], sources[2]);
-    emitted->video = video;
-    emitted->flags |= chosen->flags;
-    /* From Volta on, these are the only ones that are still a machine instruction. */
-    if (video.operation == VIDEO_DISTANCE)
-        emitted->cost = COST_INT;
+    typed_operation operation = {.opcode = OP_VIDEO, .modes = mnemonic->modes};
+    emit_typed(self, operation, dest_of(self, &result, WIDTH_32), SOURCES(sources[0], sources[1], sources[2]))
+        ->video = video;
 }
 
+#define RELATIONS "eq|ne|lt|le|gt|ge"
 #define TYPES "u32|s32.u32|s32"
 
 const form video_forms[] = {
-    {"vadd|vsub|vabsdiff|vmin|vmax.u32|s32." TYPES ".sat?.add|min|max?", lower_video},
-    {"vshl|vshr." TYPES ".u32.sat?.clamp|wrap.add|min|max?", lower_video},
-    {"vmad.u32|s32." TYPES ".po?.sat?.shr7|shr15?", lower_video},
-    {"vset." TYPES "." VIDEO_RELATIONS ".add|min|max?", lower_video},
-    {"vadd2|vsub2|vavrg2|vabsdiff2|vmin2|vmax2.u32|s32." TYPES ".sat|add?", lower_video},
-    {"vadd4|vsub4|vavrg4|vabsdiff4|vmin4|vmax4.u32|s32." TYPES ".sat|add?", lower_video},
-    {"vset2|vset4." TYPES "." VIDEO_RELATIONS ".add?", lower_video},
+    {"vadd|vsub|vabsdiff|vmin|vmax.u32|s32." TYPES ".sat?.add|min|max?", lower_video, 0},
+    {"vshl|vshr." TYPES ".u32.sat?.clamp|wrap.add|min|max?", lower_video, 0},
+    {"vmad.u32|s32." TYPES ".po?.sat?.shr7|shr15?", lower_video, 0},
+    {"vset." TYPES "." RELATIONS ".add|min|max?", lower_video, 0},
+    {"vadd2|vsub2|vavrg2|vabsdiff2|vmin2|vmax2.u32|s32." TYPES ".sat|add?", lower_video, 0},
+    {"vadd4|vsub4|vavrg4|vabsdiff4|vmin4|vmax4.u32|s32." TYPES ".sat|add?", lower_video, 0},
+    {"vset2|vset4." TYPES "." RELATIONS ".add?", lower_video, 0},
     {0},
 };

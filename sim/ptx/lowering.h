@@ -4,11 +4,9 @@
 #ifndef SIM_PTX_LOWERING_H
 #define SIM_PTX_LOWERING_H
 
-#include "exec/kernel.h"
-#include "ptx/opcodes.h"
+#include "ir/kernel.h"
+#include "ptx/mnemonics.h"
 #include "ptx/syntax.h"
-
-typedef WF_ARRAY(register_width) register_widths; /* by virtual register; 0 is NO_OPERAND */
 
 enum { RECENT_CONSTANTS = 251 };
 
@@ -30,21 +28,22 @@ typedef struct {
 
 struct lowering {
     const syntax *module;
-    opcode_table *opcodes;
+    mnemonic_table *mnemonics;
     wf_kernel *kernel;
-    register_widths *widths;
+    ir_program *program;
+    instruction_list code;                              /* until it is cut into the program's blocks */
     uint32_t *variable_offsets;                         /* in shared or parameter space, or in a frame */
     kernel_constant recent_constants[RECENT_CONSTANTS]; /* by hash */
     WF_ARRAY(uint32_t) labels;                          /* the instruction that each stands at */
     WF_ARRAY(routine) routines;                         /* the kernel first */
     operand frame; /* the local address of the running function's frame */
     uint32_t frame_alignment;
-    operand carry, matrix_token;
+    operand carry; /* of add.cc and its like, as 0 or 1 */
 
     routine *routine; /* being lowered */
     const function *source;
     const statement *statement;
-    const opcode *opcode;
+    const ptx_mnemonic *mnemonic;
     operand guard;
     bool guard_negated;
 
@@ -53,9 +52,9 @@ struct lowering {
     bool failed;
 };
 
-/* Fills in the kernel's code, constants and memory layout. Branch targets are instruction numbers. */
-bool lower_function(const syntax *module, const function *source, opcode_table *opcodes, wf_kernel *kernel,
-                    register_widths *widths, wf_error *error);
+/* Fills in the program, and the front end's part of a kernel that has its name and lines. */
+bool lower_kernel(const syntax *module, const function *source, mnemonic_table *mnemonics, wf_kernel *kernel,
+                  ir_program *program, wf_error *error);
 
 /* routines.c: finds the functions that the kernel may call. */
 void find_routines(lowering *self, const function *kernel);
@@ -110,6 +109,7 @@ term_list terms_at(lowering *self, unsigned position, unsigned least, unsigned m
 const term *term_at(lowering *self, unsigned position);
 
 operand new_register(lowering *self, register_width width);
+operand new_range(lowering *self, register_width width, unsigned length);
 operand constant(lowering *self, constant_kind kind, ptx_type type, uint64_t value);
 operand literal(lowering *self, ptx_type type, uint64_t bits);
 /* The width of a register, or `otherwise` for any other term. */
@@ -123,26 +123,41 @@ operand narrowed_source_of(lowering *self, const term *value, ptx_type type);
 uint32_t current_line(const lowering *self);
 /* For a statement that needs a newer GPU than its mnemonic tells. */
 void require_capability(lowering *self, double capability);
-/* The statement's opcode with another type, a prefix, and without the `dropped` words. */
-const opcode *opcode_like(lowering *self, const char *prefix, ptx_type type, const char *dropped);
+const ptx_mnemonic *find_mnemonic(lowering *self, span text);
 
-/* The new instruction has the statement's guard, and lasts until the next is emitted. */
-ir_instruction *emit(lowering *self, instruction_kind kind, cost_class cost);
-ir_instruction *emit_opcode(lowering *self, const opcode *chosen, operand dest, operand a, operand b,
-                            operand c);
-ir_instruction *emit_named(lowering *self, const char *mnemonic, operand dest, operand a, operand b,
-                           operand c);
+typedef struct {
+    operand items[MAX_SOURCES];
+} source_list;
+#define SOURCES(...) ((source_list){{__VA_ARGS__}})
+
+/* A new instruction has the statement's guard. The pointer to it lasts until the next is emitted. */
+ir_instruction *emit_typed(lowering *self, typed_operation operation, operand dest, source_list sources);
+ir_instruction *last_emitted(lowering *self);
+/* The same, with a new register for the result, which it returns. */
+operand computed_typed(lowering *self, typed_operation operation, source_list sources);
+/* Marks the last instruction as one that machine code does along the way, and returns `result`. */
+operand fused(lowering *self, operand result);
+
+/* Short forms, for opcodes that need no types. The last arguments are the sources. */
+#define emit(self, opcode) emit_to(self, opcode, NO_OPERAND, NO_OPERAND)
+#define emit_to(self, code, dest, ...)                                                                       \
+    emit_typed(self, (typed_operation){.opcode = (code)}, dest, SOURCES(__VA_ARGS__))
+#define computed(self, code, ...)                                                                            \
+    computed_typed(self, (typed_operation){.opcode = (code)}, SOURCES(__VA_ARGS__))
+#define computed_freely(self, opcode, ...) fused(self, computed(self, opcode, __VA_ARGS__))
+
+/* A copy that a pass may fold away; and the opcode of one that it may not. */
 void emit_copy(lowering *self, operand dest, operand source, register_width width);
-/* A new register that gets the result of a mnemonic. */
-operand computed(lowering *self, const char *mnemonic, operand a, operand b, operand c);
-/* The same for what a machine instruction does along the way. */
-operand computed_freely(lowering *self, const char *mnemonic, operand a, operand b, operand c);
+ir_opcode snapshot_opcode(register_width width);
 
 label new_label(lowering *self);
 void place_label(lowering *self, label placed);
 ir_instruction *emit_branch(lowering *self, label target, operand guard);
 /* For a statement that needs guards of its own: branches round it instead. Place the label after it. */
 label skip_unless_guard(lowering *self);
+
+/* lower_floats.c: the FP32 that equals the lower FP16 or BF16 of a register. */
+operand widened_half(lowering *self, operand value, ptx_type type);
 
 /* lower_warp.c */
 void emit_warp_sync(lowering *self, operand members);
@@ -155,18 +170,19 @@ typedef struct {
     bool is_wide, is_in_registers;
 } address;
 
-ptx_space space_named(const opcode *chosen);
+ptx_space space_named(const ptx_mnemonic *mnemonic);
 operand address_of(lowering *self, const term *name, ptx_type type);
 address address_at(lowering *self, unsigned position);
 
 /* lower_memory.c */
-ir_instruction *emit_access(lowering *self, instruction_kind kind, address where, ptx_type type,
+ir_instruction *emit_access(lowering *self, ir_opcode opcode, address where, ptx_type type,
                             unsigned elements);
 /* The type and number of the values in each of the statement's data operands. */
-ptx_type element_type(const opcode *chosen);
-unsigned element_count(const opcode *chosen);
+ptx_type element_type(const ptx_mnemonic *mnemonic);
+unsigned element_count(const ptx_mnemonic *mnemonic);
 /* 1 if a cache policy is the last operand. It is a hint, which changes no value and is not timed. */
 unsigned policy_count(const lowering *self);
+ir_instruction *emit_block_fence(lowering *self);
 void fence_if(lowering *self, const char *orderings);
 
 /* lower_stack.c */
@@ -176,8 +192,6 @@ address stack_top(lowering *self);
 void emit_prologue(lowering *self);
 /* Makes sure that a stack that can grow reaches so far. */
 void emit_stack_growth(lowering *self, address end);
-
-const opcode *find_opcode(lowering *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #define SCOPES "cta|cluster|gpu|sys"
 #define VECTORS "v2|v4|v8"

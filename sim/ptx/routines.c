@@ -74,18 +74,19 @@ static bool add_callees_of(lowering *self, size_t caller, const call_parts *call
     return true;
 }
 
-static bool moves_stack_pointer(const statement *next) {
-    return strncmp(next->mnemonic.start, "alloca.", 7) == 0 || strncmp(next->mnemonic.start, "stack", 5) == 0;
+static bool moves_stack_pointer(const statement *current) {
+    return strncmp(current->mnemonic.start, "alloca.", 7) == 0 ||
+           strncmp(current->mnemonic.start, "stack", 5) == 0;
 }
 
 static bool add_callees(lowering *self, size_t caller) {
     const function *source = self->routines.items[caller].source;
     for (size_t i = 0; i < source->statements.count; i++) {
-        const statement *next = &source->statements.items[i];
-        call_parts call = is_call(next) ? parts_of_call(source, next) : (call_parts){0};
+        const statement *current = &source->statements.items[i];
+        call_parts call = is_call(current) ? parts_of_call(source, current) : (call_parts){0};
         if (call.callee && !add_callees_of(self, caller, &call))
             return false;
-        if (moves_stack_pointer(next) && !self->routines.items[caller].stack_pointer)
+        if (moves_stack_pointer(current) && !self->routines.items[caller].stack_pointer)
             self->routines.items[caller].stack_pointer = new_register(self, WIDTH_64);
     }
     return true;

@@ -2,7 +2,7 @@
 #ifndef SIM_PTX_SYNTAX_H
 #define SIM_PTX_SYNTAX_H
 
-#include "exec/types.h"
+#include "ir/types.h"
 #include "ptx/lexer.h"
 #include "warpfit/support.h"
 

@@ -6,36 +6,46 @@
 /* How far behind the load/store unit may be and still take an instruction. */
 enum { LOAD_STORE_QUEUE_CYCLES = 16 };
 
-static inline cycle ready_time(const timed_warp *warp, operand slot) {
-    return warp->ready[slot & CONSTANT_BIT ? NO_OPERAND : slot];
-}
-
 static bool awaits_memory(const timed_warp *warp, const ir_instruction *instruction) {
     if (instruction->kind == KIND_FENCE)
         return warp->open_requests;
     /* A commit waits for the group whose count it is about to take over. */
-    uint32_t kept_open = instruction->kind == KIND_COMMIT_COPIES ? COPY_GROUPS : instruction->detail;
+    uint32_t kept_open =
+        instruction->kind == KIND_COMMIT_COPIES ? COPY_GROUPS : instruction->groups_left_open;
     for (uint32_t age = WF_MIN(kept_open, COPY_GROUPS - 2U) + 1; age < COPY_GROUPS; age++)
         if (warp->open_copies[(warp->copy_group - age) % COPY_GROUPS])
             return true;
     return false;
 }
 
-static cycle rare_operands_ready(const timed_warp *warp, const ir_instruction *instruction) {
-    cycle ready = orders_memory(instruction) && awaits_memory(warp, instruction) ? PENDING : 0;
-    for (unsigned i = 3; i < MAX_SOURCES; i++)
-        ready = WF_MAX(ready, ready_time(warp, instruction->source[i]));
+static cycle ranges_ready(const timed_warp *warp, const ir_instruction *instruction) {
+    operand_list reads;
+    ir_list_reads(instruction, &reads);
+    cycle ready = 0;
+    for (unsigned i = 0; i < reads.count; i++)
+        ready = WF_MAX(ready, warp->ready[reads.items[i]]);
+    return ready;
+}
+
+/* For what the issue_info has no room for. */
+static cycle further_operands_ready(const timed_warp *warp, const ir_instruction *instruction) {
+    if (instruction->source_length[0])
+        return ranges_ready(warp, instruction);
+    cycle ready = ir_awaits_memory(instruction) && awaits_memory(warp, instruction) ? PENDING : 0;
+    for (unsigned i = MAX_SOURCES - 2; i < MAX_SOURCES; i++)
+        if (operand_is_register(instruction->source[i]))
+            ready = WF_MAX(ready, warp->ready[instruction->source[i]]);
     for (unsigned i = 1; i < MAX_DESTS; i++)
         ready = WF_MAX(ready, warp->ready[instruction->dest[i]] & PENDING);
     return ready;
 }
 
 /* An instruction executes when it issues, so only a load that is still out can hold up a destination. */
-static inline cycle operands_ready(const timed_warp *warp, const ir_instruction *instruction) {
-    cycle ready = instruction->flags & FLAG_AWAITS_MORE ? rare_operands_ready(warp, instruction) : 0;
-    ready = WF_MAX(ready, warp->ready[instruction->dest[0]] & PENDING);
-    for (unsigned i = 0; i < WF_COUNT(instruction->awaited); i++)
-        ready = WF_MAX(ready, warp->ready[instruction->awaited[i]]);
+static inline cycle operands_ready(const timed_warp *warp, const issue_info *info) {
+    cycle ready = info->awaits_more ? further_operands_ready(warp, &warp->code[warp->state.pc]) : 0;
+    ready = WF_MAX(ready, warp->ready[info->result] & PENDING);
+    for (unsigned i = 0; i < WF_COUNT(info->awaited); i++)
+        ready = WF_MAX(ready, warp->ready[info->awaited[i]]);
     return ready;
 }
 
@@ -44,17 +54,17 @@ static inline void count_instruction(const timed_warp *warp, const ir_instructio
     warp->counters->thread_instructions += (uint64_t)instruction->weight * warp->state.active_count;
 }
 
-static inline void count_work(const timed_warp *warp, const ir_instruction *instruction,
-                              const cost_timing *timing, lane_mask lanes) {
+static inline void count_work(const timed_warp *warp, const issue_info *info, const cost_timing *timing,
+                              lane_mask lanes) {
     wf_counters *counters = warp->counters;
     uint64_t threads =
         lanes == warp->state.active ? warp->state.active_count : (uint32_t)__builtin_popcount(lanes);
     counters->issue_slots += timing->issue_cycles;
     counters->pipe_cycles += timing->pipe_cycles;
     counters->gated_lanes += (WARP_LANES - threads) * timing->issue_cycles;
-    counters->register_reads += threads * instruction->register_reads;
-    counters->register_writes += threads * instruction->register_writes;
-    counters->by_index[instruction->counted_as] += threads * instruction->operations;
+    counters->register_reads += threads * info->register_reads;
+    counters->register_writes += threads * info->register_writes;
+    counters->by_index[info->counted_as] += threads * info->operations;
 }
 
 /* What ptxas folds away takes no slot, and passes its sources' readiness on. */
@@ -76,7 +86,8 @@ static inline void execute_for_free(sm *self, timed_warp *warp, const ir_instruc
     warp_advance(&warp->state);
 }
 
-static void run_for_free(sm *self, timed_warp *warp, const ir_instruction *instruction, cycle ready) {
+static void run_for_free(sm *self, timed_warp *warp, cycle ready) {
+    const ir_instruction *instruction = &warp->code[warp->state.pc];
     lane_mask lanes = warp_guarded_lanes(&warp->state, instruction);
     if (IS_OBSERVED(self))
         observe_before(self, warp, instruction, lanes);
@@ -86,20 +97,20 @@ static void run_for_free(sm *self, timed_warp *warp, const ir_instruction *instr
 }
 
 __attribute__((always_inline)) static inline void schedule(sm *self, timed_warp *warp) {
-    const ir_instruction *instruction = NULL;
+    const issue_info *info = NULL;
     cycle ready = 0;
-    for (;; run_for_free(self, warp, instruction, ready)) {
+    for (;; run_for_free(self, warp, ready)) {
         if (!warp->state.active)
             return;
-        instruction = &warp->code[warp->state.pc];
-        ready = operands_ready(warp, instruction);
-        if (instruction->cost != COST_FREE || ready >= PENDING)
+        info = &warp->issue[warp->state.pc];
+        ready = operands_ready(warp, info);
+        if (info->cost != COST_FREE || ready >= PENDING)
             break;
     }
     warp_mask bit = warp_bit(warp);
-    const cost_timing *timing = &warp->kernel->timing[instruction->cost];
-    uint64_t address = warp->kernel->code_address +
-                       (uint64_t)instruction->code_index * self->params->fetch_instruction_bytes;
+    const cost_timing *timing = &warp->kernel->timing[info->cost];
+    uint64_t address =
+        warp->kernel->code_address + (uint64_t)info->code_index * self->params->fetch_instruction_bytes;
     bool is_fetched = address >= warp->fetched_start && address + timing->code_bytes <= warp->fetched_end;
     if (!is_fetched && !fetch_lines(self, warp, address, timing->code_bytes)) {
         self->awaiting_code |= bit;
@@ -129,7 +140,8 @@ static void release_from_barrier(sm *self, const timed_warp *arriving, block_war
     }
 }
 
-static void execute_control(sm *self, timed_warp *warp, const ir_instruction *instruction, lane_mask lanes) {
+static void execute_other(sm *self, timed_warp *warp, const ir_instruction *instruction, lane_mask lanes) {
+    const issue_info *info = &warp->issue[warp->state.pc];
     warp_state *state = &warp->state;
     switch (instruction->kind) {
     case KIND_BRANCH:
@@ -147,13 +159,19 @@ static void execute_control(sm *self, timed_warp *warp, const ir_instruction *in
         return;
     case KIND_WARP_SYNC:
         warp->ready[instruction->dest[0]] =
-            (instruction->cost == COST_SHUFFLE ? port_take(&self->load_store, self->now, self->access_ticks)
-                                               : self->now) +
-            warp->kernel->timing[instruction->cost].latency;
+            (info->cost == COST_SHUFFLE ? port_take(&self->load_store, self->now, self->access_ticks)
+                                        : self->now) +
+            warp->kernel->timing[info->cost].latency;
         warp_synchronize(state, instruction, lanes);
         return;
+    case KIND_MATRIX:
+        warp_multiply_matrices(state, instruction);
+        for (uint32_t i = 0; i < instruction->dest_length[0]; i++)
+            warp->ready[instruction->dest[0] + i * slots_of(instruction->width)] =
+                self->now + warp->kernel->timing[info->cost].latency;
+        break;
     case KIND_FENCE:
-        if (lanes && !(instruction->flags & FLAG_BLOCK_SCOPE)) {
+        if (lanes && !instruction->is_block_scope) {
             cache_invalidate(&self->l1.tags);
             warp->not_before += self->params->sm_fence_cycles;
         }
@@ -176,12 +194,13 @@ static void execute_control(sm *self, timed_warp *warp, const ir_instruction *in
 
 static inline void issue(sm *self, scheduler *owner, timed_warp *warp) {
     const ir_instruction *instruction = &warp->code[warp->state.pc];
-    const cost_timing *timing = &warp->kernel->timing[instruction->cost];
+    const issue_info *info = &warp->issue[warp->state.pc];
+    const cost_timing *timing = &warp->kernel->timing[info->cost];
     lane_mask lanes = warp_guarded_lanes(&warp->state, instruction);
     if (IS_OBSERVED(self))
         observe_before(self, warp, instruction, lanes);
     count_instruction(warp, instruction);
-    count_work(warp, instruction, timing, lanes);
+    count_work(warp, info, timing, lanes);
     scheduler_note_issue(owner, warp->state.slot);
     owner->free_at = self->now + timing->issue_cycles;
     warp->not_before = self->now + timing->warp_cycles;
@@ -194,11 +213,11 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *warp) {
         warp_compute(&warp->state, instruction, lanes);
         warp->ready[instruction->dest[0]] = self->now + timing->latency;
         warp_advance(&warp->state);
-    } else if (instruction->kind <= KIND_TEXTURE) {
+    } else if (ir_accesses_memory(instruction)) {
         load_store_issue(self, warp, instruction, lanes);
         warp_advance(&warp->state);
     } else {
-        execute_control(self, warp, instruction, lanes);
+        execute_other(self, warp, instruction, lanes);
     }
     if (IS_OBSERVED(self))
         observe_after(self, warp, instruction);
@@ -206,7 +225,7 @@ static inline void issue(sm *self, scheduler *owner, timed_warp *warp) {
 }
 
 static inline cycle unit_free_at(const sm *self, const scheduler *owner, execution_unit unit) {
-    if (unit < UNIT_SHARED)
+    if (!unit_is_load_store(unit))
         return owner->unit_free_at[unit];
     return WF_MAX(port_free_at(&self->load_store), LOAD_STORE_QUEUE_CYCLES) - LOAD_STORE_QUEUE_CYCLES;
 }

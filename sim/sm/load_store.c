@@ -83,7 +83,7 @@ static void read_constants(sm *self, issued_access *current, line_access part) {
 
 static void access_global_line(sm *self, issued_access *current, line_access part, cycle start) {
     const ir_instruction *access = current->access;
-    bool skips_l1 = access->flags & FLAG_AT_L2 || self->params->l1d_bypass;
+    bool skips_l1 = access->bypasses_l1 || self->params->l1d_bypass;
     current->unit_cycle = start;
     if (access->kind == KIND_STORE)
         write_line(self, current, part, start);

@@ -25,13 +25,14 @@ void observe_release(sm *self) {
 }
 
 bool observe_warp_start(sm *self, const timed_warp *warp) {
-    warp_observation *own = &self->observation->warps[warp->state.slot];
-    *own = (warp_observation){.registers = own->registers,
-                              .start_cycle = self->now,
-                              .free_cycle = warp->not_before,
-                              .held_by = WF_USE_FETCH};
-    for (own->registers.count = 0; own->registers.count < warp->kernel->launch.kernel->register_slots;)
-        if (!WF_PUSH(own->registers, (lateness){.reason = WF_USE_DEPENDENCE}))
+    warp_observation *observed = &self->observation->warps[warp->state.slot];
+    *observed = (warp_observation){.registers = observed->registers,
+                                   .start_cycle = self->now,
+                                   .free_cycle = warp->not_before,
+                                   .held_by = WF_USE_FETCH};
+    for (observed->registers.count = 0;
+         observed->registers.count < warp->kernel->launch.kernel->register_slots;)
+        if (!WF_PUSH(observed->registers, (lateness){.reason = WF_USE_DEPENDENCE}))
             return false;
     return true;
 }
@@ -46,17 +47,24 @@ void observe_block_end(const sm *self, const timed_warp *last) {
 }
 
 /* The slot that the instruction had to wait for longest. A destination counts only after a load. */
-static operand last_operand(const timed_warp *warp, const warp_observation *own,
+static operand last_operand(const timed_warp *warp, const warp_observation *observed,
                             const ir_instruction *instruction, cycle now) {
+    operand_list reads, writes;
+    ir_list_reads(instruction, &reads);
+    ir_list_writes(instruction, &writes);
     operand last = NO_OPERAND;
-    for (unsigned i = 0; i < ALL_OPERANDS; i++) {
-        operand slot = instruction->operands[i];
-        if (operand_is_register(slot) && warp->ready[slot] > warp->ready[last] &&
-            (i < READ_OPERANDS ||
-             (own->registers.items[slot].reason == WF_USE_MEMORY && warp->ready[slot] <= now)))
+    for (unsigned i = 0; i < reads.count + writes.count; i++) {
+        operand slot = i < reads.count ? reads.items[i] : writes.items[i - reads.count];
+        bool is_awaited = i < reads.count || (observed->registers.items[slot].reason == WF_USE_MEMORY &&
+                                              warp->ready[slot] <= now);
+        if (is_awaited && warp->ready[slot] > warp->ready[last])
             last = slot;
     }
     return last;
+}
+
+static cost_class cost_in(const timed_warp *warp, const ir_instruction *instruction) {
+    return warp->issue[instruction - warp->code].cost;
 }
 
 typedef struct {
@@ -83,38 +91,38 @@ static void charge_operand(gap *self, const lateness *why, cycle ready) {
     }
 }
 
-static wf_cycle_use last_obstacle(const sm *self, const warp_observation *own,
+static wf_cycle_use last_obstacle(const sm *self, execution_unit unit, const warp_observation *observed,
                                   const ir_instruction *instruction) {
     if (instruction->kind == KIND_FENCE)
         return WF_USE_FENCE;
     if (instruction->kind == KIND_COMMIT_COPIES || instruction->kind == KIND_AWAIT_COPIES)
         return WF_USE_MEMORY;
-    if (own->blocked_by != WF_USE_ISSUE)
-        return own->blocked_by;
-    bool awaits_banks =
-        cost_of(instruction->cost).unit >= UNIT_SHARED && self->observation->conflicts_until >= self->now;
+    if (observed->blocked_by != WF_USE_ISSUE)
+        return observed->blocked_by;
+    bool awaits_banks = unit_is_load_store(unit) && self->observation->conflicts_until >= self->now;
     return awaits_banks ? WF_USE_BANK_CONFLICT : WF_USE_UNIT_BUSY;
 }
 
-static void charge_gap(sm *self, const timed_warp *warp, warp_observation *own,
+static void charge_gap(sm *self, const timed_warp *warp, warp_observation *observed,
                        const ir_instruction *instruction) {
     const wf_observer *observer = self->observation->observer;
     cycle *charged_until = &self->observation->charged_until[self->scheduler_of[warp->state.slot]];
-    uint64_t *cycles = own->event.cycles;
+    uint64_t *cycles = observed->event.cycles;
     gap waited = {*charged_until, self->now, cycles};
-    charge(&waited, own->start_cycle, WF_USE_IDLE);
+    charge(&waited, observed->start_cycle, WF_USE_IDLE);
     /* A unit that was busy to the last would have held up any warp. */
-    execution_unit unit = warp->kernel->timing[instruction->cost].unit;
-    if (unit < UNIT_SHARED &&
+    execution_unit unit = warp->kernel->timing[cost_in(warp, instruction)].unit;
+    if (!unit_is_load_store(unit) &&
         self->schedulers[self->scheduler_of[warp->state.slot]].unit_free_at[unit] == self->now)
         charge(&waited, self->now, WF_USE_UNIT_BUSY);
-    charge(&waited, own->free_cycle,
-           own->held_by == WF_USE_FENCE || own->held_by == WF_USE_BARRIER ? own->held_by : WF_USE_DEPENDENCE);
-    charge(&waited, warp->not_before, own->held_by);
-    operand last = last_operand(warp, own, instruction, self->now);
-    charge_operand(&waited, &own->registers.items[last], warp->ready[last]);
-    charge(&waited, self->now, last_obstacle(self, own, instruction));
-    cycles[WF_USE_ISSUE] = warp->kernel->timing[instruction->cost].issue_cycles;
+    charge(&waited, observed->free_cycle,
+           observed->held_by == WF_USE_FENCE || observed->held_by == WF_USE_BARRIER ? observed->held_by
+                                                                                    : WF_USE_DEPENDENCE);
+    charge(&waited, warp->not_before, observed->held_by);
+    operand last = last_operand(warp, observed, instruction, self->now);
+    charge_operand(&waited, &observed->registers.items[last], warp->ready[last]);
+    charge(&waited, self->now, last_obstacle(self, unit, observed, instruction));
+    cycles[WF_USE_ISSUE] = warp->kernel->timing[cost_in(warp, instruction)].issue_cycles;
     *charged_until = self->now + cycles[WF_USE_ISSUE];
     if (cycles[WF_USE_IDLE] && observer->idle)
         observer->idle(observer->context, cycles[WF_USE_IDLE]);
@@ -126,46 +134,49 @@ static uint64_t misses_of(const wf_counters *counted) {
 }
 
 void observe_before(sm *self, const timed_warp *warp, const ir_instruction *instruction, lane_mask lanes) {
-    warp_observation *own = &self->observation->warps[warp->state.slot];
-    own->event = observe_start(&warp->state, instruction, lanes);
-    own->misses_before = misses_of(warp->counters);
-    own->conflicts_before = warp->counters->shared_conflicts;
-    if (instruction->cost != COST_FREE)
-        charge_gap(self, warp, own, instruction);
+    warp_observation *observed = &self->observation->warps[warp->state.slot];
+    observed->event = observe_start(&warp->state, instruction, lanes);
+    observed->misses_before = misses_of(warp->counters);
+    observed->conflicts_before = warp->counters->shared_conflicts;
+    if (cost_in(warp, instruction) != COST_FREE)
+        charge_gap(self, warp, observed, instruction);
     else if (instruction->dest[0] != NO_OPERAND)
-        own->registers.items[instruction->dest[0]] =
-            own->registers.items[last_operand(warp, own, instruction, self->now)];
+        observed->registers.items[instruction->dest[0]] =
+            observed->registers.items[last_operand(warp, observed, instruction, self->now)];
     if (instruction->kind == KIND_FENCE && lanes)
         observe_fence(self, warp, instruction);
 }
 
-static void note_lateness(sm *self, const timed_warp *warp, warp_observation *own,
+static void note_lateness(sm *self, const timed_warp *warp, warp_observation *observed,
                           const ir_instruction *instruction) {
-    lateness why = {.reason = has_handler(instruction) ? WF_USE_DEPENDENCE : WF_USE_MEMORY};
+    lateness why = {.reason = ir_computes(instruction) ? WF_USE_DEPENDENCE : WF_USE_MEMORY};
     cycle ready = warp->ready[instruction->dest[0]], unhindered = self->now + self->params->shmem_latency;
-    if (own->event.bank_conflicts)
+    if (observed->event.bank_conflicts)
         self->observation->conflicts_until = port_free_at(&self->load_store);
-    if (*own->event.space == 's' && self->observation->conflicts_until > self->now && ready > unhindered)
+    if (*observed->event.space == 's' && self->observation->conflicts_until > self->now && ready > unhindered)
         why.delays[WF_USE_BANK_CONFLICT] = (uint32_t)(ready - unhindered);
-    for (unsigned i = 0; i < MAX_DESTS && instruction->dest[i] != NO_OPERAND; i++)
-        own->registers.items[instruction->dest[i]] = why;
+    operand_list writes;
+    ir_list_writes(instruction, &writes);
+    for (unsigned i = 0; i < writes.count; i++)
+        observed->registers.items[writes.items[i]] = why;
 }
 
 void observe_after(sm *self, const timed_warp *warp, const ir_instruction *instruction) {
-    warp_observation *own = &self->observation->warps[warp->state.slot];
-    own->event.l1_misses = (unsigned)(misses_of(warp->counters) - own->misses_before);
-    own->event.bank_conflicts = (unsigned)(warp->counters->shared_conflicts - own->conflicts_before);
-    if (instruction->cost != COST_FREE) {
-        note_lateness(self, warp, own, instruction);
-        own->free_cycle = self->now + warp->kernel->timing[instruction->cost].warp_cycles;
-        own->held_by = instruction->kind == KIND_BARRIER ? WF_USE_BARRIER
-                       : instruction->kind == KIND_FENCE ? WF_USE_FENCE
-                       : instruction->kind == KIND_SLEEP ? WF_USE_IDLE
-                                                         : WF_USE_FETCH;
-        own->blocked_by = WF_USE_ISSUE;
-        own->open_requests = warp->open_requests;
+    warp_observation *observed = &self->observation->warps[warp->state.slot];
+    observed->event.l1_misses = (unsigned)(misses_of(warp->counters) - observed->misses_before);
+    observed->event.bank_conflicts =
+        (unsigned)(warp->counters->shared_conflicts - observed->conflicts_before);
+    if (cost_in(warp, instruction) != COST_FREE) {
+        note_lateness(self, warp, observed, instruction);
+        observed->free_cycle = self->now + warp->kernel->timing[cost_in(warp, instruction)].warp_cycles;
+        observed->held_by = instruction->kind == KIND_BARRIER ? WF_USE_BARRIER
+                            : instruction->kind == KIND_FENCE ? WF_USE_FENCE
+                            : instruction->kind == KIND_SLEEP ? WF_USE_IDLE
+                                                              : WF_USE_FETCH;
+        observed->blocked_by = WF_USE_ISSUE;
+        observed->open_requests = warp->open_requests;
     }
-    observe_end(&warp->state, instruction, &own->event,
+    observe_end(&warp->state, instruction, &observed->event,
                 warp->ready[instruction->dest[0]] < PENDING && !self->failed);
 }
 

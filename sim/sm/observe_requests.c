@@ -48,7 +48,7 @@ void observe_l1_read(sm *self, const issued_access *current, cache_route route, 
 
 void observe_fence(const sm *self, const timed_warp *warp, const ir_instruction *fence) {
     const warp_observation *observed = &self->observation->warps[warp->state.slot];
-    bool is_wide = !(fence->flags & FLAG_BLOCK_SCOPE);
+    bool is_wide = !fence->is_block_scope;
     wf_request_event event = {.at = place_of(&warp->state, fence),
                               .kind = is_wide ? "fence" : "block_fence",
                               .back_cycle = self->now + (is_wide ? self->params->sm_fence_cycles : 0),

@@ -44,11 +44,11 @@ static bool check_units(const wf_kernel *kernel, const wf_params *params, wf_err
     FOR_EACH_BIT (unit, kernel->units_used) {
         if (!arithmetic_units[unit].name || wf_param_get(params, arithmetic_units[unit].lanes) > 0)
             continue;
-        const ir_instruction *first = kernel->code.items;
-        while (cost_of(first->cost).unit != unit)
+        size_t first = 0;
+        while (cost_of(kernel->issue[first].cost).unit != unit)
             first++;
         return wf_fail(error, WF_UNSUPPORTED, "%s:%u needs the %s unit, but %s is 0", kernel->file_name,
-                       first->line, arithmetic_units[unit].name,
+                       kernel->code.items[first].line, arithmetic_units[unit].name,
                        wf_param_table[arithmetic_units[unit].lanes].key);
     }
     return true;

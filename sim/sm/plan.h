@@ -2,6 +2,7 @@
 #ifndef SIM_SM_PLAN_H
 #define SIM_SM_PLAN_H
 
+#include "backend/issue_info.h"
 #include "exec/functional.h"
 #include "memory/port.h"
 

@@ -86,6 +86,7 @@ static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *
     warp->kernel = order->kernel;
     warp->counters = counters_for(self, order->kernel);
     warp->code = code->code.items;
+    warp->issue = code->issue;
     warp->block_slot = order->slot;
     warp->state.slot = order->first_warp + index;
     self->birth_of[warp->state.slot] = self->last_birth;

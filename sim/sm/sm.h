@@ -22,6 +22,7 @@ typedef struct {
     running_kernel *kernel;
     wf_counters *counters; /* of its kernel, as this SM may write them */
     const ir_instruction *code;
+    const issue_info *issue;             /* for each instruction of `code` */
     uint64_t fetched_start, fetched_end; /* the line of code that it holds */
     uint32_t redirect_cycles; /* after a taken branch; they add to any wait for the target's line */
     uint32_t open_requests, open_writes; /* the first counts the second too */

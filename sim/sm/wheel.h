@@ -2,7 +2,7 @@
 #ifndef SIM_SM_WHEEL_H
 #define SIM_SM_WHEEL_H
 
-#include "exec/instruction.h"
+#include "ir/instruction.h"
 #include "memory/port.h"
 
 typedef uint64_t warp_mask;

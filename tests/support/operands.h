@@ -2,7 +2,7 @@
 #ifndef TESTS_OPERANDS_H
 #define TESTS_OPERANDS_H
 
-#include "exec/types.h"
+#include "ir/types.h"
 #include "kernel.h"
 
 enum { OPERAND_CASES = 1024 };

@@ -19,7 +19,7 @@ static lane_mask wide_addresses(u32 *restrict low, const u64 *restrict bases, u6
 
 void VARIANT(group_addresses)(address_group *group, const ir_instruction *access, const void *bases,
                               lane_mask lanes) {
-    bool wide = access->flags & FLAG_WIDE_ADDRESS;
+    bool wide = access->has_wide_address;
     u64 offset = (u64)access->offset_bytes;
     unsigned leader = (unsigned)__builtin_ctz(lanes);
     u64 first = wide ? ((const u64 *)bases)[leader] + offset : (u32)(((const u32 *)bases)[leader] + offset);

@@ -14,24 +14,24 @@ UNARY(cnot_16, u16, u16, a == 0)
 UNARY(cnot_32, u32, u32, a == 0)
 UNARY(cnot_64, u64, u64, a == 0)
 
-static void and_predicate(const lane_operands *in) {
+HANDLER(and_predicate) {
     *(lane_mask *)in->d = *(const lane_mask *)in->a & *(const lane_mask *)in->b;
 }
 
-static void or_predicate(const lane_operands *in) {
+HANDLER(or_predicate) {
     *(lane_mask *)in->d = *(const lane_mask *)in->a | *(const lane_mask *)in->b;
 }
 
-static void xor_predicate(const lane_operands *in) {
+HANDLER(xor_predicate) {
     *(lane_mask *)in->d = *(const lane_mask *)in->a ^ *(const lane_mask *)in->b;
 }
 
-static void not_predicate(const lane_operands *in) {
+HANDLER(not_predicate) {
     *(lane_mask *)in->d = ~*(const lane_mask *)in->a;
 }
 
 /* Each set bit of the table is one minterm of a, b and c. */
-static void lop3(const lane_operands *in) {
+HANDLER(lop3) {
     u32 table = *(const u32 *)warp_source(in->warp, in->instruction->source[3]);
     EACH_LANE {
         u32 a = LANE(u32, in->a), b = LANE(u32, in->b), c = LANE(u32, in->c), result = 0;
@@ -85,11 +85,11 @@ static void find_bit(const lane_operands *in, bool as_shift) {
     }
 }
 
-static void bfind(const lane_operands *in) {
+HANDLER(bfind) {
     find_bit(in, false);
 }
 
-static void bfind_shiftamt(const lane_operands *in) {
+HANDLER(bfind_shiftamt) {
     find_bit(in, true);
 }
 
@@ -104,7 +104,7 @@ static u32 field_bound(ptx_type type, u32 given) {
 }
 
 /* Past the top, the field continues with the sign that lane_read has extended. */
-static void bfe(const lane_operands *in) {
+HANDLER(bfe) {
     ptx_type type = in->instruction->type;
     bool is_signed = type_kind(type) == 's';
     FOR_EACH_BIT (lane, in->lanes) {
@@ -116,7 +116,7 @@ static void bfe(const lane_operands *in) {
     }
 }
 
-static void bfi(const lane_operands *in) {
+HANDLER(bfi) {
     ptx_type type = in->instruction->type;
     const void *lengths = warp_source(in->warp, in->instruction->source[3]);
     FOR_EACH_BIT (lane, in->lanes) {
@@ -178,59 +178,3 @@ static u32 nth_set_bit(u32 mask, u32 base, s64 n) {
 }
 
 TERNARY(fns, u32, u32, u32, s32, nth_set_bit(a, b, c))
-
-const operation VARIANT(bit_operations)[] = {
-    {"and.b16|b32", and_32, "TTT", COST_INT},
-    {"and.b64", and_64, "TTT", COST_INT64},
-    {"and.pred", and_predicate, "TTT", COST_INT},
-    {"or.b16|b32", or_32, "TTT", COST_INT},
-    {"or.b64", or_64, "TTT", COST_INT64},
-    {"or.pred", or_predicate, "TTT", COST_INT},
-    {"xor.b16|b32", xor_32, "TTT", COST_INT},
-    {"xor.b64", xor_64, "TTT", COST_INT64},
-    {"xor.pred", xor_predicate, "TTT", COST_INT},
-    {"not.b16|b32", not_32, "TT", COST_INT},
-    {"not.b64", not_64, "TT", COST_INT64},
-    {"not.pred", not_predicate, "TT", COST_FREE},
-    {"cnot.b16", cnot_16, "TT", COST_INT},
-    {"cnot.b32", cnot_32, "TT", COST_INT},
-    {"cnot.b64", cnot_64, "TT", COST_INT64},
-    {"lop3.b32", lop3, "TTTTu", COST_INT},
-    {"shl.b16|b32", shl_32, "TTu", COST_INT},
-    {"shl.b64", shl_64, "TTu", COST_INT64},
-    {"shr.b16|u16", shr_u16, "TTu", COST_INT},
-    {"shr.b32|u32", shr_u32, "TTu", COST_INT},
-    {"shr.b64|u64", shr_u64, "TTu", COST_INT64},
-    {"shr.s16", shr_s16, "TTu", COST_INT},
-    {"shr.s32", shr_s32, "TTu", COST_INT},
-    {"shr.s64", shr_s64, "TTu", COST_INT64},
-    {"shf.l.wrap.b32", shf_left_wrap, "TTTu", COST_INT},
-    {"shf.r.wrap.b32", shf_right_wrap, "TTTu", COST_INT},
-    {"shf.l.clamp.b32", shf_left_clamp, "TTTu", COST_INT},
-    {"shf.r.clamp.b32", shf_right_clamp, "TTTu", COST_INT},
-    {"popc.b32", popc_32, "uT", COST_SFU},
-    {"popc.b64", popc_64, "uT", COST_SFU_SCALED},
-    {"clz.b32", clz_32, "uT", COST_SFU_SCALED},
-    {"clz.b64", clz_64, "uT", COST_SFU_SCALED},
-    {"brev.b32", brev_32, "TT", COST_SFU},
-    {"brev.b64", brev_64, "TT", COST_SFU_SCALED},
-    {"bfind.u32|s32|u64|s64", bfind, "uT", COST_SFU},
-    {"bfind.shiftamt.u32|s32|u64|s64", bfind_shiftamt, "uT", COST_SFU},
-    {"bfe.u32|s32|u64|s64", bfe, "TTuu", COST_INT64},
-    {"bfi.b32|b64", bfi, "TTTuu", COST_INT64},
-    {"prmt.b32", prmt, "TTTT", COST_INT},
-    {"prmt.b32.f4e", prmt_f4e, "TTTT", COST_INT},
-    {"prmt.b32.b4e", prmt_b4e, "TTTT", COST_INT},
-    {"prmt.b32.rc8", prmt_rc8, "TTTT", COST_INT},
-    {"prmt.b32.ecl", prmt_ecl, "TTTT", COST_INT},
-    {"prmt.b32.ecr", prmt_ecr, "TTTT", COST_INT},
-    {"prmt.b32.rc16", prmt_rc16, "TTTT", COST_INT},
-    {"bmsk.wrap.b32", bmsk_wrap, "TTT", COST_INT},
-    {"bmsk.clamp.b32", bmsk_clamp, "TTT", COST_INT},
-    {"szext.wrap.u32", szext_wrap_u32, "TTu", COST_INT},
-    {"szext.wrap.s32", szext_wrap_s32, "TTu", COST_INT},
-    {"szext.clamp.u32", szext_clamp_u32, "TTu", COST_INT},
-    {"szext.clamp.s32", szext_clamp_s32, "TTu", COST_INT},
-    {"fns.b32", fns, "TTTT", COST_INT_DIVIDE},
-    {0},
-};

@@ -1,4 +1,4 @@
-/* cvt. The common pairs of types have handlers of their own, ahead of the general ones in the table. */
+/* cvt. The common pairs of types have handlers of their own. */
 #include "exec/half.h"
 #include "exec/lanes/lanewise.h"
 #include "warpfit/support.h"
@@ -28,18 +28,18 @@ static s64 least_of(ptx_type type) {
     return type_kind(type) == 's' ? (s64)~greatest_of(type) : 0;
 }
 
-static void integer_from_integer(const lane_operands *in) {
+HANDLER(integer_from_integer) {
     ptx_type to = in->instruction->type, from = in->instruction->source_type;
     FOR_EACH_BIT (lane, in->lanes) {
         u64 value = lane_read(in->a, from, lane);
         bool negative = type_kind(from) == 's' && (s64)value < 0;
-        if (in->instruction->flags & FLAG_SATURATE)
+        if (in->instruction->modes.saturates)
             value = negative ? (u64)WF_MAX((s64)value, least_of(to)) : WF_MIN(value, greatest_of(to));
         lane_write(in->d, to, lane, value);
     }
 }
 
-static void float_from_integer(const lane_operands *in) {
+HANDLER(float_from_integer) {
     ptx_type from = in->instruction->source_type;
     bool is_signed = type_kind(from) == 's';
     FOR_EACH_BIT (lane, in->lanes) {
@@ -69,23 +69,23 @@ static u32 half_result(const lane_operands *in, f64 value) {
     return half_finished(in->instruction, half_from(half_format_of(in->instruction->type), value));
 }
 
-static void half_from_any(const lane_operands *in) {
+HANDLER(half_from_any) {
     FOR_EACH_BIT (lane, in->lanes)
         ((u32 *)in->d)[lane] = half_result(in, real_at(in, in->a, lane));
 }
 
-static void whole_half(const lane_operands *in) {
+HANDLER(whole_half) {
     FOR_EACH_BIT (lane, in->lanes)
         ((u32 *)in->d)[lane] = half_result(in, nearbyint(real_at(in, in->a, lane)));
 }
 
 /* The first source goes to the upper half. */
-static void halves_from_floats(const lane_operands *in) {
+HANDLER(halves_from_floats) {
     FOR_EACH_BIT (lane, in->lanes)
         ((u32 *)in->d)[lane] = half_result(in, LANE(f32, in->a)) << 16 | half_result(in, LANE(f32, in->b));
 }
 
-static void float_from_half(const lane_operands *in) {
+HANDLER(float_from_half) {
     FOR_EACH_BIT (lane, in->lanes) {
         f64 value = real_at(in, in->a, lane);
         if (in->instruction->type == TYPE_f32)
@@ -106,7 +106,7 @@ static u32 rounded_stochastically(const lane_operands *in, f32 value, u32 random
     return half_result(in, copysign(steps * step, value));
 }
 
-static void halves_stochastically(const lane_operands *in) {
+HANDLER(halves_stochastically) {
     FOR_EACH_BIT (lane, in->lanes)
         ((u32 *)in->d)[lane] = rounded_stochastically(in, LANE(f32, in->a), LANE(u32, in->c) >> 16) << 16 |
                                rounded_stochastically(in, LANE(f32, in->b), LANE(u32, in->c));
@@ -117,33 +117,33 @@ enum { TF32_STEP = 0x2000, INFINITE_F32 = 0x7f800000 };
 
 static u32 tf32_from(const ir_instruction *conversion, u32 bits, u32 nudge) {
     bits = ((bits & INFINITE_F32) == INFINITE_F32 ? bits : bits + nudge) & -(u32)TF32_STEP;
-    return conversion->flags & FLAG_FINITE && (bits & INFINITE_F32) == INFINITE_F32 ? bits - TF32_STEP : bits;
+    return conversion->modes.stays_finite && (bits & INFINITE_F32) == INFINITE_F32 ? bits - TF32_STEP : bits;
 }
 
 static u32 tf32_rounded(const ir_instruction *conversion, u32 bits) {
     if ((bits & INT32_MAX) > INFINITE_F32)
         return INT32_MAX & -TF32_STEP;
-    if (conversion->flags & FLAG_RELU && bits >> 31)
+    if (conversion->modes.is_relu && bits >> 31)
         return 0;
     return tf32_from(conversion, bits,
-                     conversion->rounding == ROUND_ZERO ? 0 : TF32_STEP / 2 - 1 + bits / TF32_STEP % 2);
+                     conversion->modes.rounding == ROUND_ZERO ? 0 : TF32_STEP / 2 - 1 + bits / TF32_STEP % 2);
 }
 
 UNARY(tf32_ties_away, u32, u32, tf32_from(in.instruction, a, TF32_STEP / 2))
 UNARY(tf32_from_f32, u32, u32, tf32_rounded(in.instruction, a))
 
-/* cvt.pack. `detail` is the bits of each part, and `type` tells their sign. */
+/* cvt.pack. `type` tells the sign of the parts. */
 static u32 packed_part(const ir_instruction *pack, s32 value) {
-    s32 count = 1 << pack->detail, least = type_kind(pack->type) == 's' ? -count / 2 : 0;
+    s32 count = 1 << pack->part_bits, least = type_kind(pack->type) == 's' ? -count / 2 : 0;
     return (u32)WF_MIN(WF_MAX(value, least), least + count - 1) & (u32)(count - 1);
 }
 
 TERNARY(pack_saturated, u32, s32, s32, u32,
-        ((u64)c << in.instruction->detail | packed_part(in.instruction, a)) << in.instruction->detail |
+        ((u64)c << in.instruction->part_bits | packed_part(in.instruction, a)) << in.instruction->part_bits |
             packed_part(in.instruction, b))
 
 /* Always clamps. NaN gives 0, or the top bit alone where either type has 64 bits. */
-static void integer_from_float(const lane_operands *in) {
+HANDLER(integer_from_float) {
     ptx_type to = in->instruction->type, from = in->instruction->source_type;
     u64 top_bit = (u64)1 << (8 * type_bytes(to) - 1);
     f64 past_greatest = (f64)top_bit * (type_kind(to) == 's' ? 1 : 2);
@@ -161,35 +161,3 @@ static void integer_from_float(const lane_operands *in) {
         lane_write(in->d, to, lane, result);
     }
 }
-
-const operation VARIANT(conversion_operations)[] = {
-    {"cvt.u64|s64.u32", extend_u32, "TU", COST_FREE},
-    {"cvt.u64|s64.s32", extend_s32, "TU", COST_INT},
-    {"cvt.u32|s32.u16", extend_u16, "TU", COST_INT},
-    {"cvt.u32|s32.s16", extend_s16, "TU", COST_INT},
-    {"cvt.u32|s32.u64|s64", truncate_64, "TU", COST_FREE},
-    {"cvt.sat?." INTEGERS "." INTEGERS, integer_from_integer, "TU", COST_INT},
-    {"cvt." ROUNDING_NAMES ".f32.s32", f32_from_s32, "TU", COST_SFU},
-    {"cvt." ROUNDING_NAMES ".f64.s32", f64_from_s32, "TU", COST_SFU},
-    {"cvt." ROUNDING_NAMES ".ftz?.sat?.f32|f64." INTEGERS, float_from_integer, "TU", COST_SFU},
-    {"cvt." INTEGER_ROUNDING_NAMES ".ftz?.sat?." INTEGERS ".f16|bf16|f32|f64", integer_from_float, "TU",
-     COST_SFU},
-    {"cvt.rn.ftz.sat?.f32.f64", flushed_f32_from_f64, "TU", COST_SFU},
-    {"cvt." ROUNDING_NAMES ".ftz?.sat?.f32.f64", f32_from_f64, "TU", COST_SFU},
-    {"cvt.ftz?.sat?.f64.f32", f64_from_f32, "TU", COST_SFU},
-    {"cvt.ftz?.sat?.f32.f32", same_f32, "TU", COST_FP32},
-    {"cvt.sat?.f64.f64", same_f64, "TU", COST_FP64},
-    {"cvt." INTEGER_ROUNDING_NAMES ".ftz?.sat?.f32.f32", whole_f32, "TU", COST_SFU},
-    {"cvt." INTEGER_ROUNDING_NAMES ".sat?.f64.f64", whole_f64, "TU", COST_SFU},
-    {"cvt." INTEGER_ROUNDING_NAMES ".f16|bf16.f16|bf16", whole_half, "TU", COST_SFU},
-    {"cvt." ANY_ROUNDING ".ftz?.sat?.relu?.f16|bf16.f16|bf16|f32|f64|" INTEGERS, half_from_any, "TU",
-     COST_SFU},
-    {"cvt.rn|rz.relu?.satfinite.f16|bf16.f32", half_from_any, "TU", COST_SFU},
-    {"cvt.rn|rz.relu?.satfinite?.f16x2|bf16x2.f32", halves_from_floats, "TUU", COST_SFU},
-    {"cvt.rs.relu?.satfinite?.f16x2|bf16x2.f32", halves_stochastically, "TUUu", COST_SFU},
-    {"cvt." ANY_ROUNDING ".ftz?.sat?.f32|f64.f16|bf16", float_from_half, "TU", COST_FP16},
-    {"cvt.rna.satfinite?.tf32.f32", tf32_ties_away, "uT", COST_INT},
-    {"cvt.rn|rz.satfinite?.relu?.tf32.f32", tf32_from_f32, "uT", COST_SFU},
-    {"_saturated_pair.u32|s32", pack_saturated, "uuuu", COST_INT},
-    {0},
-};

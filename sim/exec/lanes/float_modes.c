@@ -24,15 +24,15 @@ static void flush_those_rounded_up(const lane_operands *plain) {
     lane_operands again = *plain;
     again.d = truncated;
     set_host_rounding(ROUND_ZERO);
-    plain->instruction->plain_handler(&again);
+    VARIANT(library).handlers[plain->instruction->opcode](&again);
     restore_host_rounding(ROUND_ZERO);
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
         results[lane] = results[lane] << 1 == 2 * LEAST_NORMAL ? truncated[lane] : results[lane];
 }
 
 void VARIANT(with_float_modes)(const lane_operands *in) {
-    const ir_instruction *self = in->instruction;
-    unsigned flushed_operands = self->flags & FLAG_FLUSH ? self->f32_operands : 0;
+    const ir_instruction *instruction = in->instruction;
+    unsigned flushed_operands = instruction->modes.f32_operands;
 
     lane_operands plain = *in;
     const void **sources[] = {&plain.a, &plain.b, &plain.c};
@@ -42,14 +42,15 @@ void VARIANT(with_float_modes)(const lane_operands *in) {
         *sources[source] = flushed[source];
     }
 
-    set_host_rounding(self->rounding);
-    self->plain_handler(&plain);
-    restore_host_rounding(self->rounding);
+    set_host_rounding(instruction->modes.rounding);
+    VARIANT(library).handlers[instruction->opcode](&plain);
+    restore_host_rounding(instruction->modes.rounding);
 
-    if ((flushed_operands & 3) == 3 && self->rounding == ROUND_NEAREST)
+    if ((flushed_operands & 3) == 3 && instruction->modes.rounding == ROUND_NEAREST)
         flush_those_rounded_up(&plain);
     if (flushed_operands & 1)
         flush_subnormals(in->d, in->d);
-    if (self->flags & FLAG_SATURATE && (self->type == TYPE_f32 || self->type == TYPE_f64))
-        (self->type == TYPE_f32 ? saturate_f32 : saturate_f64)(&(lane_operands){.d = in->d, .a = in->d});
+    if (instruction->modes.saturates && (instruction->type == TYPE_f32 || instruction->type == TYPE_f64))
+        (instruction->type == TYPE_f32 ? HANDLER_NAME(saturate_f32) : HANDLER_NAME(saturate_f64))(
+            &(lane_operands){.d = in->d, .a = in->d});
 }

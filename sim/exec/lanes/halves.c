@@ -9,19 +9,20 @@ typedef struct {
 } half_operands;
 
 static inline void each_half(const lane_operands *in, u16 (*compute)(half_operands)) {
-    const ir_instruction *own = in->instruction;
-    half_format format = half_format_of(own->type);
-    bool flushes = own->flags & FLAG_FLUSH;
+    const ir_instruction *instruction = in->instruction;
+    half_format format = half_format_of(instruction->type);
+    bool flushes = instruction->modes.flushes;
     FOR_EACH_BIT (lane, in->lanes) {
         u32 sources[3] = {LANE(u32, in->a), LANE(u32, in->b), LANE(u32, in->c)}, results = 0;
-        for (unsigned shift = 0; shift < 8 * type_bytes(own->type); shift += 16) {
+        for (unsigned shift = 0; shift < 8 * type_bytes(instruction->type); shift += 16) {
             f64 values[3];
             for (unsigned i = 0; i < 3; i++) {
                 u16 bits = (u16)(sources[i] >> shift);
                 values[i] = half_value(format, flushes ? half_flushed(format, bits) : bits);
             }
-            u16 result = half_finished(own, compute((half_operands){format, values[0], values[1], values[2],
-                                                                    own->flags & FLAG_KEEPS_NAN}));
+            u16 result =
+                half_finished(instruction, compute((half_operands){format, values[0], values[1], values[2],
+                                                                   instruction->modes.keeps_nan}));
             results |= (u32)(flushes ? half_flushed(format, result) : result) << shift;
         }
         ((u32 *)in->d)[lane] = results;
@@ -32,7 +33,7 @@ static inline void each_half(const lane_operands *in, u16 (*compute)(half_operan
     static u16 name##_of(half_operands x) {                                                                  \
         return expression;                                                                                   \
     }                                                                                                        \
-    static void name(const lane_operands *in) {                                                              \
+    HANDLER(name) {                                                                                          \
         each_half(in, name##_of);                                                                            \
     }
 
@@ -49,21 +50,3 @@ HALVES(max_halves, half_from(x.format, x.keeps_nan &&isunordered(x.a, x.b) ? NAN
 HALVES(xor_signs_halves, half_from(x.format, !signbit(x.b) == !signbit(x.c) ? x.a : -x.a))
 HALVES(ex2_halves, half_from(x.format, exp2(x.a)))
 HALVES(tanh_halves, half_from(x.format, tanh(x.a)))
-
-#define TYPES "f16|f16x2|bf16|bf16x2"
-
-const operation VARIANT(half_operations)[] = {
-    {"add.rn?.ftz?.sat?." TYPES, add_halves, "TTT", COST_FP16},
-    {"sub.rn?.ftz?.sat?." TYPES, sub_halves, "TTT", COST_FP16},
-    {"mul.rn?.ftz?.sat?." TYPES, mul_halves, "TTT", COST_FP16},
-    {"fma.rn.ftz?.sat|relu?." TYPES, fma_halves, "TTTT", COST_FP16},
-    {"neg.ftz?." TYPES, neg_halves, "TT", COST_FP16},
-    {"abs.ftz?." TYPES, abs_halves, "TT", COST_FP16},
-    {"_min.ftz?.NaN?." TYPES, min_halves, "TTT", COST_FP16},
-    {"_max.ftz?.NaN?." TYPES, max_halves, "TTT", COST_FP16},
-    {"_xorsign." TYPES, xor_signs_halves, "TTTT", COST_FREE},
-    {"ex2.approx.ftz?." TYPES, ex2_halves, "TT", COST_SFU},
-    {"tanh.approx." TYPES, tanh_halves, "TT", COST_SFU},
-    {"_same.ftz.f16", same_halves, "TT", COST_FP16},
-    {0},
-};

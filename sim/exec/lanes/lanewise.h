@@ -15,6 +15,10 @@
 #define VARIANT(name) name##_portable
 #endif
 
+/* Begins the handler that ir/operations.def calls `name`. */
+#define HANDLER_NAME(name) VARIANT(lanes_##name)
+#define HANDLER(name) void HANDLER_NAME(name)(const lane_operands *in)
+
 typedef uint16_t u16;
 typedef int16_t s16;
 typedef uint32_t u32;
@@ -45,7 +49,7 @@ static const lane_mask lane_bit[WARP_LANES] = LANE_BITS;
 static const u64 wide_lane_bit[WARP_LANES] = LANE_BITS;
 
 #define UNARY(name, d_type, a_type, expression)                                                              \
-    static void name(const lane_operands *operands) {                                                        \
+    void HANDLER_NAME(name)(const lane_operands *operands) {                                                 \
         const lane_operands in = *operands;                                                                  \
         EACH_LANE {                                                                                          \
             const a_type a = LANE(a_type, in.a);                                                             \
@@ -54,7 +58,7 @@ static const u64 wide_lane_bit[WARP_LANES] = LANE_BITS;
     }
 
 #define BINARY(name, d_type, a_type, b_type, expression)                                                     \
-    static void name(const lane_operands *operands) {                                                        \
+    void HANDLER_NAME(name)(const lane_operands *operands) {                                                 \
         const lane_operands in = *operands;                                                                  \
         EACH_LANE {                                                                                          \
             const a_type a = LANE(a_type, in.a);                                                             \
@@ -64,7 +68,7 @@ static const u64 wide_lane_bit[WARP_LANES] = LANE_BITS;
     }
 
 #define TERNARY(name, d_type, a_type, b_type, c_type, expression)                                            \
-    static void name(const lane_operands *operands) {                                                        \
+    void HANDLER_NAME(name)(const lane_operands *operands) {                                                 \
         const lane_operands in = *operands;                                                                  \
         EACH_LANE {                                                                                          \
             const a_type a = LANE(a_type, in.a);                                                             \
@@ -75,7 +79,7 @@ static const u64 wide_lane_bit[WARP_LANES] = LANE_BITS;
     }
 
 #define COMPARISON(name, type, expression)                                                                   \
-    static void name(const lane_operands *in) {                                                              \
+    HANDLER(name) {                                                                                          \
         lane_mask holds = 0;                                                                                 \
         for (unsigned lane = 0; lane < WARP_LANES; lane++) {                                                 \
             const type a = LANE(type, in->a);                                                                \
@@ -145,14 +149,6 @@ static inline f64 greater(f64 a, f64 b) {
     return -lesser(-a, -b);
 }
 
-#define ANY_ROUNDING ROUNDING_NAMES "?"
-#define INTEGERS "u8|u16|u32|u64|s8|s16|s32|s64"
-
-extern const operation VARIANT(integer_operations)[], VARIANT(bit_operations)[], VARIANT(move_operations)[],
-    VARIANT(comparison_operations)[], VARIANT(float_operations)[], VARIANT(conversion_operations)[],
-    VARIANT(warp_operations)[], VARIANT(special_operations)[], VARIANT(half_operations)[],
-    VARIANT(narrow_float_operations)[], VARIANT(video_operations)[], VARIANT(texture_operations)[],
-    VARIANT(matrix_operations)[];
 void VARIANT(with_float_modes)(const lane_operands *in);
 void VARIANT(keep_32)(void *dest, const void *results, lane_mask lanes);
 void VARIANT(keep_64)(void *dest, const void *results, lane_mask lanes);

@@ -1,17 +1,16 @@
 #include "exec/lanes/lanewise.h"
 
-static const operation *const families[] = {
-    VARIANT(integer_operations), VARIANT(bit_operations),
-    VARIANT(move_operations),    VARIANT(comparison_operations),
-    VARIANT(float_operations),   VARIANT(conversion_operations),
-    VARIANT(half_operations),    VARIANT(narrow_float_operations),
-    VARIANT(video_operations),   VARIANT(texture_operations),
-    VARIANT(matrix_operations),  VARIANT(warp_operations),
-    VARIANT(special_operations), NULL,
-};
+#define OPERATION(opcode, handler, ...) HANDLER(handler);
+#include "ir/operations/with_handlers.def"
+#undef OPERATION
 
 const lane_library VARIANT(library) = {
-    .families = families,
+    .handlers =
+        {
+#define OPERATION(opcode, handler, ...) [OP_##opcode] = HANDLER_NAME(handler),
+#include "ir/operations/with_handlers.def"
+#undef OPERATION
+        },
     .with_float_modes = VARIANT(with_float_modes),
     .keep_32 = VARIANT(keep_32),
     .keep_64 = VARIANT(keep_64),

@@ -2,19 +2,19 @@
 #ifndef SIM_EXEC_LANES_LIBRARY_H
 #define SIM_EXEC_LANES_LIBRARY_H
 
-#include "exec/instruction.h"
+#include "ir/kernel.h"
 
-/* One row of the opcode table.
- *
- * `pattern` is the mnemonic: "a|b" takes either word, and a word ending in "?" may be left out. Types must
- * come in order; other words need not. `signature` has a letter for the result and each source: T and U for
- * the first and second type, W for twice T's width, u for .u32, l for .u64 and p for a predicate. */
-typedef struct {
-    const char *pattern;
-    lane_handler handler;
-    const char *signature;
-    cost_class cost;
-} operation;
+typedef struct warp_state warp_state;
+
+/* A handler may compute all 32 lanes: the caller keeps only those in `lanes`. `d` may be one of the sources.
+ */
+typedef struct lane_operands {
+    void *d;
+    const void *a, *b, *c;
+    lane_mask lanes;
+    const ir_instruction *instruction;
+    const warp_state *warp;
+} lane_operands;
 
 /* The lanes of one access whose addresses have the same upper half, and so the same space. */
 typedef struct {
@@ -25,8 +25,8 @@ typedef struct {
 } address_group;
 
 typedef struct lane_library {
-    const operation *const *families; /* NULL ends this, and a NULL pattern ends each family */
-    lane_handler with_float_modes;
+    lane_handler handlers[OPCODE_COUNT]; /* NULL for an operation that has none */
+    lane_handler with_float_modes;       /* runs the opcode's handler under the instruction's modes */
     /* These copy only `lanes`. */
     void (*keep_32)(void *dest, const void *results, lane_mask lanes);
     void (*keep_64)(void *dest, const void *results, lane_mask lanes);

@@ -1,60 +1,46 @@
-/* Matrix products on the fragments in a warp's scratch slots. Each of these also writes or reads a token
- * register, which keeps them in order and carries their readiness. `detail` is a scratch slot. */
-#include "exec/fragments.h"
+/* Matrix products, and the moves between rows in memory and fragments in registers. */
 #include "exec/half.h"
 #include "exec/lanes/lanewise.h"
 #include "exec/narrow_float.h"
 #include "exec/rare_products.h"
 #include "exec/warp.h"
+#include "ir/fragments.h"
 
 enum { MOST_ELEMENTS = 1024, COLUMNS_AT_ONCE = 8 };
 
-static uint8_t *scratch_slot(const lane_operands *in, unsigned slot) {
-    return in->warp->scratch + (size_t)slot * SLOT_BYTES;
+static const u32 *word_of_range(const void *range, unsigned index) {
+    return (const u32 *)range + (size_t)index * WARP_LANES;
 }
 
-static void copy_register(uint8_t *to, const uint8_t *from, ptx_type type) {
-    memcpy(to, from, SLOT_BYTES);
-    if (type_width(type) == WIDTH_64)
-        memcpy(to + SLOT_BYTES, from + SLOT_BYTES, SLOT_BYTES);
+/* For ldmatrix, lane r has loaded row r into the range `a`. */
+static u32 loaded_word(const lane_operands *in, unsigned row, unsigned word) {
+    return word_of_range(in->a, word)[8 * in->instruction->matrix_index + row];
 }
 
-static void stage(const lane_operands *in) {
-    copy_register(scratch_slot(in, in->instruction->detail), in->a, in->instruction->type);
-}
-
-static void unstage(const lane_operands *in) {
-    copy_register(in->d, scratch_slot(in, in->instruction->detail), in->instruction->type);
-}
-
-/* For ldmatrix, lane r has staged row r as four words. `detail` is the matrix. */
-static u32 staged_word(const lane_operands *in, unsigned row, unsigned word) {
-    return ((const u32 *)scratch_slot(in, word))[8 * in->instruction->detail + row];
-}
-
-static void take_rows(const lane_operands *in) {
+HANDLER(take_rows) {
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
-        ((u32 *)in->d)[lane] = staged_word(in, lane / 4, lane % 4);
+        ((u32 *)in->d)[lane] = loaded_word(in, lane / 4, lane % 4);
 }
 
-static void take_columns(const lane_operands *in) {
+HANDLER(take_columns) {
     for (unsigned lane = 0; lane < WARP_LANES; lane++) {
         unsigned column = lane / 4, shift = column % 2 * 16;
-        u32 low = staged_word(in, lane % 4 * 2, column / 2) >> shift,
-            high = staged_word(in, lane % 4 * 2 + 1, column / 2) >> shift;
+        u32 low = loaded_word(in, lane % 4 * 2, column / 2) >> shift,
+            high = loaded_word(in, lane % 4 * 2 + 1, column / 2) >> shift;
         ((u32 *)in->d)[lane] = (low & 0xffff) | high << 16;
     }
 }
 
-/* The other way round, for stmatrix: each matrix has been staged, and lane r wants word `detail` of row r. */
-static void take_row_word(const lane_operands *in) {
+/* The other way round, for stmatrix: the range `a` has a register for each matrix, and lane r wants a word of
+ * row r. */
+HANDLER(take_row_word) {
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
-        ((u32 *)in->d)[lane] =
-            ((const u32 *)scratch_slot(in, lane / 8))[lane % 8 * 4 + in->instruction->detail];
+        ((u32 *)in->d)[lane] = word_of_range(
+            in->a, lane / 8 % in->instruction->source_length[0])[lane % 8 * 4 + in->instruction->word_index];
 }
 
 /* Of an 8 by 8 matrix of halves, in which each lane holds two neighbours of a row. */
-static void transpose(const lane_operands *in) {
+HANDLER(transpose) {
     u16 halves[8][8];
     memcpy(halves, in->a, sizeof halves);
     for (unsigned row = 0; row < 8; row++)
@@ -117,7 +103,8 @@ static void read_matrix(const lane_operands *in, unsigned matrix, f64 *values) {
     unsigned bits = places.layout.element_bits;
     unsigned element = 0;
     do {
-        const void *slot = scratch_slot(in, matrix * FRAGMENT_SLOTS + element * bits / 32);
+        const void *slot =
+            word_of_range(warp_source(in->warp, in->instruction->source[matrix]), element * bits / 32);
         for (unsigned lane = 0; lane < WARP_LANES; lane++) {
             u64 raw = bits == 64 ? LANE(u64, slot) : LANE(u32, slot) >> element * bits % 32;
             values[places.of_element[element] + places.of_lane[lane]] = value_of(kind, bits, raw);
@@ -130,7 +117,7 @@ static void write_result(const lane_operands *in, const f64 *values) {
     matrix_places places;
     find_places(&places, shape, MATRIX_D);
     for (unsigned element = 0; element < places.layout.elements; element++) {
-        void *slot = scratch_slot(in, MATRIX_D * FRAGMENT_SLOTS + element * places.layout.element_bits / 32);
+        void *slot = (u32 *)in->d + (size_t)element * places.layout.element_bits / 32 * WARP_LANES;
         for (unsigned lane = 0; lane < WARP_LANES; lane++) {
             f64 value = values[places.of_element[element] + places.of_lane[lane]];
             if (shape->elements[MATRIX_D] == ELEMENT_F16)
@@ -141,8 +128,8 @@ static void write_result(const lane_operands *in, const f64 *values) {
                 ((f64 *)slot)[lane] = canonical_f64(value);
             else
                 ((u32 *)slot)[lane] =
-                    (u32)(s64)(in->instruction->flags & FLAG_FINITE ? fmin(fmax(value, INT32_MIN), INT32_MAX)
-                                                                    : value);
+                    (u32)(s64)(in->instruction->modes.stays_finite ? fmin(fmax(value, INT32_MIN), INT32_MAX)
+                                                                   : value);
         }
     }
 }
@@ -172,26 +159,17 @@ static void add_dense_products(const matrix_shape *shape, const f64 *a, const f6
 }
 
 /* PTX leaves the order and rounding of the sum open. Here it is kept in a double and rounded once. */
-static void multiply(const lane_operands *in) {
+HANDLER(multiply_matrices) {
     const matrix_shape *shape = &in->instruction->product;
     f64 a[MOST_ELEMENTS], b[MOST_ELEMENTS], c[MOST_ELEMENTS / 4];
     read_matrix(in, MATRIX_A, a);
     read_matrix(in, MATRIX_B, b);
     read_matrix(in, MATRIX_C, c);
-    set_host_rounding(in->instruction->rounding);
     if (shape->is_sparse)
-        add_sparse_products(shape, (const u32 *)scratch_slot(in, METADATA_SLOT), a, b, c);
+        add_sparse_products(shape, warp_source(in->warp, in->instruction->source[SPARSE_METADATA]), a, b, c);
     else if (shape->elements[MATRIX_A] == ELEMENT_B1)
         add_bit_counts(shape, a, b, c);
     else
         add_dense_products(shape, a, b, c);
-    restore_host_rounding(in->instruction->rounding);
     write_result(in, c);
 }
-
-const operation VARIANT(matrix_operations)[] = {
-    {"_stage.b32|b64", stage, "u", COST_FREE},    {"_unstage.b32|b64", unstage, "T", COST_FREE},
-    {"_rows", take_rows, "u", COST_FREE},         {"_columns", take_columns, "u", COST_FREE},
-    {"_row_word", take_row_word, "u", COST_FREE}, {"_transpose", transpose, "uu", COST_SHUFFLE},
-    {"_multiply", multiply, "u", COST_MATRIX_4K}, {0},
-};

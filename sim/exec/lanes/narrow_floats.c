@@ -6,7 +6,7 @@
 static u32 narrow_from(narrow_format format, f64 value, const ir_instruction *conversion) {
     if (isnan(value))
         return format.sign - 1;
-    if (signbit(value) && conversion->flags & FLAG_RELU)
+    if (signbit(value) && conversion->modes.is_relu)
         return 0;
     f64 magnitude = fmin(fabs(value), narrow_value(format, format.greatest));
     int exponent = WF_MAX(ilogb(magnitude), 1 - format.bias);
@@ -47,10 +47,10 @@ static void widen(const lane_operands *in, narrow_format format) {
 }
 
 #define CONVERSIONS(name, format)                                                                            \
-    static void to_##name(const lane_operands *in) {                                                         \
+    HANDLER(to_##name) {                                                                                     \
         narrow(in, format);                                                                                  \
     }                                                                                                        \
-    static void from_##name(const lane_operands *in) {                                                       \
+    HANDLER(from_##name) {                                                                                   \
         widen(in, format);                                                                                   \
     }
 
@@ -68,11 +68,11 @@ static u32 scale_from(f64 value, const ir_instruction *conversion) {
         return SCALE_NAN;
     f64 magnitude = fmin(fmax(fabs(value), power_of_two(-SCALE_BIAS)), power_of_two(SCALE_BIAS + 1));
     int exponent = ilogb(magnitude);
-    exponent += conversion->rounding == ROUND_UP && magnitude > power_of_two(exponent);
-    return (u32)WF_MIN(exponent + SCALE_BIAS, conversion->flags & FLAG_FINITE ? SCALE_NAN - 1 : SCALE_NAN);
+    exponent += conversion->modes.rounding == ROUND_UP && magnitude > power_of_two(exponent);
+    return (u32)WF_MIN(exponent + SCALE_BIAS, conversion->modes.stays_finite ? SCALE_NAN - 1 : SCALE_NAN);
 }
 
-static void to_ue8m0(const lane_operands *in) {
+HANDLER(to_ue8m0) {
     FOR_EACH_BIT (lane, in->lanes)
         ((u32 *)in->d)[lane] = scale_from(source_value(in, lane, true), in->instruction) << 8 |
                                scale_from(source_value(in, lane, false), in->instruction);
@@ -83,25 +83,3 @@ static u32 widened_scale(u32 bits) {
 }
 
 UNARY(from_ue8m0, u32, u32, widened_scale(a >> 8 & 0xff) << 16 | widened_scale(a & 0xff))
-
-const operation VARIANT(narrow_float_operations)[] = {
-    {"cvt.rn.satfinite.relu?.e4m3x2.f32", to_e4m3, "uTT", COST_INT},
-    {"cvt.rn.satfinite.relu?.e4m3x2.f16x2|bf16x2", to_e4m3, "uT", COST_INT},
-    {"cvt.rn.relu?.f16x2.e4m3x2", from_e4m3, "Tu", COST_INT},
-    {"cvt.rn.satfinite.relu?.e5m2x2.f32", to_e5m2, "uTT", COST_INT},
-    {"cvt.rn.satfinite.relu?.e5m2x2.f16x2|bf16x2", to_e5m2, "uT", COST_INT},
-    {"cvt.rn.relu?.f16x2.e5m2x2", from_e5m2, "Tu", COST_INT},
-    {"cvt.rn.satfinite.relu?.e2m3x2.f32", to_e2m3, "uTT", COST_INT},
-    {"cvt.rn.satfinite.relu?.e2m3x2.f16x2|bf16x2", to_e2m3, "uT", COST_INT},
-    {"cvt.rn.relu?.f16x2.e2m3x2", from_e2m3, "Tu", COST_INT},
-    {"cvt.rn.satfinite.relu?.e3m2x2.f32", to_e3m2, "uTT", COST_INT},
-    {"cvt.rn.satfinite.relu?.e3m2x2.f16x2|bf16x2", to_e3m2, "uT", COST_INT},
-    {"cvt.rn.relu?.f16x2.e3m2x2", from_e3m2, "Tu", COST_INT},
-    {"cvt.rn.satfinite.relu?.e2m1x2.f32", to_e2m1, "uTT", COST_INT},
-    {"cvt.rn.satfinite.relu?.e2m1x2.f16x2|bf16x2", to_e2m1, "uT", COST_INT},
-    {"cvt.rn.relu?.f16x2.e2m1x2", from_e2m1, "Tu", COST_INT},
-    {"cvt.rz|rp.satfinite?.ue8m0x2.f32", to_ue8m0, "uTT", COST_INT},
-    {"cvt.rz|rp.satfinite?.ue8m0x2.bf16x2", to_ue8m0, "uT", COST_INT},
-    {"cvt.rn.bf16x2.ue8m0x2", from_ue8m0, "Tu", COST_INT},
-    {0},
-};

@@ -1,14 +1,14 @@
-/* Special registers that differ within a launch. A row's pattern is the register's name. */
+/* Special registers that differ within a launch. */
 #include "exec/lanes/lanewise.h"
 #include "exec/warp.h"
 
 #define SPECIAL_REGISTER(name, type, expression)                                                             \
-    static void name(const lane_operands *in) {                                                              \
-        const lane_operands own = *in;                                                                       \
-        const warp_state *self = own.warp;                                                                   \
+    HANDLER(name) {                                                                                          \
+        const lane_operands copy = *in;                                                                      \
+        const warp_state *self = copy.warp;                                                                  \
         (void)self;                                                                                          \
         EACH_LANE {                                                                                          \
-            ((type##_lane *)own.d)[lane] = (type)(expression);                                               \
+            ((type##_lane *)copy.d)[lane] = (type)(expression);                                              \
         }                                                                                                    \
     }
 
@@ -21,22 +21,22 @@ static u32 own_shared_bytes(const warp_state *self) {
 }
 
 static void thread_index(const lane_operands *in, unsigned axis) {
-    const u16 *own = &in->warp->block->launch->thread_index[axis][(size_t)in->warp->index * WARP_LANES];
+    const u16 *indices = &in->warp->block->launch->thread_index[axis][(size_t)in->warp->index * WARP_LANES];
     u32 *values = in->d;
     EACH_LANE {
-        values[lane] = own[lane];
+        values[lane] = indices[lane];
     }
 }
 
-static void tid_x(const lane_operands *in) {
+HANDLER(tid_x) {
     thread_index(in, 0);
 }
 
-static void tid_y(const lane_operands *in) {
+HANDLER(tid_y) {
     thread_index(in, 1);
 }
 
-static void tid_z(const lane_operands *in) {
+HANDLER(tid_z) {
     thread_index(in, 2);
 }
 
@@ -57,40 +57,10 @@ SPECIAL_REGISTER(dynamic_smem_size, u32, self->block->launch->dynamic_shared_byt
 SPECIAL_REGISTER(total_smem_size, u32, own_shared_bytes(self))
 SPECIAL_REGISTER(aggr_smem_size, u32,
                  own_shared_bytes(self) + self->block->launch->params->shmem_reserved_bytes)
-SPECIAL_REGISTER(activemask, u32, own.lanes)
+SPECIAL_REGISTER(activemask, u32, copy.lanes)
 SPECIAL_REGISTER(clock_32, u32, *self->block->clock)
 SPECIAL_REGISTER(clock_hi, u32, *self->block->clock >> 32)
 SPECIAL_REGISTER(clock_64, u64, *self->block->clock)
 SPECIAL_REGISTER(globaltimer, u64, nanoseconds(self))
 SPECIAL_REGISTER(globaltimer_lo, u32, nanoseconds(self))
 SPECIAL_REGISTER(globaltimer_hi, u32, nanoseconds(self) >> 32)
-
-const operation VARIANT(special_operations)[] = {
-    {"%tid.x", tid_x, "u", COST_SPECIAL},
-    {"%tid.y", tid_y, "u", COST_SPECIAL},
-    {"%tid.z", tid_z, "u", COST_SPECIAL},
-    {"%ctaid|%clusterid.x", ctaid_x, "u", COST_SPECIAL},
-    {"%ctaid|%clusterid.y", ctaid_y, "u", COST_SPECIAL},
-    {"%ctaid|%clusterid.z", ctaid_z, "u", COST_SPECIAL},
-    {"%laneid", laneid, "u", COST_SPECIAL},
-    {"%warpid", warpid, "u", COST_SPECIAL},
-    {"%nwarpid", nwarpid, "u", COST_SPECIAL},
-    {"%smid", smid, "u", COST_SPECIAL},
-    {"%nsmid", nsmid, "u", COST_SPECIAL},
-    {"%lanemask_eq", lanemask_eq, "u", COST_SPECIAL},
-    {"%lanemask_lt", lanemask_lt, "u", COST_SPECIAL},
-    {"%lanemask_le", lanemask_le, "u", COST_SPECIAL},
-    {"%lanemask_gt", lanemask_gt, "u", COST_SPECIAL},
-    {"%lanemask_ge", lanemask_ge, "u", COST_SPECIAL},
-    {"%dynamic_smem_size", dynamic_smem_size, "u", COST_FREE},
-    {"%total_smem_size", total_smem_size, "u", COST_FREE},
-    {"%aggr_smem_size", aggr_smem_size, "u", COST_FREE},
-    {"%clock", clock_32, "u", COST_CLOCK},
-    {"%clock_hi", clock_hi, "u", COST_CLOCK},
-    {"%clock64", clock_64, "l", COST_CLOCK},
-    {"%globaltimer", globaltimer, "l", COST_CLOCK},
-    {"%globaltimer_lo", globaltimer_lo, "u", COST_CLOCK},
-    {"%globaltimer_hi", globaltimer_hi, "u", COST_CLOCK},
-    {"activemask.b32", activemask, "T", COST_INT},
-    {0},
-};

@@ -1,4 +1,4 @@
-/* What a kernel can ask of a texture object. `detail` is the texture_query. */
+/* What a kernel can ask of a texture object. */
 #include "exec/lanes/lanewise.h"
 #include "exec/texture.h"
 
@@ -22,14 +22,9 @@ static u32 answer(const wf_texture *texture, texture_query query) {
     return answers[query];
 }
 
-static void query_texture(const lane_operands *in) {
+HANDLER(query_texture) {
     FOR_EACH_BIT (lane, in->lanes) {
         const wf_texture *texture = texture_of_handle(in->warp->block->launch->device, LANE(u64, in->a));
-        ((u32 *)in->d)[lane] = texture ? answer(texture, (texture_query)in->instruction->detail) : 0;
+        ((u32 *)in->d)[lane] = texture ? answer(texture, in->instruction->query) : 0;
     }
 }
-
-const operation VARIANT(texture_operations)[] = {
-    {"_texture_query", query_texture, "ul", COST_SPECIAL},
-    {0},
-};

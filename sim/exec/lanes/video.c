@@ -29,8 +29,18 @@ static s128 apply(video_operation how, s128 a, s128 b) {
         return a >> WF_MIN(b, 32);
     case VIDEO_MULTIPLY:
         return a * b;
+    case VIDEO_EQUAL:
+        return a == b;
+    case VIDEO_UNEQUAL:
+        return a != b;
+    case VIDEO_LESS:
+        return a < b;
+    case VIDEO_AT_MOST:
+        return a <= b;
+    case VIDEO_GREATER:
+        return a > b;
     default:
-        return (const bool[]){a == b, a != b, a<b, a <= b, a> b, a >= b}[how - VIDEO_EQUAL];
+        return a >= b;
     }
 }
 
@@ -56,7 +66,7 @@ static u32 video_result(const ir_instruction *video, u64 b_and_a, u32 c) {
         s128 value = apply(form->operation, values[0], form->wraps ? values[1] & 31 : values[1]);
         if (form->operation == VIDEO_MULTIPLY)
             value = add_to_product(form, value, c);
-        if (video->flags & FLAG_SATURATE)
+        if (video->modes.saturates)
             value = saturated(form, value);
         u32 field = UINT32_MAX >> (32 - form->result_bits) << part * form->result_bits;
         result = form->with_c == VIDEO_NONE
@@ -66,13 +76,8 @@ static u32 video_result(const ir_instruction *video, u64 b_and_a, u32 c) {
     return result;
 }
 
-static void video(const lane_operands *in) {
+HANDLER(video) {
     FOR_EACH_BIT (lane, in->lanes)
         ((u32 *)in->d)[lane] =
             video_result(in->instruction, (u64)LANE(u32, in->b) << 32 | LANE(u32, in->a), LANE(u32, in->c));
 }
-
-const operation VARIANT(video_operations)[] = {
-    {"_video", video, "uuuu", COST_VIDEO},
-    {0},
-};

@@ -1,4 +1,4 @@
-#include "exec/fragments.h"
+#include "ir/fragments.h"
 
 #include "warpfit/support.h"
 

@@ -1,6 +1,6 @@
 /* PTX's scalar types and state spaces. */
-#ifndef SIM_EXEC_TYPES_H
-#define SIM_EXEC_TYPES_H
+#ifndef SIM_IR_TYPES_H
+#define SIM_IR_TYPES_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -44,8 +44,18 @@ static inline const char *type_name(ptx_type type) {
     return names[type];
 }
 
+static inline bool type_is_bf16(ptx_type type) {
+    return type == TYPE_bf16 || type == TYPE_bf16x2;
+}
+
+/* FP16 or BF16, alone or in a pair. */
 static inline bool type_is_half(ptx_type type) {
-    return type >= TYPE_f16 && type <= TYPE_bf16x2;
+    return type == TYPE_f16 || type == TYPE_f16x2 || type_is_bf16(type);
+}
+
+/* The untyped value of 1, 2, 4 or 8 bytes. */
+static inline ptx_type type_of_bytes(unsigned bytes) {
+    return bytes == 1 ? TYPE_b8 : bytes == 2 ? TYPE_b16 : bytes == 4 ? TYPE_b32 : TYPE_b64;
 }
 
 /* How a register is stored. 8 and 16 bits sit in 32-bit lanes whose upper bits mean nothing. */

@@ -1,6 +1,6 @@
 /* An instruction's level is the number of loads that it waits for in a row. A stable sort by level keeps
  * every dependence, and starts independent loads together. */
-#include "ptx/passes.h"
+#include "backend/passes.h"
 
 #include <stdlib.h>
 
@@ -22,26 +22,30 @@ typedef struct {
     levels spaces[SPACES];
     uint32_t floor, highest;
     ranked *stretch;
-} scheduler;
+} load_hoister;
 
 static bool is_movable(const ir_instruction *instruction) {
     bool only_moves_data = instruction->kind == KIND_COMPUTE || instruction->kind == KIND_LOAD ||
-                           instruction->kind == KIND_STORE || instruction->kind == KIND_TEXTURE;
-    return only_moves_data && !(instruction->flags & FLAG_ORDERED);
+                           instruction->kind == KIND_STORE || instruction->kind == KIND_TEXTURE ||
+                           instruction->kind == KIND_MATRIX;
+    return only_moves_data && !instruction->is_ordered;
 }
 
 static bool is_slow_read(const ir_instruction *instruction) {
-    return (instruction->kind == KIND_LOAD || instruction->kind == KIND_TEXTURE) &&
-           instruction->cost != COST_FREE;
+    return (instruction->kind == KIND_LOAD || instruction->kind == KIND_TEXTURE) && !instruction->is_fused;
 }
 
-static uint32_t rank(scheduler *self, const ir_instruction *instruction) {
-    levels *read[READ_OPERANDS + SPACES], *written[MAX_DESTS + SPACES];
-    unsigned reads = 0, writes = 0;
-    for (unsigned k = 0; k < ALL_OPERANDS; k++)
-        if (operand_is_register(instruction->operands[k]))
-            *(k < READ_OPERANDS ? &read[reads++] : &written[writes++]) =
-                &self->registers[instruction->operands[k]];
+static uint32_t rank(load_hoister *self, const ir_instruction *instruction) {
+    operand_list read_registers, written_registers;
+    ir_list_reads(instruction, &read_registers);
+    ir_list_writes(instruction, &written_registers);
+    levels *read[WF_COUNT(read_registers.items) + SPACES],
+        *written[WF_COUNT(written_registers.items) + SPACES];
+    unsigned reads = read_registers.count, writes = written_registers.count;
+    for (unsigned i = 0; i < reads; i++)
+        read[i] = &self->registers[read_registers.items[i]];
+    for (unsigned i = 0; i < writes; i++)
+        written[i] = &self->registers[written_registers.items[i]];
     for (unsigned space = 0;
          (instruction->kind == KIND_LOAD || instruction->kind == KIND_STORE) && space < SPACES; space++)
         if (instruction->space == space || instruction->space == SPACE_GENERIC)
@@ -66,7 +70,7 @@ static int by_level(const void *first, const void *second) {
                                 : (a->position > b->position) - (a->position < b->position);
 }
 
-static void sort_stretch(scheduler *self, ir_instruction *code, uint32_t count) {
+static void sort_stretch(load_hoister *self, ir_instruction *code, uint32_t count) {
     self->floor = self->highest;
     for (uint32_t i = 0; i < count; i++)
         self->stretch[i] = (ranked){rank(self, &code[i]), i, code[i]};
@@ -75,22 +79,29 @@ static void sort_stretch(scheduler *self, ir_instruction *code, uint32_t count) 
         code[i] = self->stretch[i].moved;
 }
 
-bool hoist_loads(flow_graph *self) {
-    scheduler state = {.registers = calloc(self->widths->count, sizeof(levels)),
-                       .stretch = malloc(self->blocks[self->block_count - 1].end * sizeof(ranked))};
-    bool ok = state.registers && state.stretch;
-    for (uint32_t b = 0; ok && b < self->block_count; b++) {
-        for (uint32_t first = self->blocks[b].first, end = 0; first < self->blocks[b].end;
-             first = WF_MAX(end, first + 1)) {
-            unsigned loads = 0;
-            for (end = first; end < self->blocks[b].end && is_movable(&self->code[end]); end++)
-                if (is_slow_read(&self->code[end]) && ++loads > STRETCH_LOADS)
-                    break;
-            if (loads > 0)
-                sort_stretch(&state, &self->code[first], end - first);
-        }
+/* A stretch ends at an instruction that nothing may cross, or when it has enough loads. */
+static void sort_stretches(load_hoister *self, const instruction_list *instructions) {
+    ir_instruction *code = instructions->items;
+    for (uint32_t first = 0, end = 0; first < instructions->count; first = WF_MAX(end, first + 1)) {
+        unsigned loads = 0;
+        for (end = first; end < instructions->count && is_movable(&code[end]); end++)
+            if (is_slow_read(&code[end]) && ++loads > STRETCH_LOADS)
+                break;
+        if (loads > 0)
+            sort_stretch(self, &code[first], end - first);
     }
-    free(state.registers);
-    free(state.stretch);
+}
+
+bool hoist_loads(ir_program *program) {
+    size_t longest_block = 1;
+    for (size_t i = 0; i < program->blocks.count; i++)
+        longest_block = WF_MAX(longest_block, program->blocks.items[i].instructions.count);
+    load_hoister hoister = {.registers = calloc(program->registers.count, sizeof(levels)),
+                            .stretch = malloc(longest_block * sizeof(ranked))};
+    bool ok = hoister.registers && hoister.stretch;
+    for (size_t i = 0; ok && i < program->blocks.count; i++)
+        sort_stretches(&hoister, &program->blocks.items[i].instructions);
+    free(hoister.registers);
+    free(hoister.stretch);
     return ok;
 }

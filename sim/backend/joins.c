@@ -1,5 +1,5 @@
 /* Post-dominators, by Cooper, Harvey and Kennedy's iteration on the reversed graph. */
-#include "ptx/passes.h"
+#include "backend/passes.h"
 
 #include <stdlib.h>
 
@@ -11,27 +11,26 @@ typedef struct {
 } node;
 
 typedef struct {
-    const flow_graph *graph;
+    const ir_block *blocks;
+    uint32_t block_count;
     node *nodes;        /* one a block, and a last one for the end */
     uint32_t *in_order; /* the nodes by `order` */
     uint32_t *stack;
     uint32_t ordered;
 } search;
 
-static bool only_exits(const flow_graph *graph, uint32_t index) {
-    const basic_block *own = &graph->blocks[index];
-    return own->end - own->first == 1 && own->successors[0] == NO_BLOCK && own->successors[1] == NO_BLOCK;
+static bool only_exits(const ir_block *basic_block) {
+    return basic_block->instructions.count == 1 && basic_block->fall_through == NO_BLOCK &&
+           basic_block->branch_target == NO_BLOCK;
 }
 
 /* Lanes that leave by an early return need not be waited for, so that edge does not delay a join. */
-static uint32_t counted_successor(const flow_graph *graph, uint32_t from, unsigned which) {
-    /* Each function is taken by itself: a call comes back, and a return is an end. */
-    uint16_t flags = graph->code[graph->blocks[from].end - 1].flags;
-    if (flags & (FLAG_CALL | FLAG_RETURN))
-        return flags & FLAG_CALL && which == 0 ? from + 1 : NO_BLOCK;
-    uint32_t to = graph->blocks[from].successors[which], other = graph->blocks[from].successors[!which];
-    bool returns_early =
-        to != NO_BLOCK && other != NO_BLOCK && only_exits(graph, to) && !only_exits(graph, other);
+static uint32_t counted_successor(const search *self, uint32_t from, bool is_taken) {
+    uint32_t target = ir_local_target(&self->blocks[from]),
+             fall_through = ir_local_fall_through(&self->blocks[from]);
+    uint32_t to = is_taken ? target : fall_through, other = is_taken ? fall_through : target;
+    bool returns_early = to != NO_BLOCK && other != NO_BLOCK && only_exits(&self->blocks[to]) &&
+                         !only_exits(&self->blocks[other]);
     return returns_early ? NO_BLOCK : to;
 }
 
@@ -41,16 +40,15 @@ static void walk_back_from(search *self, uint32_t root) {
     self->stack[depth++] = root;
     while (depth > 0) {
         uint32_t at = self->stack[depth - 1];
-        const basic_block *own = &self->graph->blocks[at];
-        if (self->nodes[at].next_edge == own->predecessor_count) {
+        const ir_block *basic_block = &self->blocks[at];
+        if (self->nodes[at].next_edge == basic_block->predecessors.count) {
             self->in_order[self->ordered++] = at;
             self->nodes[at].order = self->ordered;
             depth--;
             continue;
         }
-        uint32_t from = self->graph->predecessors[own->first_predecessor + self->nodes[at].next_edge++];
-        bool counts =
-            counted_successor(self->graph, from, 0) == at || counted_successor(self->graph, from, 1) == at;
+        uint32_t from = basic_block->predecessors.items[self->nodes[at].next_edge++];
+        bool counts = counted_successor(self, from, false) == at || counted_successor(self, from, true) == at;
         if (counts && !self->nodes[from].reached) {
             self->nodes[from].reached = true;
             self->stack[depth++] = from;
@@ -60,10 +58,9 @@ static void walk_back_from(search *self, uint32_t root) {
 
 /* A loop with no way out counts as ending the kernel at its last block. */
 static void order_nodes(search *self) {
-    uint32_t count = self->graph->block_count;
+    uint32_t count = self->block_count;
     for (uint32_t i = count; i-- > 0;)
-        if (counted_successor(self->graph, i, 0) == NO_BLOCK &&
-            counted_successor(self->graph, i, 1) == NO_BLOCK)
+        if (counted_successor(self, i, false) == NO_BLOCK && counted_successor(self, i, true) == NO_BLOCK)
             walk_back_from(self, i);
     for (uint32_t i = count; i-- > 0;)
         if (!self->nodes[i].reached)
@@ -87,9 +84,9 @@ static bool improve_parents(search *self) {
     bool changed = false;
     for (uint32_t i = self->ordered; i-- > 0;) {
         uint32_t at = self->in_order[i];
-        uint32_t parent = self->nodes[at].leads_to_end ? self->graph->block_count : NO_BLOCK;
-        for (unsigned which = 0; which < 2; which++) {
-            uint32_t to = counted_successor(self->graph, at, which);
+        uint32_t parent = self->nodes[at].leads_to_end ? self->block_count : NO_BLOCK;
+        for (unsigned is_taken = 0; is_taken < 2; is_taken++) {
+            uint32_t to = counted_successor(self, at, is_taken);
             if (to != NO_BLOCK && self->nodes[to].parent != NO_BLOCK)
                 parent = parent == NO_BLOCK ? to : common_parent(self->nodes, parent, to);
         }
@@ -99,9 +96,10 @@ static bool improve_parents(search *self) {
     return changed;
 }
 
-bool find_joins(flow_graph *self) {
-    uint32_t count = self->block_count;
-    search state = {.graph = self,
+bool find_joins(ir_program *program) {
+    uint32_t count = (uint32_t)program->blocks.count;
+    search state = {.blocks = program->blocks.items,
+                    .block_count = count,
                     .nodes = calloc(count + 1, sizeof(node)),
                     .in_order = calloc(count + 1, sizeof(uint32_t)),
                     .stack = calloc(count + 1, sizeof(uint32_t))};
@@ -111,7 +109,7 @@ bool find_joins(flow_graph *self) {
         while (improve_parents(&state))
             continue;
         for (uint32_t i = 0; i < count; i++) {
-            ir_instruction *last = &self->code[self->blocks[i].end - 1];
+            ir_instruction *last = ir_last_instruction(&program->blocks.items[i]);
             if (last->kind == KIND_BRANCH)
                 last->join = state.nodes[i].parent == count ? NO_BLOCK : state.nodes[i].parent;
         }

@@ -1,13 +1,8 @@
-/* How the matrices of wmma and mma are spread over a warp's registers.
- *
- * An instruction has few operands, so the decoder first gathers fragments in the warp's scratch slots, some
- * for each matrix, and afterwards takes the result from there. */
-#ifndef SIM_EXEC_FRAGMENTS_H
-#define SIM_EXEC_FRAGMENTS_H
+/* How the matrices of wmma and mma are spread over a warp's registers. */
+#ifndef SIM_IR_FRAGMENTS_H
+#define SIM_IR_FRAGMENTS_H
 
-#include "exec/instruction.h"
-
-enum { FRAGMENT_SLOTS = 16, METADATA_SLOT = FRAGMENT_SLOTS - 1, SCRATCH_SLOTS = FRAGMENT_SLOTS * MATRICES };
+#include "ir/instruction.h"
 
 typedef struct {
     unsigned rows, columns, element_bits;
