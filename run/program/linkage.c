@@ -85,9 +85,8 @@ static void warn_of_unknown_calls(const linkage *self, const wf_elf_section *imp
 }
 
 static bool inspect(linkage *self, wf_bytes file, const char *program, wf_error *error) {
-    static const char *const need_a_driver[] = {"libcuda.so",  "libcublas", "libcudnn",
-                                                "libcufft",    "libcurand", "libcusolver",
-                                                "libcusparse", "libnccl",   "libnpp"};
+    static const char *const need_a_driver[] = {"libcublas",   "libcudnn",    "libcufft", "libcurand",
+                                                "libcusolver", "libcusparse", "libnccl",  "libnpp"};
     const char *runtime = needed_library(file, "libcudart.so.");
     wf_elf_section symbols = {0}, fat_binaries;
     bool is_dynamic = wf_elf_find_section(file, ".dynsym", "", &symbols);
@@ -103,6 +102,10 @@ static bool inspect(linkage *self, wf_bytes file, const char *program, wf_error 
         if (needed_library(file, need_a_driver[i]))
             fprintf(stderr, "warpfit: warning: calls to %s do not reach the simulator; only libcudart's do\n",
                     needed_library(file, need_a_driver[i]));
+    self->needs_driver = needed_library(file, "libcuda.so");
+    if (self->needs_driver)
+        fputs("warpfit: warning: of libcuda, only the calls that `warpfit measure` makes are supported\n",
+              stderr);
     if (!runtime)
         return true;
     self->major = (unsigned)strtoul(runtime + strlen("libcudart.so."), NULL, 10);
@@ -157,6 +160,6 @@ bool linkage_preload(const linkage *self, wf_error *error) {
             !preload(self, folder.text, stand_in_name(cuda_majors[i]).text, error))
             return false;
     /* AddressSanitizer will not start behind another library, which might replace malloc. Ours do not. */
-    return (self->major || preload(self, folder.text, "libcuda.so.1", error)) &&
+    return ((self->major && !self->needs_driver) || preload(self, folder.text, "libcuda.so.1", error)) &&
            add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", error);
 }

@@ -7,6 +7,7 @@
 typedef struct {
     path_text folder; /* of the stand-ins for libcudart */
     unsigned major; /* of the CUDA that the program is linked to; 0 where it does not show, as for a script */
+    bool needs_driver; /* it is linked to libcuda */
 } linkage;
 
 /* Refuses a program that no stand-in can serve, and warns of what else it needs. */

@@ -24,7 +24,7 @@ static wf_run_settings settings_of(const program_request *request) {
             request->threads ? request->threads : WF_MIN((unsigned)omp_get_num_procs(), DEFAULT_THREAD_LIMIT),
         .sample_cycles = power->hw_counters.rows.count ? 0 : (uint64_t)power->sample_cycles,
         .params = request->config->params,
-        .recorded = request->observed->observation};
+        .observation = request->observed->observation};
     snprintf(settings.gpu_name, sizeof settings.gpu_name, "%s", request->config->name);
     return settings;
 }
@@ -62,7 +62,7 @@ static bool map_settings(int run_file, wf_run_settings **shared, wf_error *error
     if (mapped == MAP_FAILED)
         return wf_fail(error, WF_SYSTEM, "cannot share the file of the results: %s", strerror(errno));
     *shared = mapped;
-    wf_observation_begin(&mapped->recorded);
+    wf_observation_begin(&mapped->observation);
     return true;
 }
 
@@ -96,7 +96,7 @@ static bool write_outputs(const program_request *request, run_results *results, 
     print_totals(results);
     bool ok = report_power(request->power, results, inputs, error);
     ok &= write_launch_files(request, results, ok ? error : &later);
-    ok &= observation_finish(&shared->recorded, request->observed->paths[WF_OBSERVE_PROFILE],
+    ok &= observation_finish(&shared->observation, request->observed->paths[WF_OBSERVE_PROFILE],
                              request->config->name, inputs, ok ? error : &later);
     return ok;
 }
@@ -108,7 +108,7 @@ static bool run_and_report(const program_request *request, const char *program, 
     int run_file = -1;
     double start_seconds = omp_get_wtime();
     bool ok = open_run_file(&settings, &run_file, error) && map_settings(run_file, &shared, error) &&
-              run_child(program, &request->words, &shared->recorded.dumps_asked, exit_status, error);
+              run_child(program, &request->words, &shared->observation.dumps_asked, exit_status, error);
     results.wall_seconds = omp_get_wtime() - start_seconds;
     ok = ok && run_results_read(&results, run_file, error) &&
          write_outputs(request, &results, shared, inputs, error) &&

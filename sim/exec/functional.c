@@ -165,12 +165,12 @@ static bool start_block(functional_run *self) {
     const launch *running = self->launch;
     size_t warp_bytes = warp_storage_bytes(running->kernel);
     if (self->live_count == self->blocks.count) {
-        live_block *made = calloc(1, sizeof *made + running->block_warps * sizeof(warp_state));
-        if (!made || !WF_PUSH(self->blocks, made)) {
-            free(made);
+        live_block *added = calloc(1, sizeof *added + running->block_warps * sizeof(warp_state));
+        if (!added || !WF_PUSH(self->blocks, added)) {
+            free(added);
             return wf_fail_memory(self->error);
         }
-        if (!(made->storage =
+        if (!(added->storage =
                   calloc(running->block_warps * warp_bytes + running->shared_window_bytes + SLOT_BYTES, 1)))
             return wf_fail_memory(self->error);
     }

@@ -1,9 +1,8 @@
 /* From PTX text to kernels that can run: each is lowered to IR, compiled, and given its handlers. */
-#include "ptx/program.h"
-
 #include "backend/compile.h"
 #include "exec/lanes/library.h"
 #include "ptx/lowering.h"
+#include "ptx/variables.h"
 
 #include <stdlib.h>
 

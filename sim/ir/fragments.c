@@ -33,14 +33,16 @@ static matrix_place place_in_wmma(bool is_column_major, const fragment *layout, 
 
 static matrix_place place_in_four(const matrix_shape *shape, unsigned matrix, const fragment *layout,
                                   unsigned lane, unsigned i) {
-    unsigned first_row = lane / 4 % 4 * layout->rows, upper = lane / 16 * 4, own = lane % 4;
+    unsigned first_row = lane / 4 % 4 * layout->rows, upper = lane / 16 * 4, in_group = lane % 4;
     bool is_column_major = shape->is_column_major[matrix];
     if (matrix == MATRIX_A)
-        return (matrix_place){first_row + upper + (is_column_major ? i : own), is_column_major ? own : i};
+        return (matrix_place){first_row + upper + (is_column_major ? i : in_group),
+                              is_column_major ? in_group : i};
     if (matrix == MATRIX_B)
-        return (matrix_place){first_row + (is_column_major ? i : own), upper + (is_column_major ? own : i)};
+        return (matrix_place){first_row + (is_column_major ? i : in_group),
+                              upper + (is_column_major ? in_group : i)};
     if (layout->element_bits == 16)
-        return (matrix_place){first_row + upper + own, i};
+        return (matrix_place){first_row + upper + in_group, i};
     return (matrix_place){first_row + upper + (lane & 1) + (i & 2), (i & 4) + (lane & 2) + (i & 1)};
 }
 
@@ -50,14 +52,14 @@ matrix_place place_in_matrix(const matrix_shape *shape, unsigned matrix, const f
         return place_in_wmma(matrix < MATRIX_C && shape->is_column_major[matrix], layout, lane, element);
     if (is_four_products(shape))
         return place_in_four(shape, matrix, layout, lane, element);
-    unsigned group = lane / 4, own = lane % 4, packed = WF_MAX(32 / layout->element_bits, 1),
+    unsigned group = lane / 4, in_group = lane % 4, packed = WF_MAX(32 / layout->element_bits, 1),
              in_register = element / packed;
     if (matrix >= MATRIX_C)
-        return (matrix_place){group + 8 * (element / 2), 2 * own + element % 2};
+        return (matrix_place){group + 8 * (element / 2), 2 * in_group + element % 2};
     if (matrix == MATRIX_B)
-        return (matrix_place){(4 * in_register + own) * packed + element % packed, group};
+        return (matrix_place){(4 * in_register + in_group) * packed + element % packed, group};
     return (matrix_place){group + 8 * (in_register % 2),
-                          (4 * (in_register / 2) + own) * packed + element % packed};
+                          (4 * (in_register / 2) + in_group) * packed + element % packed};
 }
 
 /* A row is cut into chunks of four units, of which two are stored, each with a 2-bit index. A unit is 16 bits

@@ -11,11 +11,11 @@ enum { PARAMETER_LIMIT_BYTES = 32764, SHARED_LIMIT_BYTES = 4 << 20, LOCAL_LIMIT_
 
 static void place(lowering *self, uint32_t index, uint64_t bytes, uint32_t *used_bytes,
                   uint32_t limit_bytes) {
-    const variable *next = &self->module->variables.items[index];
-    uint64_t offset = wf_round_up(*used_bytes, next->alignment);
+    const variable *placed = &self->module->variables.items[index];
+    uint64_t offset = wf_round_up(*used_bytes, placed->alignment);
     if (offset + bytes > limit_bytes)
         lowering_fail(self, "its .%s variables take more than the limit of %u bytes",
-                      wf_choice_name(SPACE_NAMES, next->space).text, limit_bytes);
+                      wf_choice_name(SPACE_NAMES, placed->space).text, limit_bytes);
     self->variable_offsets[index] = (uint32_t)offset;
     *used_bytes = self->failed ? 0 : (uint32_t)(offset + bytes);
 }
@@ -34,11 +34,11 @@ static uint64_t largest_argument_bytes(const lowering *self) {
 
 /* A call copies its arguments in 8-byte words. */
 static void place_in_frame(lowering *self, routine *owner, uint32_t index) {
-    const variable *next = &self->module->variables.items[index];
+    const variable *placed = &self->module->variables.items[index];
     owner->frame_bytes = (uint32_t)wf_round_up(owner->frame_bytes, 8);
-    place(self, index, next->bytes ? next->bytes : largest_argument_bytes(self), &owner->frame_bytes,
+    place(self, index, placed->bytes ? placed->bytes : largest_argument_bytes(self), &owner->frame_bytes,
           LOCAL_LIMIT_BYTES);
-    self->frame_alignment = WF_MAX(self->frame_alignment, next->alignment);
+    self->frame_alignment = WF_MAX(self->frame_alignment, placed->alignment);
 }
 
 static bool is_unplaced_variable(const lowering *self, const term *use) {

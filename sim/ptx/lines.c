@@ -38,19 +38,19 @@ const char *wf_kernel_file_name(const wf_kernel *self) {
 }
 
 wf_line_text wf_kernel_line(const wf_kernel *self, uint32_t line) {
-    wf_line_text own = {""};
+    wf_line_text result = {""};
     if (line - 1 >= self->lines->starts.count)
-        return own;
+        return result;
     size_t length = 0;
     for (const char *at = self->lines->text + self->lines->starts.items[index_of(self, line)];
-         *at && *at != '\n' && length + 1 < sizeof own.text; at++) {
+         *at && *at != '\n' && length + 1 < sizeof result.text; at++) {
         if (!isspace((unsigned char)*at))
-            own.text[length++] = *at;
-        else if (length && own.text[length - 1] != ' ')
-            own.text[length++] = ' ';
+            result.text[length++] = *at;
+        else if (length && result.text[length - 1] != ' ')
+            result.text[length++] = ' ';
     }
-    own.text[length - (length && own.text[length - 1] == ' ')] = '\0';
-    return own;
+    result.text[length - (length && result.text[length - 1] == ' ')] = '\0';
+    return result;
 }
 
 /* What follows a directive that starts the line, or NULL. */

@@ -84,12 +84,12 @@ static void redirect_initializer(const linker *self, syntax *module, initializer
 
 static void place_variables(syntax *module, ptx_space space) {
     for (size_t i = 0; i < module->variables.count; i++) {
-        variable *next = &module->variables.items[i];
-        if (next->space != space || next->linkage == LINKAGE_EXTERN)
+        variable *declared = &module->variables.items[i];
+        if (declared->space != space || declared->linkage == LINKAGE_EXTERN)
             continue;
-        next->offset = wf_round_up(module->variable_bytes, next->alignment);
-        module->variable_bytes = next->offset + next->bytes;
-        module->variable_alignment = WF_MAX(module->variable_alignment, next->alignment);
+        declared->offset = wf_round_up(module->variable_bytes, declared->alignment);
+        module->variable_bytes = declared->offset + declared->bytes;
+        module->variable_alignment = WF_MAX(module->variable_alignment, declared->alignment);
     }
 }
 

@@ -246,13 +246,13 @@ static void call_through_pointer(lowering *self, const call_parts *call, label a
         const function *callee = &self->module->functions.items[i];
         if (!may_call(self->module, self->source, call, callee))
             continue;
-        label next = new_label(self);
-        emit_branch(self, next,
+        label not_this_callee = new_label(self);
+        emit_branch(self, not_this_callee,
                     computed_freely(self, type == TYPE_b64 ? OP_NE_64 : OP_NE_32, target,
                                     literal(self, type, function_address(i))));
         call_routine(self, routine_of(self, callee), call);
         emit_branch(self, after, NO_OPERAND);
-        place_label(self, next);
+        place_label(self, not_this_callee);
     }
     emit(self, OP_TRAP);
 }

@@ -38,9 +38,9 @@ term_list terms_at(lowering *self, unsigned position, unsigned least, unsigned m
 #undef BLANK
     term_list found = {placeholders, 0};
     for (uint32_t i = 0; i < self->statement->term_count; i++) {
-        const term *next = &self->source->terms.items[self->statement->first_term + i];
-        if (next->position == position && found.count++ == 0)
-            found.terms = next;
+        const term *candidate = &self->source->terms.items[self->statement->first_term + i];
+        if (candidate->position == position && found.count++ == 0)
+            found.terms = candidate;
     }
     if (found.count >= least && found.count <= most)
         return found;

@@ -10,12 +10,12 @@
 
 int alternative_index(const char *alternatives, span word) {
     for (int index = 0;; index++) {
-        span next = {alternatives, (uint32_t)strcspn(alternatives, "|.?")};
-        if (span_equal(next, word))
+        span alternative = {alternatives, (uint32_t)strcspn(alternatives, "|.?")};
+        if (span_equal(alternative, word))
             return index;
-        if (alternatives[next.length] != '|')
+        if (alternatives[alternative.length] != '|')
             return -1;
-        alternatives += next.length + 1;
+        alternatives += alternative.length + 1;
     }
 }
 

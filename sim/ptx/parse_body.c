@@ -4,16 +4,16 @@ enum { NESTING_LIMIT = 256, OPERAND_LIMIT = 16 };
 
 /* `place` has the position, and the brackets or parentheses that the term stands in. */
 static bool add_term(parser *self, term place) {
-    term next;
+    term parsed;
     uint32_t elements = 0;
-    if (!parse_term(self, &next, &elements))
+    if (!parse_term(self, &parsed, &elements))
         return false;
-    next.position = place.position;
-    next.is_address |= place.is_address;
-    next.is_in_vector = place.is_in_vector || elements > 1;
-    next.in_parentheses = place.in_parentheses;
-    for (; elements > 0; elements--, next.index++)
-        if (!WF_PUSH(self->current->terms, next))
+    parsed.position = place.position;
+    parsed.is_address |= place.is_address;
+    parsed.is_in_vector = place.is_in_vector || elements > 1;
+    parsed.in_parentheses = place.in_parentheses;
+    for (; elements > 0; elements--, parsed.index++)
+        if (!WF_PUSH(self->current->terms, parsed))
             return wf_fail_memory(self->error);
     return true;
 }
@@ -37,31 +37,31 @@ static bool parse_operand(parser *self, uint8_t position, bool is_of_call) {
 
 static bool parse_statement_or_label(parser *self) {
     function *owner = self->current;
-    statement next = {.line = self->token.line, .first_term = (uint32_t)owner->terms.count};
+    statement parsed = {.line = self->token.line, .first_term = (uint32_t)owner->terms.count};
     bool guarded = accept_mark(self, '@');
     if (guarded && !add_term(self, (term){.position = GUARD_POSITION}))
         return false;
-    next.mnemonic = self->token.text;
+    parsed.mnemonic = self->token.text;
     bool is_table = at_directive(self, "branchtargets");
     /* A table of branch targets is kept as a statement, for brx to find by its label. */
     if (!accept_if(self, self->token.kind == TOKEN_WORD || is_table))
         return fail_expecting(self, "an instruction");
     if (!guarded && accept_mark(self, ':'))
         return declare(self,
-                       (name_entry){next.mnemonic, TERM_LABEL, .index = (uint32_t)owner->statements.count});
+                       (name_entry){parsed.mnemonic, TERM_LABEL, .index = (uint32_t)owner->statements.count});
     /* Blanks may part the words of a mnemonic. */
     for (; self->token.kind == TOKEN_DIRECTIVE; lexer_next(&self->token))
-        next.mnemonic.length = (uint32_t)(self->token.rest - next.mnemonic.start);
+        parsed.mnemonic.length = (uint32_t)(self->token.rest - parsed.mnemonic.start);
 
     for (uint8_t position = 0; position == 0 ? !at_mark(self, ';') : accept_mark(self, ',');
          position = is_table ? 1 : position + 1) {
         if (position == OPERAND_LIMIT)
             return fail_expecting(self, "fewer operands");
-        if (!parse_operand(self, position, is_call(&next)))
+        if (!parse_operand(self, position, is_call(&parsed)))
             return false;
     }
-    next.term_count = (uint32_t)owner->terms.count - next.first_term;
-    return expect_mark(self, ';') && (WF_PUSH(owner->statements, next) || wf_fail_memory(self->error));
+    parsed.term_count = (uint32_t)owner->terms.count - parsed.first_term;
+    return expect_mark(self, ';') && (WF_PUSH(owner->statements, parsed) || wf_fail_memory(self->error));
 }
 
 static bool parse_directive(parser *self) {

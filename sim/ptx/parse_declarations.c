@@ -121,25 +121,25 @@ static bool parse_dimensions(parser *self, extents *shape, uint64_t *bytes) {
 
 static bool add_variables(parser *self, const attributes *kind, const name_entry *names) {
     uint32_t element_bytes = WF_MAX(type_bytes(kind->type), 1) * kind->elements;
-    variable next = {.name = names->name,
-                     .space = (ptx_space)kind->space,
-                     .type = kind->type,
-                     .bytes = element_bytes,
-                     .element_bytes = element_bytes,
-                     .alignment = WF_MAX(kind->alignment, element_bytes),
-                     .linkage = names->count ? LINKAGE_PRIVATE : kind->linkage,
-                     .is_kernel_parameter = kind->is_formal && self->current->is_kernel,
-                     .refusal = kind->is_opaque
-                                    ? "is a texture, sampler or surface reference, which is not supported"
-                                    : NULL};
+    variable declared = {.name = names->name,
+                         .space = (ptx_space)kind->space,
+                         .type = kind->type,
+                         .bytes = element_bytes,
+                         .element_bytes = element_bytes,
+                         .alignment = WF_MAX(kind->alignment, element_bytes),
+                         .linkage = names->count ? LINKAGE_PRIVATE : kind->linkage,
+                         .is_kernel_parameter = kind->is_formal && self->current->is_kernel,
+                         .refusal = kind->is_opaque
+                                        ? "is a texture, sampler or surface reference, which is not supported"
+                                        : NULL};
     extents shape = {.count = 0};
-    if (!parse_dimensions(self, &shape, &next.bytes))
+    if (!parse_dimensions(self, &shape, &declared.bytes))
         return false;
     shape.of[shape.count++] = kind->elements;
     for (uint32_t i = 0; i < WF_MAX(names->count, 1); i++)
-        if (!WF_PUSH(self->result->variables, next))
+        if (!WF_PUSH(self->result->variables, declared))
             return wf_fail_memory(self->error);
-    if (!is_in_global_memory(&next) || !accept_mark(self, '='))
+    if (!is_in_global_memory(&declared) || !accept_mark(self, '='))
         return true;
     return kind->is_opaque ? skip_nested(self, '{', '}') : parse_initializers(self, &shape);
 }

@@ -14,16 +14,16 @@ static bool parse_scalar(parser *self, term *value) {
 }
 
 /* A value, or one byte of it: 0xff00(value). */
-static bool parse_value(parser *self, initializer *next) {
-    if (!parse_scalar(self, &next->value))
+static bool parse_value(parser *self, initializer *parsed) {
+    if (!parse_scalar(self, &parsed->value))
         return false;
-    uint64_t mask = next->value.value;
-    if (next->value.kind != TERM_INTEGER || !accept_mark(self, '('))
+    uint64_t mask = parsed->value.value;
+    if (parsed->value.kind != TERM_INTEGER || !accept_mark(self, '('))
         return true;
-    next->shift_bits = (uint8_t)(mask ? __builtin_ctzll(mask) : 0);
-    if (mask >> next->shift_bits != 0xff || type_bytes(next->type) != 1)
+    parsed->shift_bits = (uint8_t)(mask ? __builtin_ctzll(mask) : 0);
+    if (mask >> parsed->shift_bits != 0xff || type_bytes(parsed->type) != 1)
         return wf_fail(self->error, WF_BAD_INPUT, "a mask takes one byte, for a variable of bytes");
-    return parse_scalar(self, &next->value) && expect_mark(self, ')');
+    return parse_scalar(self, &parsed->value) && expect_mark(self, ')');
 }
 
 /* Of one entry of the braces at a depth, counted from 1. */
@@ -41,10 +41,10 @@ bool parse_initializers(parser *self, const extents *shape) {
     do {
         while (accept_mark(self, '{'))
             depth++;
-        initializer next = {index, offset, owner->type, 0, {.kind = TERM_NAME}};
-        if (!parse_value(self, &next))
+        initializer parsed = {index, offset, owner->type, 0, {.kind = TERM_NAME}};
+        if (!parse_value(self, &parsed))
             return false;
-        if (!WF_PUSH(self->result->initializers, next))
+        if (!WF_PUSH(self->result->initializers, parsed))
             return wf_fail_memory(self->error);
         offset += type_bytes(owner->type);
         /* The rest of a short row is zeros. */

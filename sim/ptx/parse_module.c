@@ -98,37 +98,37 @@ static bool parse_or_refuse_body(parser *self, function *owner) {
     return false;
 }
 
-static bool parse_function_into(parser *self, function *next, name_entry *entry) {
+static bool parse_function_into(parser *self, function *parsed, name_entry *entry) {
     if ((accept_directive(self, "attribute") && !skip_nested(self, '(', ')')) ||
-        (!next->is_kernel && !parse_parameters(self)) || !expect_name(self, &next->name))
+        (!parsed->is_kernel && !parse_parameters(self)) || !expect_name(self, &parsed->name))
         return false;
-    entry->name = next->name;
-    next->result_count = (uint32_t)next->formals.count;
+    entry->name = parsed->name;
+    parsed->result_count = (uint32_t)parsed->formals.count;
     if (!declare_function(self, entry) || !parse_parameters(self))
         return false;
     while (self->token.kind == TOKEN_DIRECTIVE && !at_next_item(self))
-        if (!parse_tuning_directive(self, next))
+        if (!parse_tuning_directive(self, parsed))
             return false;
-    next->is_defined = at_mark(self, '{');
-    return next->is_defined ? parse_or_refuse_body(self, next)
-                            : accept_mark(self, ';') || at_next_item(self) || expect_mark(self, '{');
+    parsed->is_defined = at_mark(self, '{');
+    return parsed->is_defined ? parse_or_refuse_body(self, parsed)
+                              : accept_mark(self, ';') || at_next_item(self) || expect_mark(self, '{');
 }
 
 static bool parse_function(parser *self, bool is_kernel, symbol_linkage linkage) {
-    function next = {.is_kernel = is_kernel,
-                     .linkage = linkage,
-                     .line = self->token.line,
-                     .lines_before = self->lines_before};
+    function parsed = {.is_kernel = is_kernel,
+                       .linkage = linkage,
+                       .line = self->token.line,
+                       .lines_before = self->lines_before};
     name_entry entry = {.kind = TERM_FUNCTION};
     size_t outer_names = self->names.entries.count;
-    self->current = &next;
-    bool ok = parse_function_into(self, &next, &entry);
+    self->current = &parsed;
+    bool ok = parse_function_into(self, &parsed, &entry);
     self->current = NULL;
     if (ok && !self->result->functions.items[entry.index].is_defined) {
         function_release(&self->result->functions.items[entry.index]);
-        self->result->functions.items[entry.index] = next;
+        self->result->functions.items[entry.index] = parsed;
     } else {
-        function_release(&next);
+        function_release(&parsed);
     }
     names_truncate(&self->names, outer_names);
     return ok && declare(self, entry);

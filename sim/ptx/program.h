@@ -3,7 +3,6 @@
 #define SIM_PTX_PROGRAM_H
 
 #include "ir/kernel.h"
-#include "ptx/syntax.h"
 
 /* The first value of part of a global or constant variable. */
 typedef struct {
@@ -27,9 +26,6 @@ struct wf_program {
     uint64_t variable_bytes;
     uint32_t variable_alignment, machine_instructions;
 };
-
-/* variables.c */
-bool program_add_variables(wf_program *self, const syntax *module, wf_error *error);
 
 /* lines.c */
 bool ptx_lines_keep(ptx_lines *self, const char *const *texts, size_t count);

@@ -8,12 +8,12 @@ enum { ROUTINE_LIMIT = 4096 };
 call_parts parts_of_call(const function *caller, const statement *call) {
     call_parts parts = {0};
     for (uint32_t i = 0; i < call->term_count; i++) {
-        const term *next = &caller->terms.items[call->first_term + i];
+        const term *part = &caller->terms.items[call->first_term + i];
         term_list *list = parts.callee ? &parts.arguments : &parts.results;
-        if (next->in_parentheses && list->count++ == 0)
-            list->terms = next;
-        if (!next->in_parentheses && next->position != GUARD_POSITION && !parts.callee)
-            parts.callee = next;
+        if (part->in_parentheses && list->count++ == 0)
+            list->terms = part;
+        if (!part->in_parentheses && part->position != GUARD_POSITION && !parts.callee)
+            parts.callee = part;
     }
     return parts;
 }

@@ -1,5 +1,4 @@
-/* The global and constant variables of a program, and their first values. */
-#include "ptx/program.h"
+#include "ptx/variables.h"
 
 #include <stdlib.h>
 

@@ -42,13 +42,13 @@ static icache *last_level(const sm *self, uint32_t scheduler_index) {
 }
 
 static bool is_line_arriving(const sm *self, const timed_warp *warp) {
-    uint32_t own = self->scheduler_of[warp->state.slot];
-    const fetch_path *path = &self->schedulers[own].fetch;
+    uint32_t scheduler_index = self->scheduler_of[warp->state.slot];
+    const fetch_path *path = &self->schedulers[scheduler_index].fetch;
     uint64_t address = warp->fetched_end;
     for (unsigned level = 1; level < path->count; level++)
         address -= address % path->levels[level]->line_bytes;
     return self->arriving_code && self->arriving_code->code_address == address &&
-           last_level(self, self->arriving_code->slot) == last_level(self, own);
+           last_level(self, self->arriving_code->slot) == last_level(self, scheduler_index);
 }
 
 bool fetch_lines(sm *self, timed_warp *warp, uint64_t address, uint32_t bytes) {

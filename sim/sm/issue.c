@@ -256,18 +256,18 @@ static inline void run_scheduler(sm *self, scheduler *owner, warp_mask candidate
 
 void sm_run(sm *self, cycle limit, cycle lookahead) {
     self->steps = 0;
-    for (cycle next;
-         !self->failed && (next = sm_next_event(self)) < limit && next < sm_first_answer(self, lookahead);
+    for (cycle event_cycle; !self->failed && (event_cycle = sm_next_event(self)) < limit &&
+                            event_cycle < sm_first_answer(self, lookahead);
          self->steps++) {
-        self->now = next;
-        while (crossbar_next_arrival(&self->crossbar) == next)
+        self->now = event_cycle;
+        while (crossbar_next_arrival(&self->crossbar) == event_cycle)
             sm_receive(self);
-        warp_mask due = wheel_take(&self->wheel, next);
-        if (next >= self->next_starvation_check)
+        warp_mask due = wheel_take(&self->wheel, event_cycle);
+        if (event_cycle >= self->next_starvation_check)
             due = favour_starved_warps(self, due);
         /* The schedulers take turns at going first, since they share the load/store unit. */
         while (due) {
-            warp_mask later = due & UINT64_MAX << next % MAX_SCHEDULERS;
+            warp_mask later = due & UINT64_MAX << event_cycle % MAX_SCHEDULERS;
             scheduler *owner = &self->schedulers[self->scheduler_of[__builtin_ctzll(later ? later : due)]];
             run_scheduler(self, owner, due & owner->warps);
             due &= ~owner->warps;

@@ -4,8 +4,8 @@
 static void run_with_both(const char *name, const char *options) {
     require_nvcc();
     if (!file_exists("both_apis"))
-        MUST_RUN(NVCC " '" OWN_PROGRAMS "/both_apis.cu' -L '" BINARY_DIR "/cudart' -l:libcuda.so.1 "
-                      "-Xlinker -rpath,'" BINARY_DIR "/cudart' -o both_apis");
+        MUST_RUN(NVCC " '" OWN_PROGRAMS "/both_apis.cu' -L '" BINARY_DIR
+                      "/cudart' -l:libcuda.so.1 -o both_apis");
     run_case("both_apis", name, options);
 }
 

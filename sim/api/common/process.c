@@ -50,7 +50,7 @@ bool wf_cuda_finish_queued_work(void) {
     return true;
 }
 
-/* A later handler may still launch a kernel, so the context and the recorder stay. */
+/* A later handler may still launch a kernel, so the context and the observation writer stay. */
 static void finish_at_exit(void) {
     if (!may_wait_for_work())
         return;

@@ -19,7 +19,7 @@ enum { REFUSALS_SHOWN = 32, PROGRESS_SECONDS = 5 };
 static int run_file = -1;
 static wf_run_settings settings;
 static wf_run_settings *shared; /* the same in the file, where `warpfit run` sees changes */
-static recorder *recorder_of_process;
+static wf_observation_writer *observation_writer;
 static uint64_t device_id; /* the process, above a count of its devices */
 static uint64_t ended_launches;
 static time_t quiet_since_seconds; /* 0 until a kernel runs */
@@ -37,7 +37,7 @@ const wf_run_settings *report_attach(void) {
     if (mapped == MAP_FAILED)
         return NULL;
     shared = mapped;
-    recorder_of_process = recorder_open(&shared->recorded);
+    observation_writer = wf_observation_writer_open(&shared->observation);
     device_id = (uint64_t)getpid() << 32 | 1;
     return &settings;
 }
@@ -61,8 +61,8 @@ void wf_cuda_report_failed_launch(const char *cause) {
 }
 
 void report_flush(void) {
-    if (recorder_of_process)
-        recorder_flush(recorder_of_process);
+    if (observation_writer)
+        wf_observation_writer_flush(observation_writer);
 }
 
 void report_message(const char *format, ...) {
@@ -202,8 +202,8 @@ void report_add_hooks(wf_context_options *options) {
     options->device.warn = report_warning;
     options->device.progress = report_progress;
     options->device.sample = report_sample;
-    if (recorder_of_process)
-        options->device.observer = recorder_observer(recorder_of_process);
+    if (observation_writer)
+        options->device.observer = wf_observation_writer_observer(observation_writer);
     options->faulted = report_fault;
     options->launch_queued = report_queued_launch;
     options->launch_ended = report_ended_launch;

@@ -33,8 +33,8 @@ void VARIANT(group_addresses)(address_group *group, const ir_instruction *access
         lanes &= wide ? wide_addresses(group->low, bases, offset, group->high)
                       : narrow_addresses(group->low, bases, (u32)offset);
         for (unsigned lane = 0; lanes != ALL_LANES && lane < WARP_LANES; lane++) {
-            u32 own = group->low[lane];
-            group->low[lane] = lanes & lane_bit[lane] ? own : (u32)first;
+            u32 low = group->low[lane];
+            group->low[lane] = lanes & lane_bit[lane] ? low : (u32)first;
         }
         for (unsigned lane = 0; lane < WARP_LANES; lane++) {
             u32 low = group->low[lane];
@@ -54,9 +54,9 @@ lane_mask VARIANT(lanes_in_line)(const u32 *low, lane_mask lanes, u32 line_start
     unsigned touched = 0;
     for (unsigned lane = 0; lane < WARP_LANES; lane++) {
         u32 offset = low[lane] - line_start;
-        lane_mask own = lanes & lane_bit[lane] & -(lane_mask)(offset < 128);
-        inside |= own;
-        touched |= (u32)(own != 0) << (offset / 32 % 4);
+        lane_mask if_inside = lanes & lane_bit[lane] & -(lane_mask)(offset < 128);
+        inside |= if_inside;
+        touched |= (u32)(if_inside != 0) << (offset / 32 % 4);
     }
     *sectors = touched;
     return inside;

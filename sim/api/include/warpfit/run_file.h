@@ -3,8 +3,8 @@
 #ifndef WARPFIT_RUN_FILE_H
 #define WARPFIT_RUN_FILE_H
 
-#include "observe/recording.h"
 #include "warpfit/device.h"
+#include "warpfit/observation.h"
 
 #define WF_RUN_FILE_VARIABLE "WARPFIT_RUN_FILE"
 
@@ -26,7 +26,7 @@ typedef struct {
     char gpu_name[96];
     wf_params params;
     /* Both sides map the file to share these. */
-    recording recorded;
+    wf_observation observation;
     wf_launch_failures failures;
 } wf_run_settings;
 
