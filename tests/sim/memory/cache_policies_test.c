@@ -76,6 +76,7 @@ TEST(a_loop_one_line_too_long_misses_twice_a_lap_under_random_replacement) {
         const walk *loop = WALKS({0, cache->ways + 1, 1, LAPS});
         CHECK_EQUAL(misses_of(cache, "replacement=lru", loop), (cache->ways + 1) * LAPS);
         CHECK_EQUAL(misses_of(cache, "replacement=fifo", loop), (cache->ways + 1) * LAPS);
+        CHECK_EQUAL(misses_of(cache, "replacement=srrip", loop), (cache->ways + 1) * LAPS);
         CHECK_WITHIN_PERCENT((double)misses_of(cache, "replacement=random", loop), cache->ways + 2.0 * LAPS,
                              10);
     }
