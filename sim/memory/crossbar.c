@@ -72,29 +72,32 @@ static bool is_earlier(arrival a, arrival b) {
     return a.answer->sequence < b.answer->sequence;
 }
 
+/* Fills a hole in the heap, which first rises past the arrivals that are later than `placed`. */
+static inline void sift_up(arrival *heap, size_t hole, arrival placed) {
+    for (; hole > 0 && is_earlier(placed, heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        heap[hole] = heap[(hole - 1) / 2];
+    heap[hole] = placed;
+}
+
 bool crossbar_deliver(crossbar_end *self, request *answer) {
     arrival added = {answer->time, answer};
     if (!WF_PUSH(self->arrivals, added))
         return false;
-    arrival *heap = self->arrivals.items;
-    size_t at = self->arrivals.count - 1;
-    for (; at > 0 && is_earlier(added, heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = added;
+    sift_up(self->arrivals.items, self->arrivals.count - 1, added);
     return true;
 }
 
+/* The last arrival nearly always belongs at the bottom, so the hole sinks all the way without looking at it.
+ */
 static request *pop_arrival(crossbar_end *self) {
     arrival *heap = self->arrivals.items;
     request *earliest = heap[0].answer;
-    size_t count = --self->arrivals.count, at = 0;
-    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
+    size_t count = --self->arrivals.count, hole = 0;
+    for (size_t child = 1; child < count; hole = child, child = 2 * hole + 1) {
         child += child + 1 < count && is_earlier(heap[child + 1], heap[child]);
-        if (!is_earlier(heap[child], heap[count]))
-            break;
-        heap[at] = heap[child];
+        heap[hole] = heap[child];
     }
-    heap[at] = heap[count];
+    sift_up(heap, hole, heap[count]);
     return earliest;
 }
 

@@ -34,12 +34,12 @@ static wf_mix mix_of(const wf_activity *self) {
     double least = LEAST_SHARE * events_from(self, WF_E_int_add, WF_E_texture_fetch);
     if (least == 0)
         return mix_without_arithmetic(self);
-    wf_mix found = WF_MIX_COUNT;
+    wf_mix mix = WF_MIX_COUNT;
     for (size_t i = 0; i < WF_COUNT(further_units); i++)
         if (events_from(self, further_units[i].first, further_units[i].last) > least)
-            found = found == WF_MIX_COUNT ? further_units[i].mix : WF_MIX_other;
-    if (found != WF_MIX_COUNT)
-        return found;
+            mix = mix == WF_MIX_COUNT ? further_units[i].mix : WF_MIX_other;
+    if (mix != WF_MIX_COUNT)
+        return mix;
     if (events_from(self, WF_E_fp32_add, WF_E_fp16) > least)
         return WF_MIX_fp32;
     if (events_from(self, WF_E_int_multiply, WF_E_int_divide) <= least)

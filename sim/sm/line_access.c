@@ -126,10 +126,12 @@ void read_cached(sm *self, issued_access *current, cache_route route, line_acces
     sector_mask absent = absent_from(line);
     sector_mask hits = part.sectors & line->valid, misses = part.sectors & absent;
     uint64_t *counts = &current->warp->counters->by_index[route.reads];
-    counts[0] += sector_count(part.sectors);
-    counts[WF_C_l1d_hits - WF_C_l1d_reads] += sector_count(hits);
-    counts[WF_C_l1d_misses - WF_C_l1d_reads] += sector_count(misses);
-    counts[WF_C_l1d_merges - WF_C_l1d_reads] += sector_count(part.sectors & ~hits & ~misses);
+    unsigned read_count = sector_count(part.sectors), hit_count = sector_count(hits),
+             miss_count = sector_count(misses);
+    counts[0] += read_count;
+    counts[WF_C_l1d_hits - WF_C_l1d_reads] += hit_count;
+    counts[WF_C_l1d_misses - WF_C_l1d_reads] += miss_count;
+    counts[WF_C_l1d_merges - WF_C_l1d_reads] += read_count - hit_count - miss_count;
     bool uses_prefetch = line->prefetched & part.sectors;
     if (uses_prefetch)
         current->warp->counters->l1d_useful_prefetches += take_prefetched(line, part.sectors);
@@ -188,23 +190,40 @@ static void count_write(sm *self, const issued_access *current, line_access part
         sector_count(part.sectors);
 }
 
+/* The usual store: each lane writes just after the one before, and enough of them are in this line to fill
+ * it. */
+static bool fills_line(const uint32_t *addresses, lane_mask lanes, uint32_t bytes) {
+    if ((uint32_t)__builtin_popcount(lanes) * bytes != LINE_BYTES)
+        return false;
+    uint32_t strays = 0;
+    for (uint32_t lane = 0; lane < WARP_LANES; lane++)
+        strays |= addresses[lane] ^ (addresses[0] + lane * bytes);
+    return strays == 0;
+}
+
+static void mark_written_bytes(request *write, const issued_access *current, lane_mask lanes) {
+    enum { HALF_BYTES = LINE_BYTES / 2 };
+    uint32_t bytes = access_bytes(current->access);
+    if (fills_line(current->group.low, lanes, bytes)) {
+        memset(write->written_bytes, UINT8_MAX, sizeof write->written_bytes);
+        return;
+    }
+    uint64_t element = UINT32_MAX >> (SECTOR_BYTES - bytes), halves[2] = {0};
+    FOR_EACH_BIT (lane, lanes) {
+        uint32_t offset = current->group.low[lane] % LINE_BYTES;
+        uint64_t marked = element << offset % HALF_BYTES;
+        halves[0] |= offset < HALF_BYTES ? marked : 0;
+        halves[1] |= offset < HALF_BYTES ? 0 : marked;
+    }
+    memcpy(write->written_bytes, halves, sizeof halves);
+}
+
 /* The caller fills in the bytes, and sends it. */
 static request *new_write(sm *self, issued_access *current, line_access part) {
     request *write = new_request(self, current, ACCESS_WRITE, part.line, part.sectors);
     if (!write)
         return NULL;
-    uint32_t bytes = access_bytes(current->access), element = UINT32_MAX >> (SECTOR_BYTES - bytes);
-    enum { HALF_BYTES = LINE_BYTES / 2 };
-    uint64_t lower_half = 0, upper_half = 0;
-    FOR_EACH_BIT (lane, part.lanes) {
-        uint32_t address = current->group.low[lane];
-        uint64_t marked = (uint64_t)element << address % HALF_BYTES;
-        if (address & HALF_BYTES)
-            upper_half |= marked;
-        else
-            lower_half |= marked;
-    }
-    memcpy(write->written_bytes, (uint64_t[]){lower_half, upper_half}, sizeof write->written_bytes);
+    mark_written_bytes(write, current, part.lanes);
     current->warp->open_requests++;
     current->warp->open_writes++;
     count_write(self, current, part);

@@ -11,10 +11,10 @@ const option_info gpgpusim_option_table[OPTION_COUNT] = {
 #undef OPTION
 };
 
-bool option_find(const char *name, option_id *found, wf_error *error) {
+bool option_find(const char *name, option_id *match, wf_error *error) {
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         if (strcmp(name, gpgpusim_option_table[id].name) == 0) {
-            *found = id;
+            *match = id;
             return true;
         }
     }

@@ -38,7 +38,7 @@ typedef struct {
 } option_set;
 
 /* Finds a name that has no dash; the error suggests the nearest. */
-bool option_find(const char *name, option_id *found, wf_error *error);
+bool option_find(const char *name, option_id *match, wf_error *error);
 
 /* Says what is wrong with a value as users type it, if anything is. */
 bool option_accepts(option_id id, const char *value, wf_error *error);

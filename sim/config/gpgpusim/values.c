@@ -186,10 +186,10 @@ value_text address_map_format(const address_map *self, unsigned slice_bits) {
                        {'R', ROW_BITS}};
     char letters[ADDRESS_BITS];
     memset(letters, '0', sizeof letters);
-    char *next = letters + ADDRESS_BITS;
+    char *field = letters + ADDRESS_BITS;
     for (size_t i = 0; i < WF_COUNT(from_lowest); i++) {
-        next -= from_lowest[i].bits;
-        memset(next, from_lowest[i].letter, from_lowest[i].bits);
+        field -= from_lowest[i].bits;
+        memset(field, from_lowest[i].letter, from_lowest[i].bits);
     }
     value_text result;
     snprintf(result.text, sizeof result.text, "dramid@8;%.*s", ADDRESS_BITS, letters);
