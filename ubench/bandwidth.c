@@ -235,10 +235,11 @@ static bool run(target *where, const bench_point *point, double *result, wf_erro
     self.half_bytes = self.lap_steps * self.tile_bytes;
     effort whole = effort_for(&self, (uint64_t)values[BANDWIDTH_READ]);
     double seconds = 0;
-    bool ok = target_load_written(where, write_kernel, &self, "read", error) &&
-              where->allocate(where, 2 * self.half_bytes, &self.buffer, error) &&
-              where->allocate(where, sizeof(double), &self.sums, error) &&
-              (where->short_cuts ? run_sampled(&self, whole, &seconds) : run_whole(&self, whole, &seconds));
+    bool ok =
+        target_load_written(where, write_kernel, &self, "read", error) &&
+        where->allocate(where, 2 * self.half_bytes, &self.buffer, error) &&
+        where->allocate(where, sizeof(double), &self.sums, error) &&
+        (target_can_sample(where) ? run_sampled(&self, whole, &seconds) : run_whole(&self, whole, &seconds));
     *result = ok ? bytes_of(&self, whole) / seconds / 1e9 : 0;
     return ok;
 }

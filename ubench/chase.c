@@ -203,7 +203,8 @@ bool chase_run(chase *self, double *cycles_per_load) {
     self->launch.blocks = self->launch.threads = 1;
     if (!target_load_written(self->where, write_kernel, self, "chase", self->error) ||
         !(is_global ? place_in_global : place_in_other_space)(self) ||
-        !(self->where->short_cuts && is_global && is_long ? chase_sampled : chase_whole)(self, &cycles))
+        !(target_can_sample(self->where) && is_global && is_long ? chase_sampled : chase_whole)(self,
+                                                                                                &cycles))
         return false;
     *cycles_per_load = cycles / (double)self->timed_loads;
     return true;

@@ -10,6 +10,7 @@ typedef struct {
     const wf_module *module;
     const wf_kernel *kernel;
     double clock_mhz;
+    bool has_plain_lru;
     uint64_t finished_cycle;
     wf_counters last_counters;
 } simulated;
@@ -114,6 +115,10 @@ static const wf_counters *last_counters(target *self) {
     return &((simulated *)self)->last_counters;
 }
 
+static bool can_sample(const target *self) {
+    return ((const simulated *)self)->has_plain_lru;
+}
+
 gpu_scale scale_of_config(const wf_params *params) {
     return (gpu_scale){params->gpu_sm_count, params->sm_max_threads, params->fetch_instruction_bytes,
                        params->l2_size_bytes, WF_MIB(params->dram_size_mib)};
@@ -121,7 +126,8 @@ gpu_scale scale_of_config(const wf_params *params) {
 
 target *observed_target(const wf_params *params, program_cache *programs, wf_observer observer,
                         wf_error *error) {
-    static const target_short_cuts short_cuts = {allocate_computed, warm, warm_pass, last_counters};
+    static const target_short_cuts short_cuts = {allocate_computed, warm, warm_pass, last_counters,
+                                                 can_sample};
     /* A table may come from a card with more memory than the config has, which changes no time. */
     wf_params roomy = *params;
     wf_param_put(&roomy, WF_P_dram_size_mib, wf_param_table[WF_P_dram_size_mib].max);
@@ -140,6 +146,7 @@ target *observed_target(const wf_params *params, program_cache *programs, wf_obs
         .interface = {scale_of_config(params), 0, &short_cuts, load_kernel, find_variable, allocate,
                       make_texture, write_memory, read_memory, find_residency, start, finish, close_target},
         .clock_mhz = params->gpu_core_clock_mhz,
+        .has_plain_lru = wf_caches_are_plain_lru(params),
         .device = device,
         .programs = programs,
     };

@@ -180,5 +180,5 @@ static bool run_sampled(streaming_state *self, double *seconds) {
 bool streaming_run(const streaming *self, target *where, double *seconds_per_launch, wf_error *error) {
     streaming_state state = {.wanted = self, .where = where, .error = error};
     return target_load_written(where, write_kernel, &state, "stream", error) && limit_residency(&state) &&
-           (where->short_cuts ? run_sampled : run_whole)(&state, seconds_per_launch);
+           (target_can_sample(where) ? run_sampled : run_whole)(&state, seconds_per_launch);
 }

@@ -34,6 +34,9 @@ typedef struct {
     void (*warm)(target *self, const wf_walk *walk);
     void (*warm_pass)(target *self, const wf_pass *pass);
     const wf_counters *(*last_counters)(target *self);
+    /* Whether a sample of a run's accesses stands for all of them, which takes LRU caches that do not
+     * prefetch. */
+    bool (*can_sample)(const target *self);
 } target_short_cuts;
 
 /* A target serves one point: a simulated one starts with cold caches. Closing it frees all that was loaded or
@@ -58,6 +61,10 @@ struct target {
     bool (*finish)(target *self, double *seconds, wf_error *error);
     void (*close)(target *self);
 };
+
+static inline bool target_can_sample(const target *self) {
+    return self->short_cuts && self->short_cuts->can_sample(self);
+}
 
 /* Runs a launch to its end. `seconds` may be NULL. */
 bool target_run(target *self, const target_launch *launch, double *seconds, wf_error *error);

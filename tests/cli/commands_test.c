@@ -167,10 +167,14 @@ TEST(the_clock_line_of_gpu_latency_is_not_a_point) {
 }
 
 TEST(the_reference_pages_are_what_the_tables_say) {
-    CHECK_CONTAINS(file_text(SOURCE_DIR "/docs/parameters.md"), MUST_RUN("warpfit config keys").out);
-    CHECK_CONTAINS(file_text(SOURCE_DIR "/docs/benchmarks.md"), MUST_RUN("warpfit bench list").out);
-    CHECK_CONTAINS(file_text(SOURCE_DIR "/docs/ptx.md"), MUST_RUN("warpfit config opcodes").out);
-    CHECK_CONTAINS(file_text(SOURCE_DIR "/docs/counters.md"), MUST_RUN("warpfit config counters").out);
+    static const char *const pages[][2] = {{SOURCE_DIR "/docs/parameters.md", "warpfit config keys"},
+                                           {SOURCE_DIR "/docs/benchmarks.md", "warpfit bench list"},
+                                           {SOURCE_DIR "/docs/ptx.md", "warpfit config opcodes"},
+                                           {SOURCE_DIR "/docs/counters.md", "warpfit config counters"}};
+    for (size_t i = 0; i < WF_COUNT(pages); i++)
+        check_that(strstr(file_text(pages[i][0]), MUST_RUN("%s", pages[i][1]).out) != NULL, __FILE__,
+                   __LINE__, "%s is out of date; replace its tables with what `%s` prints", pages[i][0],
+                   pages[i][1]);
 }
 
 TEST(a_digit_after_punctuation_reaches_the_plot) {

@@ -191,7 +191,8 @@ typedef struct {
     bool skips_l1;
 } wf_walk;
 
-/* Leaves the caches as the walk would if it went on from the last launch on SM 0, but takes no time. */
+/* Leaves the caches as the walk would if it went on from the last launch on SM 0, but takes no time. No
+ * prefetcher acts. */
 void wf_device_warm(wf_device *self, const wf_walk *walk);
 
 /* Arrays that all SMs go through together, from their starts. */
