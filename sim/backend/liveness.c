@@ -144,23 +144,28 @@ static uint32_t machine_registers(ir_register virtual_register) {
                : slots_of(virtual_register.width);
 }
 
-static bool has_ranges(const ir_program *program) {
-    for (size_t i = 0; i < program->registers.count; i++)
-        if (program->registers.items[i].range_slots)
-            return true;
-    return false;
+/* From its first fragment to its last, code also keeps the lane's place among them in a register. */
+static lifetime span_of_ranges(const ir_program *program, const lifetime *lifetimes) {
+    lifetime span = {.start = UINT32_MAX};
+    for (size_t i = 0; i < program->registers.count; i++) {
+        if (!program->registers.items[i].range_slots || !lifetimes[i].end)
+            continue;
+        span.start = WF_MIN(span.start, lifetimes[i].start);
+        span.end = WF_MAX(span.end, lifetimes[i].end);
+    }
+    return span;
 }
 
 bool count_live_registers(const ir_program *program, uint32_t *registers) {
     liveness state;
     bool ok = liveness_find(&state, program);
-    /* Code that works on fragments keeps the lane's place among them in a register. */
-    uint32_t live_now = has_ranges(program);
+    lifetime fragments = ok ? span_of_ranges(program, state.lifetimes) : (lifetime){0};
+    uint32_t live_now = 0;
     *registers = 0;
     for (uint32_t time = 1; ok && time < state.times; time++) {
         for (operand live = state.starting[time]; live; live = state.lifetimes[live].next_starting)
             live_now += machine_registers(program->registers.items[live]);
-        *registers = WF_MAX(*registers, live_now);
+        *registers = WF_MAX(*registers, live_now + (time >= fragments.start && time <= fragments.end));
         for (operand live = state.ending[time]; live; live = state.lifetimes[live].next_ending)
             live_now -= machine_registers(program->registers.items[live]);
     }
