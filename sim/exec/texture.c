@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { AXES = 3, CHANNELS = 4, CUBE_FACES = 6, OUTSIDE = -1, WEIGHT_STEPS = 256 };
+enum { AXES = 3, CHANNELS = 4, OUTSIDE = -1, WEIGHT_STEPS = 256 };
 
 typedef union {
     uint32_t bits;
@@ -190,7 +190,7 @@ static unsigned project_onto_cube(channel *coordinates) {
     unsigned axis = fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y) ? 2 : fabsf(y) >= fabsf(x) ? 1 : 0;
     float major = coordinates[axis].real;
     unsigned face = 2 * axis + (major < 0);
-    const float on_face[CUBE_FACES][2] = {{-z, -y}, {z, -y}, {x, z}, {x, -z}, {x, -y}, {-x, -y}};
+    const float on_face[WF_CUBEMAP_FACES][2] = {{-z, -y}, {z, -y}, {x, z}, {x, -z}, {x, -y}, {-x, -y}};
     for (unsigned i = 0; i < 2; i++)
         coordinates[i].real = (on_face[face][i] / fabsf(major) + 1) / 2;
     return face;
@@ -210,7 +210,7 @@ static void fetch_lane(const sampler *from, const warp_state *self, const ir_ins
     uint32_t offsets = is_cube ? 0 : source_at(self, fetch, MAX_SOURCES - 1, lane).bits;
     uint64_t slice = has_layers ? source_at(self, fetch, 1, lane).bits : 0;
     if (is_cube) {
-        slice = CUBE_FACES * WF_MIN(slice, (size_along(from->texture, 2) - 1) / CUBE_FACES) +
+        slice = WF_CUBEMAP_FACES * WF_MIN(slice, (size_along(from->texture, 2) - 1) / WF_CUBEMAP_FACES) +
                 project_onto_cube(coordinates);
         axes = 2;
     }

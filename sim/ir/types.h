@@ -58,6 +58,11 @@ static inline ptx_type type_of_bytes(unsigned bytes) {
     return bytes == 1 ? TYPE_b8 : bytes == 2 ? TYPE_b16 : bytes == 4 ? TYPE_b32 : TYPE_b64;
 }
 
+/* The untyped value that holds two of a type. */
+static inline ptx_type type_of_pair(ptx_type half) {
+    return type_of_bytes(2 * type_bytes(half));
+}
+
 /* How a register is stored. 8 and 16 bits sit in 32-bit lanes whose upper bits mean nothing. */
 typedef enum __attribute__((packed)) { WIDTH_PREDICATE, WIDTH_32, WIDTH_64, WIDTH_COUNT } register_width;
 

@@ -112,7 +112,7 @@ static void lower_space_test(lowering *self) {
     } else {
         holds = computed(self, OP_EQ_32, high, literal(self, TYPE_u32, space_window(space) >> 32));
     }
-    emit_copy(self, dest_of(self, term_at(self, 0), WIDTH_PREDICATE), holds, WIDTH_PREDICATE);
+    give_result(self, holds, WIDTH_PREDICATE);
 }
 
 #define SPACES SPACE_NAMES "|shared::cta|shared::cluster|param::entry"

@@ -24,12 +24,12 @@ static void lower_map_address(lowering *self) {
     expect_operands(self, 3);
     ptx_type type = self->mnemonic->types[0];
     operand pointer = source_of(self, term_at(self, 1), type);
-    emit_copy(self, dest_of(self, term_at(self, 0), type_width(type)), pointer, type_width(type));
+    give_result(self, pointer, type_width(type));
 }
 
 static void lower_rank(lowering *self) {
     expect_operands(self, 2);
-    emit_copy(self, dest_of(self, term_at(self, 0), WIDTH_32), literal(self, TYPE_u32, 0), WIDTH_32);
+    give_result(self, literal(self, TYPE_u32, 0), WIDTH_32);
 }
 
 const form cluster_forms[] = {

@@ -102,7 +102,7 @@ static void lower_set(lowering *self) {
                                         combined(self, compare(self, compared, true)));
         result = computed_freely(self, OP_PACK_16, result, upper);
     }
-    emit_copy(self, dest_of(self, term_at(self, 0), WIDTH_32), result, WIDTH_32);
+    give_result(self, result, WIDTH_32);
 }
 
 static void lower_slct(lowering *self) {

@@ -3,10 +3,10 @@
 
 #include <stdio.h>
 
-static operand packed(lowering *self, operand low, operand high, ptx_type half) {
-    if (half == TYPE_b8)
+operand packed(lowering *self, operand low, operand high, ptx_type half) {
+    if (type_bytes(half) == 1)
         return computed(self, OP_PRMT, low, high, literal(self, TYPE_u32, 0x40));
-    return computed(self, half == TYPE_b32 ? OP_PACK_32 : OP_PACK_16, low, high);
+    return computed(self, type_bytes(half) == 2 ? OP_PACK_16 : OP_PACK_32, low, high);
 }
 
 /* Of one, two or four parts. */
@@ -14,9 +14,9 @@ static operand pack_parts(lowering *self, const operand *parts, unsigned count, 
     if (count == 1)
         return parts[0];
     operand low = packed(self, parts[0], parts[1], part_type);
-    return count == 2 ? low
-                      : packed(self, low, packed(self, parts[2], parts[3], part_type),
-                               type_of_bytes(2 * type_bytes(part_type)));
+    return count == 2
+               ? low
+               : packed(self, low, packed(self, parts[2], parts[3], part_type), type_of_pair(part_type));
 }
 
 static void unpack_halves(lowering *self, operand whole, ptx_type half, operand low, operand high) {
@@ -39,7 +39,7 @@ static void unpack_parts(lowering *self, const term *parts, unsigned count, oper
         unpack_halves(self, whole, part_type, dests[0], dests[1]);
     } else {
         operand low = new_register(self, WIDTH_32), high = new_register(self, WIDTH_32);
-        unpack_halves(self, whole, type_of_bytes(2 * type_bytes(part_type)), low, high);
+        unpack_halves(self, whole, type_of_pair(part_type), low, high);
         unpack_halves(self, low, part_type, dests[0], dests[1]);
         unpack_halves(self, high, part_type, dests[2], dests[3]);
     }
@@ -149,7 +149,7 @@ static void lower_with_carry(lowering *self) {
     if (mnemonic_has(mnemonic, "cc"))
         emit_typed(self, mnemonic_operation(mnemonic, subtracts ? OP_CARRY_OF_SUB : OP_CARRY_OF_ADD),
                    self->carry, SOURCES(a, b, carry_in));
-    emit_copy(self, dest_of(self, term_at(self, 0), type_width(type)), result, type_width(type));
+    give_result(self, result, type_width(type));
 }
 
 const form compute_forms[] = {

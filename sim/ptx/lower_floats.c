@@ -19,10 +19,6 @@ static typed_operation in_f32(const lowering *self) {
                              TYPE_f32, .modes = self->mnemonic->modes};
 }
 
-static void give_result(lowering *self, operand result, register_width width) {
-    emit_copy(self, dest_of(self, term_at(self, 0), width), result, width);
-}
-
 static void lower_pair(lowering *self) {
     operand results[2];
     expect_operands(self, 1 + source_count(self));

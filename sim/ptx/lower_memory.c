@@ -35,17 +35,6 @@ ir_instruction *emit_access(lowering *self, ir_opcode opcode, address where, ptx
 }
 
 /* Eight elements move as four pairs, since an instruction has few operands. */
-static ptx_type pair_type(ptx_type element) {
-    return type_of_bytes(2 * type_bytes(element));
-}
-
-static operand make_pair(lowering *self, ptx_type element, operand low, operand high) {
-    if (type_bytes(element) >= 4)
-        return computed(self, OP_PACK_32, low, high);
-    return computed(self, OP_PRMT, low, high,
-                    literal(self, TYPE_u32, type_bytes(element) == 1 ? 0x40 : 0x5410));
-}
-
 static void take_from_pair(lowering *self, ptx_type element, operand dest, operand pair, bool is_high) {
     uint32_t bits = 8 * type_bytes(element);
     typed_operation field = {OP_BFE, .type = type_kind(element) == 's' ? TYPE_s32 : TYPE_u32};
@@ -65,7 +54,7 @@ static ir_instruction *emit_own_access(lowering *self, ir_opcode opcode, address
         lowering_fail(self, "%s is not an access that exists", self->mnemonic->text);
     if (bytes > 16)
         require_capability(self, 10);
-    return emit_access(self, opcode, where, count > MAX_DESTS ? pair_type(type) : type,
+    return emit_access(self, opcode, where, count > MAX_DESTS ? type_of_pair(type) : type,
                        WF_MIN(count, MAX_DESTS));
 }
 
@@ -113,7 +102,7 @@ static void lower_load(lowering *self) {
         return;
     bool is_in_pairs = results.count > MAX_DESTS;
     register_width width =
-        type_width(is_in_pairs ? pair_type(element_type(mnemonic)) : element_type(mnemonic));
+        type_width(is_in_pairs ? type_of_pair(element_type(mnemonic)) : element_type(mnemonic));
     operand dests[MAX_DESTS] = {0};
     for (unsigned i = 0; i < results.count; i++)
         width = WF_MAX(width, term_width(self, &results.terms[i], width));
@@ -156,7 +145,7 @@ static void lower_store(lowering *self) {
         return;
     }
     for (unsigned i = 0; values.count > MAX_DESTS && i < MAX_DESTS; i++)
-        sources[i] = make_pair(self, element_type(self->mnemonic), sources[2 * i], sources[2 * i + 1]);
+        sources[i] = packed(self, sources[2 * i], sources[2 * i + 1], element_type(self->mnemonic));
     memcpy(&emit_own_access(self, OP_STORE, where)->source[1], sources, MAX_DESTS * sizeof *sources);
 }
 
@@ -184,7 +173,7 @@ static void lower_hint(lowering *self) {
 }
 
 static void lower_policy(lowering *self) {
-    emit_copy(self, dest_of(self, term_at(self, 0), WIDTH_64), literal(self, TYPE_b64, 0), WIDTH_64);
+    give_result(self, literal(self, TYPE_b64, 0), WIDTH_64);
 }
 
 static void lower_async_copy(lowering *self) {

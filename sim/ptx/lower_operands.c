@@ -78,7 +78,7 @@ operand constant(lowering *self, constant_kind kind, ptx_type type, uint64_t val
     if (!WF_PUSH(kernel->constants, wanted))
         lowering_fail(self, "out of memory");
     *recent = wanted;
-    kernel->constant_slots += wanted.width == WIDTH_64 ? 2 : 1;
+    kernel->constant_slots += slots_of(wanted.width);
     return CONSTANT_BIT | wanted.slot;
 }
 

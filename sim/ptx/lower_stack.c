@@ -44,7 +44,7 @@ static void give_pointer(lowering *self, operand pointer) {
     register_width width = type_width(self->mnemonic->types[0]);
     if (width == WIDTH_32)
         pointer = computed(self, OP_LOW_32, pointer);
-    emit_copy(self, dest_of(self, term_at(self, 0), width), pointer, width);
+    give_result(self, pointer, width);
 }
 
 static void lower_alloca(lowering *self) {

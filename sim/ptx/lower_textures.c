@@ -7,11 +7,12 @@ enum { CHANNELS = 4 };
 /* A byte for each axis. */
 static operand packed_offsets(lowering *self, unsigned position, unsigned axes) {
     term_list offsets = terms_at(self, position, axes, 4);
-    operand packed = NO_OPERAND;
+    operand offset_bytes = NO_OPERAND;
     for (unsigned axis = 0; axis < axes; axis++)
-        packed = computed_freely(self, OP_PRMT, packed, source_of(self, &offsets.terms[axis], TYPE_s32),
-                                 literal(self, TYPE_u32, 0x3210 + ((4 - axis) << 4 * axis)));
-    return packed;
+        offset_bytes =
+            computed_freely(self, OP_PRMT, offset_bytes, source_of(self, &offsets.terms[axis], TYPE_s32),
+                            literal(self, TYPE_u32, 0x3210 + ((4 - axis) << 4 * axis)));
+    return offset_bytes;
 }
 
 static void read_place(lowering *self, ir_instruction *fetch) {

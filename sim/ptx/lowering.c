@@ -42,6 +42,10 @@ void emit_copy(lowering *self, operand dest, operand source, register_width widt
     emit_to(self, copies[width], dest, source);
 }
 
+void give_result(lowering *self, operand result, register_width width) {
+    emit_copy(self, dest_of(self, term_at(self, 0), width), result, width);
+}
+
 ir_opcode snapshot_opcode(register_width width) {
     return width == WIDTH_64 ? OP_SNAPSHOT_64 : width == WIDTH_32 ? OP_SNAPSHOT_32 : OP_SNAPSHOT_PREDICATE;
 }

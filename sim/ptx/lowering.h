@@ -149,12 +149,17 @@ operand fused(lowering *self, operand result);
 /* A copy that a pass may fold away; and the opcode of one that it may not. */
 void emit_copy(lowering *self, operand dest, operand source, register_width width);
 ir_opcode snapshot_opcode(register_width width);
+/* Copies a value to the statement's first operand. */
+void give_result(lowering *self, operand result, register_width width);
 
 label new_label(lowering *self);
 void place_label(lowering *self, label placed);
 ir_instruction *emit_branch(lowering *self, label target, operand guard);
 /* For a statement that needs guards of its own: branches round it instead. Place the label after it. */
 label skip_unless_guard(lowering *self);
+
+/* lower_compute.c: two values of a type, side by side in one register. */
+operand packed(lowering *self, operand low, operand high, ptx_type half);
 
 /* lower_floats.c: the FP32 that equals the lower FP16 or BF16 of a register. */
 operand widened_half(lowering *self, operand value, ptx_type type);

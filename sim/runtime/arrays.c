@@ -10,8 +10,9 @@ static wf_size3 extent_in_bytes(const wf_array_shape *shape) {
 
 static wf_result check_shape(const wf_context *self, const wf_array_shape *shape) {
     wf_size3 extent = shape->extent;
-    if (shape->is_cubemap && (extent.x != extent.y || extent.z == 0 ||
-                              (shape->is_layered ? extent.z % CUBEMAP_FACES : extent.z != CUBEMAP_FACES)))
+    if (shape->is_cubemap &&
+        (extent.x != extent.y || extent.z == 0 ||
+         (shape->is_layered ? extent.z % WF_CUBEMAP_FACES : extent.z != WF_CUBEMAP_FACES)))
         return REFUSE(self, WF_RESULT_BAD_VALUE, "a cubemap has six square faces for each layer");
     if (extent.x == 0 || WF_MAX(extent.x, WF_MAX(extent.y, extent.z)) > MAX_ARRAY_TEXELS ||
         (shape->is_layered ? !extent.z : extent.z && !extent.y))

@@ -78,7 +78,6 @@ wf_result allocations_add_managed_variable(wf_context *self, wf_allocation varia
 void allocations_clear(allocation_table *table);
 
 /* arrays.c. An array is kept as plain rows of texels. */
-enum { CUBEMAP_FACES = 6 };
 typedef struct {
     wf_array_shape shape;
     char *start;

@@ -23,7 +23,7 @@ static wf_result take_array(const wf_context *self, wf_texture *texture, wf_hand
     texture->size[1] = (uint32_t)(extent.y ? extent.y : extent.z); /* layers of one row each */
     texture->size[2] = (uint32_t)(extent.y ? extent.z : 0);
     if (shape->is_layered)
-        texture->layers = (uint32_t)(shape->is_cubemap ? extent.z / CUBEMAP_FACES : extent.z);
+        texture->layers = (uint32_t)(shape->is_cubemap ? extent.z / WF_CUBEMAP_FACES : extent.z);
     return WF_RESULT_OK;
 }
 

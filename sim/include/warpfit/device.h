@@ -73,6 +73,8 @@ void wf_device_set_stack_bytes(wf_device *self, uint32_t bytes);
 typedef enum { WF_TEXEL_SIGNED, WF_TEXEL_UNSIGNED, WF_TEXEL_FLOAT } wf_texel_kind;
 typedef enum { WF_WRAP, WF_CLAMP, WF_MIRROR, WF_BORDER } wf_addressing;
 
+enum { WF_CUBEMAP_FACES = 6 };
+
 /* Texels in device memory, row after row and slice after slice. The enums have CUDA's values. */
 typedef struct {
     uint64_t address;
