@@ -55,6 +55,26 @@ static void list_awaited(const ir_instruction *instruction, issue_info *issue) {
         reads.count > WF_COUNT(issue->awaited) || writes.count > 1 || ir_awaits_memory(instruction);
 }
 
+static void list_host_fetched(const ir_instruction *instruction, issue_info *issue) {
+    operand address = ir_has_address(instruction) && instruction->has_wide_address ? instruction->source[0]
+                                                                                   : NO_OPERAND,
+            wide_result = instruction->width == WIDTH_64 ? instruction->dest[0] : NO_OPERAND;
+    const operand by_worth[] = {instruction->source[0],
+                                operand_is_register(address) ? address + 1 : NO_OPERAND,
+                                instruction->source[1],
+                                instruction->dest[0],
+                                wide_result ? wide_result + 1 : NO_OPERAND,
+                                instruction->source[2],
+                                instruction->guard};
+    size_t count = 0;
+    for (size_t i = 0; i < WF_COUNT(by_worth) && count < WF_COUNT(issue->host_fetched); i++)
+        if (operand_is_register(by_worth[i]))
+            issue->host_fetched[count++] = (uint16_t)by_worth[i];
+    /* Asking for a slot again costs nothing. */
+    for (; count < WF_COUNT(issue->host_fetched); count++)
+        issue->host_fetched[count] = issue->host_fetched[0];
+}
+
 static bool is_deferrable(const ir_instruction *instruction, cost_class cost) {
     return (instruction->kind == KIND_COMPUTE || instruction->kind == KIND_NOTHING) &&
            instruction->guard == NO_OPERAND && !operation_table[instruction->opcode].is_ordered &&
@@ -62,10 +82,10 @@ static bool is_deferrable(const ir_instruction *instruction, cost_class cost) {
 }
 
 issue_info issue_info_of(const ir_instruction *instruction, uint32_t architecture) {
-    issue_info issue = {.cost = select_cost(instruction, architecture), .weight = instruction->weight};
+    issue_info issue = {.cost = select_cost(instruction, architecture)};
     issue.is_deferrable = is_deferrable(instruction, issue.cost);
     list_awaited(instruction, &issue);
-    issue.has_wide_result = instruction->width == WIDTH_64;
+    list_host_fetched(instruction, &issue);
     issue.is_usual = issue.cost != COST_FREE && !issue.awaits_more;
     if (architecture >= SM_VOLTA && operand_is_register(instruction->guard))
         issue.guard_cycles = GUARD_CYCLES;

@@ -16,16 +16,15 @@ typedef struct {
 } instruction_work;
 
 typedef struct issue_info {
-    uint32_t code_index, code_end; /* machine instructions before this one, and before the next */
-    uint32_t work_index;           /* among the code's kinds of work */
+    uint32_t code_index; /* machine instructions before this one */
+    uint32_t work_index; /* among the code's kinds of work */
     /* For the scoreboard, as slots or NO_OPERAND: the first registers that it reads, and its first result. */
     uint16_t awaited[4], result;
-    uint16_t weight;
-    uint8_t guard_cycles; /* by which the first awaited register is needed early, if that is its guard */
+    uint16_t host_fetched[4]; /* slots that it uses, which the host is to fetch */
+    uint8_t guard_cycles;     /* by which the first awaited register is needed early, if that is its guard */
     cost_class cost;
-    bool has_wide_result; /* of two slots */
-    bool awaits_more;     /* it has further registers, or waits for memory */
-    bool is_usual;        /* it awaits no more, and is not free */
+    bool awaits_more; /* it has further registers, or waits for memory */
+    bool is_usual;    /* it awaits no more, and is not free */
     /* Neither its time, its counts nor the warp's way on depend on a value, and its result on no clock. */
     bool is_deferrable;
 } issue_info;

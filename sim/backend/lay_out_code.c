@@ -19,10 +19,11 @@ static void append(machine_code *code, ir_instruction instruction, const uint32_
     instruction.polls |= reads_shared_state(&instruction);
     issue_info issue = issue_info_of(&instruction, code->target.architecture);
     issue.code_index = code->machine_instructions;
-    issue.code_end = code->machine_instructions += inline_instructions(issue.cost);
+    code->machine_instructions += inline_instructions(issue.cost);
     code->units_used |= 1U << cost_of(issue.cost).unit;
     code->issue[code->instructions.count] = issue;
     code->instructions.items[code->instructions.count++] = instruction;
+    code->issue[code->instructions.count].code_index = code->machine_instructions;
 }
 
 static bool is_same_work(instruction_work a, instruction_work b) {
@@ -53,7 +54,7 @@ bool lay_out_code(const ir_program *program, machine_code *code) {
         return false;
     code->instructions.capacity = block_starts[program->blocks.count];
     code->instructions.items = calloc(code->instructions.capacity, sizeof *code->instructions.items);
-    code->issue = calloc(code->instructions.capacity, sizeof *code->issue);
+    code->issue = calloc(code->instructions.capacity + 1, sizeof *code->issue);
     bool ok = code->instructions.items && code->issue;
     for (size_t index = 0; ok && index < program->blocks.count; index++) {
         for (size_t i = 0; i < blocks[index].instructions.count; i++)

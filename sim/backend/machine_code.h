@@ -9,7 +9,7 @@
 typedef struct machine_code {
     compile_target target;
     instruction_list instructions;
-    issue_info *issue;                        /* for each instruction */
+    issue_info *issue;                        /* for each instruction, and one after the last */
     WF_ARRAY(instruction_work) kinds_of_work; /* few, however long the code */
     WF_ARRAY(ir_constant) constants;
     uint32_t constant_slots, register_slots, local_bytes;

@@ -14,7 +14,7 @@ cycle cluster_lookahead(const wf_device *self) {
 
 /* The sender's block keeps its slot until its end is served, which comes after all that it has sent. */
 static const cluster_places *places_of_sender(const wf_device *self, const request *item) {
-    return &self->blocks.sms[item->sm_index]->blocks[item->cargo.block_slot].cluster;
+    return &self->blocks.sms[item->sm_index]->blocks[item->cargo.block_slot]->cluster;
 }
 
 static bool deliver_to_rank(const wf_device *self, request *item, const cluster_places *places,

@@ -4,6 +4,7 @@
  * not ask for, and then no window is longer than such news takes. */
 #include "chip/device.h"
 #include "exec/fault.h"
+#include "sm/tally.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -152,16 +153,10 @@ static bool run_window(wf_device *self, cycle limit, cycle lookahead, wf_error *
            wf_fail_memory(error);
 }
 
-static uint64_t instructions_so_far(const wf_device *self, const running_kernel *kernel) {
-    uint64_t count = kernel->counters.warp_instructions;
-    for (uint32_t i = 0; kernel->tallies && i < self->blocks.busy_sms; i++)
-        count += kernel->tallies[i].counters.warp_instructions;
-    return count;
-}
-
 void report_progress_of_oldest(const wf_device *self) {
     const running_kernel *oldest = self->blocks.kernels;
-    launch_report_progress(&oldest->launch, oldest->counters.blocks, instructions_so_far(self, oldest));
+    launch_report_progress(&oldest->launch, oldest->counters.blocks,
+                           tally_warp_instructions(oldest, self->blocks.busy_sms));
 }
 
 static cycle poll(const wf_device *self, bool is_deadlocked, wf_error *error) {
@@ -169,7 +164,7 @@ static cycle poll(const wf_device *self, bool is_deadlocked, wf_error *error) {
         return NEVER;
     wf_poll state = {self, is_deadlocked ? 0 : self->settled, 0, is_deadlocked};
     for (const running_kernel *kernel = self->blocks.kernels; kernel; kernel = kernel->later)
-        state.warp_instructions += instructions_so_far(self, kernel);
+        state.warp_instructions += tally_warp_instructions(kernel, self->blocks.busy_sms);
     for (uint32_t i = 0; is_deadlocked && i < self->blocks.busy_sms; i++)
         state.cycle = WF_MAX(state.cycle, self->blocks.sms[i]->now);
     return observe_poll(&self->state, state, error);

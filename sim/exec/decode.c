@@ -44,6 +44,7 @@ decoded_step decode_step(const ir_instruction *instruction, const lane_library *
     const operand named[STEP_OPERANDS] = {instruction->dest[0], instruction->source[0],
                                           instruction->source[1], instruction->source[2], instruction->guard};
     decoded_step decoded = {.run = handler_of(instruction, library),
+                            .run_timed = library->timed_shared_access(instruction),
                             .instruction = instruction,
                             .is_guarded = instruction->guard != NO_OPERAND,
                             .guard_flip = instruction->is_guard_negated ? ALL_LANES : 0};

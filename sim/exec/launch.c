@@ -141,6 +141,8 @@ static void place_in_grid(block *self, const launch *owner, uint64_t number) {
 void block_start(block *self, const launch *owner, uint64_t number) {
     self->launch = owner;
     place_in_grid(self, owner, number);
+    self->shared_span = (memory_span){owner->has_ranks_in_addresses ? self->rank << PEER_SHIFT : 0,
+                                      owner->shared_bytes, SPACE_SHARED, NULL};
     self->suspended = self->cluster_openings = 0;
     memset(self->cluster_arrivals, 0, sizeof self->cluster_arrivals);
     self->live_warps = owner->block_warps;

@@ -84,6 +84,7 @@ typedef struct {
     const launch *launch;
     const uint64_t *clock;
     uint8_t *shared;
+    memory_span shared_span; /* the addresses of its own shared memory */
     kernel_warnings *warnings;
     /* Only without timing. */
     wf_counters *untimed_counters;

@@ -11,6 +11,16 @@ typedef struct decoded_step decoded_step;
  * `pc` alone. Only an access returns false: it has then done nothing, and needs the checks of access.h. */
 typedef bool (*step_handler)(warp_state *warp, const decoded_step *current, lane_mask lanes);
 
+/* Through the banks of L1 or of shared memory, where they are called wavefronts. */
+typedef struct {
+    uint16_t count;
+    uint8_t conflicts; /* those beyond what the access's width needs */
+    uint8_t deepest;   /* the most that any lanes which go together need */
+} bank_passes;
+
+/* The same for an access to shared memory that is timed. It returns no passes in place of false. */
+typedef bank_passes (*shared_handler)(warp_state *warp, const decoded_step *current, lane_mask lanes);
+
 /* Where an operand lies. Scratch is for a handler that runs another on values of its own. */
 typedef enum __attribute__((packed)) { IN_REGISTERS, IN_CONSTANTS, IN_SCRATCH, STORAGE_KINDS } storage_kind;
 
@@ -22,7 +32,8 @@ static inline storage_kind storage_of(operand source) {
 typedef enum { STEP_D, STEP_A, STEP_B, STEP_C, STEP_GUARD, STEP_OPERANDS } step_operand;
 
 struct decoded_step {
-    step_handler run; /* NULL for what whoever runs the warp carries out by its kind */
+    step_handler run;         /* NULL for what whoever runs the warp carries out by its kind */
+    shared_handler run_timed; /* only for a load or a store that names shared memory */
     const ir_instruction *instruction;
     uint32_t offset_bytes[STEP_OPERANDS];
     storage_kind storage[STEP_OPERANDS];

@@ -113,7 +113,8 @@ static inline block_warp_mask arrive_if_all_wait(warp_state *self) {
 }
 
 block_warp_mask warp_exit(warp_state *self, lane_mask lanes) {
-    self->block->lanes[self->index].exited |= lanes;
+    if (self->block->launch->kernel->uses_clusters)
+        self->block->lanes[self->index].exited |= lanes;
     if (is_converged(self, lanes)) {
         self->live = self->active = 0;
         return block_retire_warp(self->block);

@@ -6,8 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Seldom used beyond the first entries, so it is kept apart from the rest of a warp's state. */
+typedef struct {
+    warp_path paths[WARP_LANES];
+    warp_join joins[WARP_LANES];
+    lane_mask members[WARP_LANES];
+} parted_lanes;
+_Static_assert(sizeof(parted_lanes) % SLOT_BYTES == 0, "what follows it is aligned");
+
 size_t warp_storage_bytes(const machine_code *code) {
-    return (size_t)code->register_slots * SLOT_BYTES + (size_t)code->local_bytes * WARP_LANES;
+    return (size_t)code->register_slots * SLOT_BYTES + sizeof(parted_lanes) +
+           (size_t)code->local_bytes * WARP_LANES;
 }
 
 static warp_join *innermost_join(warp_state *self, lane_mask lanes) {
@@ -30,7 +39,11 @@ void warp_start(warp_state *self, block *owner, uint32_t index, uint8_t *storage
            (size_t)(parent->code->zeroed_slots - RESERVED_SLOTS) * SLOT_BYTES);
     self->storage[IN_REGISTERS] = storage;
     self->storage[IN_CONSTANTS] = parent->constants;
-    self->local = storage + (size_t)parent->code->register_slots * SLOT_BYTES;
+    parted_lanes *parted = warp_register(self, parent->code->register_slots);
+    self->paths = parted->paths;
+    self->joins = parted->joins;
+    self->members = parted->members;
+    self->local = (uint8_t *)(parted + 1);
     self->local_bytes = parent->code->local_bytes;
     if (self->grown_local)
         warp_release(self);

@@ -51,9 +51,10 @@ struct warp_state {
     lane_turn turn;
     lane_mask synchronizing; /* the lanes that wait at a warp-wide instruction */
     uint32_t path_count, join_count;
-    warp_path paths[WARP_LANES];
-    warp_join joins[WARP_LANES];
-    lane_mask members[WARP_LANES]; /* whom each synchronizing lane waits for */
+    /* These have room for WARP_LANES each, in the warp's storage. */
+    warp_path *paths;
+    warp_join *joins;
+    lane_mask *members; /* whom each synchronizing lane waits for */
     uint8_t *local;
     uint8_t *grown_local; /* `local`, once the stack has outgrown the warp's storage */
     uint32_t local_bytes; /* of each lane */
@@ -61,7 +62,7 @@ struct warp_state {
     uint32_t running_accumulators[PRODUCT_GROUPS]; /* by the age of their group; see warpgroup_shape */
 };
 
-/* The bytes of registers and local memory that warp_start needs; a multiple of SLOT_BYTES. */
+/* The bytes that warp_start needs; a multiple of SLOT_BYTES. */
 size_t warp_storage_bytes(const machine_code *code);
 
 /* The PTX instructions that an OP_COUNT_GUARDED stands for are those that a branch would have let run. */
@@ -104,14 +105,6 @@ static inline void warp_note_polling(warp_state *self, const ir_instruction *ins
     self->has_polled |= instruction->polls;
 }
 
-/* The active lanes whose guard holds. */
-static inline lane_mask warp_guarded_lanes(const warp_state *self, const ir_instruction *instruction) {
-    if (instruction->guard == NO_OPERAND)
-        return self->active;
-    lane_mask holds = *(const lane_mask *)warp_source(self, instruction->guard);
-    return self->active & (instruction->is_guard_negated ? ~holds : holds);
-}
-
 static inline void *step_place(const warp_state *self, const decoded_step *current, step_operand which) {
     return self->storage[current->storage[which]] + current->offset_bytes[which];
 }
@@ -130,15 +123,12 @@ static inline void warp_run_step(warp_state *self, uint32_t pc, lane_mask lanes)
         self->steps[pc].run(self, &self->steps[pc], lanes);
 }
 
-/* Runs KIND_COMPUTE and KIND_NOTHING steps for the active lanes, under their guards. It leaves `pc` alone. */
-static inline void warp_compute_run(warp_state *self, uint32_t first_pc, uint32_t end_pc) {
-    lane_mask active = self->active;
-    for (const decoded_step *current = &self->steps[first_pc], *end = &self->steps[end_pc]; current < end;
-         current++) {
-        lane_mask lanes = step_lanes(self, current, active);
-        if (lanes)
-            current->run(self, current, lanes);
-    }
+/* Moves `pc` on over unguarded steps that only compute, and returns the step that it has come to. */
+static inline const decoded_step *warp_compute_until(warp_state *self, uint32_t end_pc) {
+    const decoded_step *current = &self->steps[self->pc], *end = &self->steps[end_pc];
+    for (self->pc = end_pc; current < end; current++)
+        current->run(self, current, self->active);
+    return end;
 }
 
 /* Each function below finishes the instruction at `pc`, and leaves the next lanes to run in `active`. */

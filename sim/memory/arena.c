@@ -24,9 +24,9 @@ void *allocate_for_random_access(size_t bytes) {
 }
 
 static void *take_from_heap(arena *self, size_t bytes) {
-    void *piece = calloc(bytes, 1);
+    char *piece = calloc(bytes + WF_HOST_LINE_BYTES, 1);
     if (piece && WF_PUSH(self->pieces, piece))
-        return piece;
+        return piece + -(uintptr_t)piece % WF_HOST_LINE_BYTES;
     free(piece);
     return NULL;
 }

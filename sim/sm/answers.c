@@ -82,7 +82,7 @@ HOST_PREFETCHER void host_prefetch_request(const request *answer) {
 }
 
 HOST_PREFETCHER void host_prefetch_warp(const sm *self, uint32_t slot) {
-    host_prefetch(&self->warps[slot], offsetof(timed_warp, state.paths));
+    host_prefetch(&self->warps[slot], offsetof(timed_warp, state.local));
 }
 
 HOST_PREFETCHER void host_prefetch_waiters(const sm *self, const waiter *waiters, size_t count) {

@@ -10,7 +10,7 @@ static cycle ask_memory_system(void *owner, uint64_t address, uint32_t bytes, cy
     if (asked) {
         asked->code_address = address;
         asked->code_bytes = bytes;
-        asked->slot = self->scheduler_of[self->fetching->state.slot];
+        asked->slot = scheduler_index(self, self->fetching);
         asked->preloaded_end = self->schedulers[asked->slot].fetch.preloaded_end;
         self->open_fetches++;
         crossbar_send(&self->crossbar, asked, now);
@@ -37,23 +37,22 @@ bool fetch_init(sm *self) {
     return true;
 }
 
-static icache *last_level(const sm *self, uint32_t scheduler_index) {
-    const fetch_path *path = &self->schedulers[scheduler_index].fetch;
+static icache *last_level(const sm *self, uint32_t of_scheduler) {
+    const fetch_path *path = &self->schedulers[of_scheduler].fetch;
     return path->levels[path->count - 1];
 }
 
 static bool is_line_arriving(const sm *self, const timed_warp *warp) {
-    uint32_t scheduler_index = self->scheduler_of[warp->state.slot];
-    const fetch_path *path = &self->schedulers[scheduler_index].fetch;
+    const fetch_path *path = &self->scheduler_of[warp->state.slot]->fetch;
     uint64_t address = warp->fetched_end;
     for (unsigned level = 1; level < path->count; level++)
         address -= address % path->levels[level]->line_bytes;
     return self->arriving_code && self->arriving_code->code_address == address &&
-           last_level(self, self->arriving_code->slot) == last_level(self, scheduler_index);
+           last_level(self, self->arriving_code->slot) == last_level(self, scheduler_index(self, warp));
 }
 
 static bool fetch_bytes(sm *self, timed_warp *warp, uint64_t address, uint32_t bytes) {
-    fetch_path *path = &self->schedulers[self->scheduler_of[warp->state.slot]].fetch;
+    fetch_path *path = &self->scheduler_of[warp->state.slot]->fetch;
     path->counters = warp->counters;
     path->preloaded_end = warp->kernel->code_address + warp->kernel->preloaded_bytes;
     self->fetching = warp;
@@ -83,7 +82,7 @@ bool fetch_lines(sm *self, timed_warp *warp) {
     uint64_t start = warp->kernel->code_address;
     uint32_t each_bytes = self->params->fetch_instruction_bytes;
     bool has_come = fetch_bytes(self, warp, start + (uint64_t)warp->next->code_index * each_bytes,
-                                (warp->next->code_end - warp->next->code_index) * each_bytes);
+                                (warp->next[1].code_index - warp->next->code_index) * each_bytes);
     warp->held_first = (uint32_t)wf_divide_up(WF_MAX(warp->fetched_start, start) - start, each_bytes);
     warp->held_limit = (uint32_t)((WF_MAX(warp->fetched_end, start) - start) / each_bytes) + 1;
     return has_come;

@@ -9,10 +9,11 @@ HOST_PREFETCHER void host_prefetch_sm(const sm *self) {
     enum { MOST_SCOREBOARD_BYTES = 256 };
     host_prefetch(self, offsetof(sm, wheel.distant_time));
     host_prefetch(&self->ages, offsetof(warp_ages, group_count));
+    host_prefetch(self->scheduler_of, sizeof self->scheduler_of);
     host_prefetch(self->schedulers, self->params->sm_schedulers * sizeof *self->schedulers);
     FOR_EACH_BIT (slot, self->resident) {
         host_prefetch(&self->warps[slot], 2 * WF_HOST_LINE_BYTES);
-        host_prefetch(&self->warps[slot].state, offsetof(warp_state, paths));
+        host_prefetch(&self->warps[slot].state, offsetof(warp_state, local));
     }
     FOR_EACH_BIT (slot, self->resident) {
         const timed_warp *warp = &self->warps[slot];
@@ -23,10 +24,8 @@ HOST_PREFETCHER void host_prefetch_sm(const sm *self) {
 
 /* For when an instruction is scheduled, which is well before it is computed. */
 HOST_PREFETCHER void host_prefetch_registers(const timed_warp *warp, const issue_info *info) {
-    host_prefetch(warp->registers + (size_t)info->awaited[0] * SLOT_BYTES, SLOT_BYTES);
-    host_prefetch(warp->registers + (size_t)info->awaited[1] * SLOT_BYTES, SLOT_BYTES);
-    host_prefetch(warp->registers + (size_t)info->result * SLOT_BYTES, SLOT_BYTES);
-    host_prefetch(warp->registers + (size_t)(info->result + info->has_wide_result) * SLOT_BYTES, SLOT_BYTES);
+    for (size_t i = 0; i < WF_COUNT(info->host_fetched); i++)
+        host_prefetch(warp->registers + (size_t)info->host_fetched[i] * SLOT_BYTES, SLOT_BYTES);
 }
 
 #endif

@@ -19,12 +19,9 @@ static inline bool defers(const sm *self, const issue_info *info) {
     return info->is_deferrable && !IS_OBSERVED(self);
 }
 
-/* Computes what the warp has deferred, and returns its next instruction. */
-IN_PLACE const ir_instruction *catch_up(timed_warp *warp) {
-    uint32_t pc = timed_pc(warp);
-    warp_compute_run(&warp->state, warp->state.pc, pc);
-    warp->state.pc = pc;
-    return &warp->code[pc];
+/* Computes what the warp has deferred, and returns its next step. */
+IN_PLACE const decoded_step *catch_up(timed_warp *warp) {
+    return warp_compute_until(&warp->state, timed_pc(warp));
 }
 
 /* Takes the timing to where the lanes have gone. False if none can run. */
@@ -43,19 +40,24 @@ IN_PLACE bool follow_lanes(sm *self, timed_warp *warp) {
 
 /* Enough for an instruction that the warp has just come to. One that spans lines leaves it only the last. */
 static inline bool holds_code(const timed_warp *warp, const issue_info *info) {
-    return info->code_end < warp->held_limit;
+    return info[1].code_index < warp->held_limit;
 }
 
-IN_PLACE void await_cycle(sm *self, uint32_t slot, execution_unit unit, cycle now, cycle due) {
+IN_PLACE void await_cycle(sm *self, uint64_t slot, execution_unit unit, cycle now, cycle due) {
     warp_mask bit = (warp_mask)1 << slot;
-    self->wanting[self->unit_of[slot]] &= ~bit;
     self->wanting[self->unit_of[slot] = unit] |= bit;
     wheel_add(&self->wheel, bit, now, due);
 }
 
 APART bool run_for_free(sm *self, timed_warp *warp, cycle ready) {
-    const ir_instruction *instruction = catch_up(warp);
-    lane_mask lanes = warp_guarded_lanes(&warp->state, instruction);
+    const decoded_step *current = catch_up(warp);
+    const ir_instruction *instruction = current->instruction;
+    lane_mask lanes = step_lanes(&warp->state, current, warp->state.active);
+    if (instruction->kind == KIND_COUNT_GUARDED && !IS_OBSERVED(self)) {
+        count_guarded(warp->counters, instruction, lanes);
+        warp_advance(&warp->state);
+        return follow_lanes(self, warp);
+    }
     if (IS_OBSERVED(self))
         observe_before(self, warp, instruction, &warp->timing[COST_FREE], lanes);
     execute_for_free(self, warp, instruction, lanes, ready);
@@ -71,7 +73,7 @@ void schedule_warp(sm *self, timed_warp *warp) {
         tally_instruction(warp, info);
         if (defers(self, info)) {
             warp->ready[info->result] = ready;
-            warp->next++;
+            warp->next = info + 1;
         } else if (!run_for_free(self, warp, ready)) {
             return;
         }
@@ -80,6 +82,7 @@ void schedule_warp(sm *self, timed_warp *warp) {
     if (!is_held && !fetch_lines(self, warp)) {
         self->awaiting_code |= warp_bit(warp);
     } else if (ready >= PENDING) {
+        catch_up(warp); /* while its registers are still in the host's caches */
         self->awaiting_answer |= warp_bit(warp);
     } else {
         host_prefetch_registers(warp, info);
@@ -95,7 +98,7 @@ void resume_warp(sm *self, timed_warp *warp) {
 }
 
 /* As schedule_warp, for a warp that has just issued, and quicker in the usual case. */
-IN_PLACE void schedule_again(sm *self, timed_warp *warp, uint32_t slot, const issue_info *info, cycle now) {
+IN_PLACE void schedule_again(sm *self, timed_warp *warp, uint64_t slot, const issue_info *info, cycle now) {
     cycle ready = listed_operands_ready(warp, info), due = WF_MAX(ready, warp->not_before);
     host_prefetch_registers(warp, info);
     if (USUALLY(info->is_usual && holds_code(warp, info) && due - now < WHEEL_CYCLES))
@@ -133,12 +136,15 @@ static inline void branch(const sm *self, timed_warp *warp, const ir_instruction
     warp_branch(&warp->state, instruction, taken);
 }
 
-APART void issue_with_values(sm *self, scheduler *owner, timed_warp *warp, uint32_t slot) {
+/* False if the warp has no lanes left to run. */
+APART bool issue_with_values(sm *self, scheduler *owner, timed_warp *warp) {
+    const decoded_step *current = catch_up(warp);
     const issue_info *info = warp->next;
     const cost_timing *timing = &warp->timing[info->cost];
-    const ir_instruction *instruction = catch_up(warp);
-    lane_mask lanes = warp_guarded_lanes(&warp->state, instruction);
-    tally_guard(warp, info, lanes);
+    const ir_instruction *instruction = current->instruction;
+    lane_mask lanes = warp->state.active;
+    if (current->is_guarded)
+        tally_guard(warp, info, lanes = step_lanes(&warp->state, current, lanes));
     if (RARELY(timing->slow_path) && needs_slow_path(&warp->state, instruction, lanes)) {
         tally_slow_path(warp, timing, lanes);
         timing = &warp->timing[timing->slow_path];
@@ -147,7 +153,9 @@ APART void issue_with_values(sm *self, scheduler *owner, timed_warp *warp, uint3
         observe_before(self, warp, instruction, timing, lanes);
     take_slots(self, owner, warp, timing, self->now);
     if (ir_accesses_memory(instruction)) {
-        load_store_issue(self, warp, instruction, lanes);
+        if (!issue_to_shared(self, warp, current, lanes)) {
+            load_store_issue(self, warp, instruction, lanes);
+        }
         warp_advance(&warp->state);
     } else if (instruction->kind == KIND_BRANCH) {
         branch(self, warp, instruction, lanes);
@@ -160,24 +168,23 @@ APART void issue_with_values(sm *self, scheduler *owner, timed_warp *warp, uint3
     }
     if (IS_OBSERVED(self))
         observe_after(self, warp, instruction);
-    if (follow_lanes(self, warp))
-        schedule_again(self, warp, slot, warp->next, self->now);
+    return follow_lanes(self, warp);
 }
 
-IN_PLACE void issue(sm *self, scheduler *owner, uint32_t slot, cycle now) {
+IN_PLACE void issue(sm *self, scheduler *owner, uint64_t slot, cycle now) {
     timed_warp *warp = &self->warps[slot];
     const issue_info *info = warp->next;
-    owner->last_slot = slot;
+    owner->last_slot = (uint32_t)slot;
     tally_instruction(warp, info);
-    if (!defers(self, info)) {
-        issue_with_values(self, owner, warp, slot);
-        return;
+    if (defers(self, info)) {
+        const cost_timing *timing = &warp->timing[info->cost];
+        warp->ready[info->result] = now + timing->latency;
+        warp->next = info + 1;
+        take_slots(self, owner, warp, timing, now);
+        schedule_again(self, warp, slot, info + 1, now);
+    } else if (issue_with_values(self, owner, warp)) {
+        schedule_again(self, warp, slot, warp->next, now);
     }
-    const cost_timing *timing = &warp->timing[info->cost];
-    warp->ready[info->result] = now + timing->latency;
-    warp->next = info + 1;
-    take_slots(self, owner, warp, timing, now);
-    schedule_again(self, warp, slot, info + 1, now);
 }
 
 static inline cycle unit_free_at(const sm *self, const scheduler *owner, execution_unit unit) {
@@ -195,7 +202,7 @@ APART void await_credit(sm *self, warp_mask warps) {
 /* All the warps that want a busy unit are put off together. */
 IN_PLACE void run_scheduler(sm *self, scheduler *owner, warp_mask candidates, cycle now, unsigned policy) {
     while (USUALLY(owner->free_at <= now)) {
-        uint32_t slot = scheduler_pick(policy, (warp_choice){self, owner, candidates});
+        uint64_t slot = scheduler_pick(policy, (warp_choice){self, owner, candidates});
         execution_unit unit = self->unit_of[slot];
         cycle free_at = unit_free_at(self, owner, unit);
         if (unit_is_load_store(unit) && RARELY(self->crossbar.backlog.first && unit == UNIT_GLOBAL)) {
@@ -204,6 +211,7 @@ IN_PLACE void run_scheduler(sm *self, scheduler *owner, warp_mask candidates, cy
             wheel_add(&self->wheel, candidates & self->wanting[unit], now, free_at);
         } else {
             candidates ^= (warp_mask)1 << slot;
+            self->wanting[unit] ^= (warp_mask)1 << slot;
             issue(self, owner, slot, now);
             break;
         }
@@ -211,6 +219,17 @@ IN_PLACE void run_scheduler(sm *self, scheduler *owner, warp_mask candidates, cy
             return;
     }
     wheel_add(&self->wheel, candidates, now, owner->free_at);
+}
+
+/* The schedulers take turns at going first, since they share the load/store unit. */
+IN_PLACE void run_schedulers(sm *self, warp_mask due, cycle now, unsigned policy) {
+    while (due) {
+        warp_mask later = due & UINT64_MAX << now % MAX_SCHEDULERS;
+        scheduler *owner = self->scheduler_of[lowest_slot(later ? later : due)];
+        warp_mask candidates = due & owner->warps;
+        due ^= candidates;
+        run_scheduler(self, owner, candidates, now, policy);
+    }
 }
 
 IN_PLACE void run_cycles(sm *self, cycle limit, cycle lookahead, unsigned policy) {
@@ -225,14 +244,7 @@ IN_PLACE void run_cycles(sm *self, cycle limit, cycle lookahead, unsigned policy
             due = end_sleeps(self, due);
         if (RARELY(now >= self->next_starvation_check))
             due = favour_starved_warps(self, due);
-        /* The schedulers take turns at going first, since they share the load/store unit. */
-        while (due) {
-            warp_mask later = due & UINT64_MAX << now % MAX_SCHEDULERS;
-            scheduler *owner = &self->schedulers[self->scheduler_of[__builtin_ctzll(later ? later : due)]];
-            warp_mask candidates = due & owner->warps;
-            due ^= candidates;
-            run_scheduler(self, owner, candidates, now, policy);
-        }
+        run_schedulers(self, due, now, policy);
     }
 }
 

@@ -19,15 +19,10 @@ static void time_shared(sm *self, issued_access *current) {
     const ir_instruction *access = current->access;
     const wf_params *params = self->params;
     bool is_atomic = access->kind == KIND_ATOMIC, is_loop = is_atomic && loops_in_shared_memory(access);
-    shared_wavefronts wavefronts = wavefronts_of(current->warp->state.library, access, &current->group);
-    wf_counters *counters = current->warp->counters;
-    counters->shared_accesses++;
-    counters->by_index[access->kind == KIND_LOAD ? WF_C_shared_reads : WF_C_shared_writes]++;
-    counters->shared_conflicts += wavefronts.conflicts;
-    unsigned passes = wavefronts.count * (1U + is_atomic + is_loop);
-    cycle start =
-        port_take(&self->load_store, self->now, WF_MAX(passes * self->line_ticks, self->access_ticks));
-    cycle ready = start + (passes - 1) * self->line_ticks / CYCLE_TICKS + params->shmem_latency;
+    bank_passes wavefronts = current->warp->state.library->passes_of(access, &current->group, true);
+    cycle start = WF_MAX(self->now, port_free_at(&self->load_store));
+    wavefronts.count *= (uint16_t)(1 + is_atomic + is_loop);
+    cycle ready = pass_through_banks(self, current->warp, access, wavefronts);
     if (is_loop) {
         uint32_t round_cycles = 2 * params->shmem_latency + params->fp32_latency + params->int_latency +
                                 params->fetch_branch_cycles;
@@ -35,7 +30,7 @@ static void time_shared(sm *self, issued_access *current) {
     }
     current->ready = WF_MAX(current->ready, ready);
     if (is_atomic && access->atomic == ATOMIC_ARRIVE)
-        wake_block(self, &self->blocks[current->warp->block_slot]);
+        wake_block(self, self->blocks[current->warp->block_slot]);
 }
 
 /* Takes the lanes that have the first one's address out of `lanes`, and returns them. */
@@ -147,9 +142,11 @@ static void access_global_lines(sm *self, issued_access *current, const line_acc
     if (count * self->line_ticks > looking_up) {
         bool is_dense = count * LINE_BYTES == access_bytes(current->access) * WARP_LANES &&
                         moving == count * self->line_ticks;
-        moving = is_dense ? moving
-                          : bank_passes(current->warp->state.library, current->access, &current->group) *
-                                self->line_ticks;
+        moving =
+            is_dense
+                ? moving
+                : current->warp->state.library->passes_of(current->access, &current->group, false).count *
+                      self->line_ticks;
     }
     ticks holding = WF_MAX(WF_MAX(looking_up, moving), self->access_ticks);
     cycle start = port_take(&self->load_store, self->now, holding);

@@ -69,4 +69,28 @@ static inline void set_ready(timed_warp *warp, const ir_instruction *access, cyc
         warp->ready[access->dest[i]] = ready;
 }
 
+/* Takes the unit for an access to shared memory, and returns when that is done. */
+static inline cycle pass_through_banks(sm *self, const timed_warp *warp, const ir_instruction *access,
+                                       bank_passes wavefronts) {
+    wf_counters *counters = warp->counters;
+    counters->shared_accesses++;
+    counters->by_index[access->kind == KIND_LOAD ? WF_C_shared_reads : WF_C_shared_writes]++;
+    counters->shared_conflicts += wavefronts.conflicts;
+    ticks holding = wavefronts.count * self->line_ticks;
+    return port_take(&self->load_store, self->now, WF_MAX(holding, self->access_ticks)) +
+           (holding - self->line_ticks) / CYCLE_TICKS + self->params->shmem_latency;
+}
+
+/* The short way for a load or a store of shared memory. False if it has done nothing, and the instruction is
+ * for load_store_issue. */
+static inline bool issue_to_shared(sm *self, timed_warp *warp, const decoded_step *current, lane_mask lanes) {
+    bank_passes wavefronts =
+        current->run_timed && lanes ? current->run_timed(&warp->state, current, lanes) : (bank_passes){0};
+    if (!wavefronts.count)
+        return false;
+    cycle ready = pass_through_banks(self, warp, current->instruction, wavefronts);
+    set_ready(warp, current->instruction, WF_MAX(ready, self->now + 1));
+    return true;
+}
+
 #endif

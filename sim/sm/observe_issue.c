@@ -108,14 +108,13 @@ static wf_cycle_use last_obstacle(const sm *self, execution_unit unit, const war
 static void charge_gap(sm *self, const timed_warp *warp, warp_observation *observed,
                        const ir_instruction *instruction) {
     const wf_observer *observer = self->observation->observer;
-    cycle *charged_until = &self->observation->charged_until[self->scheduler_of[warp->state.slot]];
+    cycle *charged_until = &self->observation->charged_until[scheduler_index(self, warp)];
     uint64_t *cycles = observed->event.cycles;
     gap waited = {*charged_until, self->now, cycles};
     charge(&waited, observed->start_cycle, WF_USE_IDLE);
     /* A unit that was busy to the last would have held up any warp. */
     execution_unit unit = observed->timing->unit;
-    if (!unit_is_load_store(unit) &&
-        self->schedulers[self->scheduler_of[warp->state.slot]].unit_free_at[unit] == self->now)
+    if (!unit_is_load_store(unit) && self->scheduler_of[warp->state.slot]->unit_free_at[unit] == self->now)
         charge(&waited, self->now, WF_USE_UNIT_BUSY);
     charge(&waited, observed->free_cycle,
            observed->held_by == WF_USE_FENCE || observed->held_by == WF_USE_BARRIER ? observed->held_by

@@ -15,7 +15,7 @@ cycle take_way_to_peers(sm *self, timed_warp *warp, sector_mask sectors) {
 }
 
 void count_cluster_arrival(sm *self, timed_warp *warp) {
-    timed_block *owner = &self->blocks[warp->block_slot];
+    timed_block *owner = self->blocks[warp->block_slot];
     block *own = &owner->state;
     if (!block_count_cluster_arrival(own))
         return;
@@ -32,8 +32,8 @@ void count_cluster_arrival(sm *self, timed_warp *warp) {
 }
 
 timed_block *receiver_of(sm *self, const request *item) {
-    timed_block *place = &self->blocks[item->cargo.block_slot];
-    return place->kernel && place->cluster.serial == item->cargo.cluster ? place : NULL;
+    timed_block *place = self->blocks[item->cargo.block_slot];
+    return place && place->kernel && place->cluster.serial == item->cargo.cluster ? place : NULL;
 }
 
 void fail_at_exited_block(sm *self, const request *item) {

@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-static timed_warp *take_warps(arena *memory) {
-    void *room = arena_take(memory, MAX_WARPS * sizeof(timed_warp) + SLOT_BYTES);
-    return room ? (timed_warp *)aligned_to_slot(room) : NULL;
-}
-
 sm *sm_create(const wf_params *params, uint32_t index, arena *memory) {
     sm *self = arena_take(memory, sizeof *self);
     if (!self)
@@ -22,11 +17,7 @@ sm *sm_create(const wf_params *params, uint32_t index, arena *memory) {
     self->tma.sector_ticks = ticks_of(SECTOR_BYTES / params->tma_bytes_per_cycle);
     wheel_init(&self->wheel);
     crossbar_init(&self->crossbar, params, index, memory);
-    self->schedulers = arena_take(memory, params->sm_schedulers * sizeof *self->schedulers);
-    self->warps = take_warps(memory);
-    self->blocks = arena_take(memory, params->sm_max_blocks * sizeof *self->blocks);
-    if (self->schedulers && self->warps && self->blocks && fetch_init(self) &&
-        prefetcher_init(&self->l1_prefetcher, params->l1d_prefetch))
+    if (fetch_init(self) && prefetcher_init(&self->l1_prefetcher, params->l1d_prefetch))
         return self;
     sm_release(self);
     return NULL;
@@ -99,7 +90,7 @@ static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *
     warp->block_slot = (uint8_t)order->slot;
     warp->state.slot = order->first_warp + index;
     self->last_demotion_of[warp->state.slot] = self->demotions;
-    warp_start(&warp->state, &self->blocks[order->slot].state, index, storage + scoreboard_bytes(code));
+    warp_start(&warp->state, &self->blocks[order->slot]->state, index, storage + scoreboard_bytes(code));
     warp->registers = warp_register(&warp->state, 0);
     if (IS_OBSERVED(self) && !observe_warp_start(self, warp))
         self->failed = !wf_fail_memory(&self->error);
@@ -108,11 +99,11 @@ static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *
 }
 
 void sm_count_active_cycles(sm *self, cycle until) {
-    const timed_block *first = self->blocks;
-    while (self->resident_blocks && !first->kernel)
+    timed_block *const *first = self->blocks;
+    while (self->resident_blocks && !(*first && (*first)->kernel))
         first++;
     if (self->resident_blocks && until > self->counted_until)
-        counters_for(self, first->kernel)->active_sm_cycles += until - self->counted_until;
+        counters_for(self, (*first)->kernel)->active_sm_cycles += until - self->counted_until;
     self->counted_until = WF_MAX(self->counted_until, until);
 }
 
@@ -121,9 +112,10 @@ void sm_count_active_cycles(sm *self, cycle until) {
 static void deal_to_schedulers(sm *self, uint32_t first_slot, uint32_t warps) {
     for (uint32_t index = 0; index < warps; index++) {
         uint32_t slot = first_slot + index, place = first_slot + (index + self->blocks_dealt) % warps;
-        self->schedulers[self->scheduler_of[slot]].warps &= ~((warp_mask)1 << slot);
-        self->scheduler_of[slot] = (uint8_t)(place % self->params->sm_schedulers);
-        self->schedulers[self->scheduler_of[slot]].warps |= (warp_mask)1 << slot;
+        if (self->scheduler_of[slot])
+            self->scheduler_of[slot]->warps &= ~((warp_mask)1 << slot);
+        self->scheduler_of[slot] = &self->schedulers[place % self->params->sm_schedulers];
+        self->scheduler_of[slot]->warps |= (warp_mask)1 << slot;
     }
     self->blocks_dealt++;
 }
@@ -131,7 +123,9 @@ static void deal_to_schedulers(sm *self, uint32_t first_slot, uint32_t warps) {
 /* As on a GPU, a block finds what the last one left in shared and local memory. */
 static bool start_block(sm *self, const request *order) {
     const launch *running = &order->kernel->launch;
-    timed_block *owner = &self->blocks[order->slot];
+    timed_block *owner = self->blocks[order->slot];
+    if (!owner && !(owner = self->blocks[order->slot] = arena_take(self->memory, sizeof *owner)))
+        return false;
     size_t warp_bytes = scoreboard_bytes(running->code) + warp_storage_bytes(running->code);
     size_t bytes = running->block_warps * warp_bytes + running->shared_window_bytes + SLOT_BYTES;
     if (owner->storage_bytes < bytes) {
@@ -171,12 +165,12 @@ void sm_retire_if_done(sm *self, timed_warp *warp) {
         warp->needed_transfers)
         return;
     self->resident &= ~warp_bit(warp);
-    if (--self->blocks[warp->block_slot].busy_warps)
+    if (--self->blocks[warp->block_slot]->busy_warps)
         return;
     sm_count_active_cycles(self, self->now);
     if (IS_OBSERVED(self))
         observe_block_end(self, warp);
-    self->blocks[warp->block_slot].kernel = NULL;
+    self->blocks[warp->block_slot]->kernel = NULL;
     self->resident_blocks--;
     request *notice = sm_new_request(self, REQUEST_BLOCK_END, warp->kernel);
     if (notice) {

@@ -64,7 +64,7 @@ typedef struct {
 } timed_block;
 
 typedef struct {
-    warp_mask warps;
+    _Alignas(WF_HOST_LINE_BYTES) warp_mask warps;
     uint32_t last_slot; /* of the warp that issued last */
     cycle free_at, unit_free_at[UNIT_COUNT];
     fetch_path fetch;
@@ -82,16 +82,14 @@ typedef struct sm {
     warp_mask wanting[UNIT_COUNT];     /* the same, by unit */
     /* A warp that is in none of these is in the wheel, at a barrier, or done. */
     warp_mask awaiting_answer, awaiting_code, awaiting_credit;
-    warp_mask sleepers; /* are in the wheel for the limit of their sleep, which is their `not_before` */
-    warp_mask resident; /* have started and not retired */
-    timed_warp *warps;
-    timed_block *blocks;
-    scheduler *schedulers;
-    uint8_t scheduler_of[MAX_WARPS];
+    warp_mask sleepers;    /* are in the wheel for the limit of their sleep, which is their `not_before` */
+    warp_mask resident;    /* have started and not retired */
     cycle barrier_free_at; /* one unit counts the warps of all blocks as they arrive */
     port load_store, warp_starter, to_peers;
     ticks line_ticks, access_ticks, warp_start_ticks, peer_sector_ticks;
     wheel wheel;
+    scheduler *scheduler_of[MAX_WARPS];
+    scheduler schedulers[MAX_SCHEDULERS];
     warp_ages ages;
     warp_mask starved;                               /* go before all others */
     uint64_t demotions, last_demotion_of[MAX_WARPS]; /* see starvation.c */
@@ -117,6 +115,8 @@ typedef struct sm {
     arena *memory;
     wf_error error;
     kernel_warnings warnings;
+    timed_block *blocks[MAX_WARPS]; /* by slot; NULL until one is used */
+    timed_warp warps[MAX_WARPS];
 } sm;
 
 sm *sm_create(const wf_params *params, uint32_t index, arena *memory);
@@ -148,6 +148,10 @@ static inline warp_mask warp_bit(const timed_warp *warp) {
 /* What a warp loses on a branch or an exit that it does not take; ptxas has it wait five cycles in all. */
 static inline uint32_t untaken_cycles(const sm *self) {
     return WF_MIN(4, self->params->fetch_branch_cycles);
+}
+
+static inline uint32_t scheduler_index(const sm *self, const timed_warp *warp) {
+    return (uint32_t)(self->scheduler_of[warp->state.slot] - self->schedulers);
 }
 
 static inline uint32_t timed_pc(const timed_warp *warp) {

@@ -25,6 +25,7 @@ static void multiply_out(running_kernel *kernel, work_count *counts) {
         const instruction_work *work = &kernel->code->kinds_of_work.items[i];
         const cost_timing *timing = &kernel->timing[work->cost];
         uint64_t warps = counts[i].warps, working = counts[i].threads - counts[i].guarded_off;
+        counters->warp_instructions += warps * work->weight;
         counters->thread_instructions += counts[i].threads * work->weight;
         counters->issue_slots += warps * timing->issue_cycles;
         counters->pipe_cycles += warps * timing->pipe_cycles;
@@ -43,6 +44,20 @@ void tally_gather(running_kernel *kernel, uint32_t sms) {
         wf_counters_add(&kernel->counters, &kernel->tallies[i].counters);
         kernel->tallies[i].counters = (wf_counters){0};
     }
+}
+
+static uint64_t weigh(const running_kernel *kernel, const work_count *counts) {
+    uint64_t instructions = 0;
+    for (size_t i = 0; counts && i < kernel->code->kinds_of_work.count; i++)
+        instructions += counts[i].warps * kernel->code->kinds_of_work.items[i].weight;
+    return instructions;
+}
+
+uint64_t tally_warp_instructions(const running_kernel *kernel, uint32_t sms) {
+    uint64_t count = kernel->counters.warp_instructions + weigh(kernel, kernel->work);
+    for (uint32_t i = 0; kernel->tallies && i < sms; i++)
+        count += kernel->tallies[i].counters.warp_instructions + weigh(kernel, kernel->tallies[i].work);
+    return count;
 }
 
 void tally_release(running_kernel *kernel) {

@@ -8,12 +8,10 @@
 /* Where one SM counts a kernel's work. NULL when memory runs out. */
 work_count *tally_work(running_kernel *kernel, uint32_t sm_index);
 
-/* Limits and reports of progress read warp_instructions, so that is always up to date. */
 static inline void tally_instruction(const timed_warp *warp, const issue_info *info) {
     work_count *count = &warp->work[info->work_index];
     count->warps++;
     count->threads += warp->active_count;
-    warp->counters->warp_instructions += info->weight;
 }
 
 static inline void tally_guard(const timed_warp *warp, const issue_info *info, lane_mask lanes) {
@@ -25,6 +23,8 @@ void tally_slow_path(const timed_warp *warp, const cost_timing *usual, lane_mask
 
 /* Brings the kernel's counters up to date with its tallies, of which only the first `sms` may have any. */
 void tally_gather(running_kernel *kernel, uint32_t sms);
+/* What that would make of warp_instructions. */
+uint64_t tally_warp_instructions(const running_kernel *kernel, uint32_t sms);
 void tally_release(running_kernel *kernel);
 
 #endif

@@ -105,7 +105,8 @@ static void send_piece(sm *self, bulk_transfer *transfer, cycle time) {
     item->slot = warp->state.slot;
     item->source = (access_source){(uint32_t)(transfer->copy.instruction - warp->code),
                                    writes ? ACCESS_WRITE : ACCESS_READ};
-    item->cargo = (request_cargo){transfer, *piece, .cluster = self->blocks[warp->block_slot].cluster.serial};
+    item->cargo =
+        (request_cargo){transfer, *piece, .cluster = self->blocks[warp->block_slot]->cluster.serial};
     address_to_peers(item, warp, to_peer ? piece->receivers : piece->receivers & ~(1U << own->rank));
     transfer->open_pieces++;
     warp->counters->tma_sectors += sector_count(item->sectors);

@@ -18,7 +18,7 @@ static void queue_product(sm *self, timed_warp *warp, const ir_instruction *prod
                      (product->wgmma.sum == ELEMENT_F32 ? 1 : params->tensor_narrow_speedup);
     cycle computing = wf_divide_up((uint64_t)fp16_multiplies * params->sm_schedulers, lanes),
           supplying = wf_divide_up(operand_bytes(product) / LINE_BYTES * self->line_ticks, CYCLE_TICKS);
-    cycle *free_at = &self->schedulers[self->scheduler_of[warp->state.slot]].unit_free_at[UNIT_TENSOR];
+    cycle *free_at = &self->scheduler_of[warp->state.slot]->unit_free_at[UNIT_TENSOR];
     *free_at = WF_MAX(*free_at, self->now) + WF_MAX(WF_MAX(computing, supplying), params->wgmma_least_cycles);
     warp->products_end[0] = *free_at + params->wgmma_latency;
     warp->counters->tensor_ops += fp16_multiplies;

@@ -201,8 +201,8 @@ void VARIANT(load)(const warp_state *warp, const ir_instruction *load, const uin
                    u32 offset_mask, lane_mask lanes);
 void VARIANT(store)(const warp_state *warp, const ir_instruction *store, uint8_t *memory, const u32 *low,
                     u32 offset_mask, lane_mask lanes);
-unsigned VARIANT(lanes_by_pass)(const u32 *low, lane_mask lanes, unsigned together, bool shares_words,
-                                lane_mask *passes);
+bank_passes VARIANT(passes_of)(const ir_instruction *access, const address_group *group, bool is_shared);
+shared_handler VARIANT(timed_shared_access)(const ir_instruction *access);
 void VARIANT(group_addresses)(address_group *group, const ir_instruction *access, const void *bases,
                               lane_mask lanes);
 lane_mask VARIANT(lanes_in_line)(const u32 *low, lane_mask lanes, u32 line_start, unsigned *sectors);

@@ -14,6 +14,7 @@ const lane_library VARIANT(library) = {
     .with_float_modes = HANDLER_NAME(with_float_modes),
     .with_rounding = HANDLER_NAME(with_rounding),
     .untimed_access = VARIANT(untimed_access),
+    .timed_shared_access = VARIANT(timed_shared_access),
     .keep = VARIANT(keep),
     .load = VARIANT(load),
     .store = VARIANT(store),
@@ -21,6 +22,6 @@ const lane_library VARIANT(library) = {
     .split_into_lines = VARIANT(split_into_lines),
     .fetch_texture = VARIANT(fetch_texture),
     .lanes_in_line = VARIANT(lanes_in_line),
-    .lanes_by_pass = VARIANT(lanes_by_pass),
+    .passes_of = VARIANT(passes_of),
     .multiply_factors = VARIANT(multiply_factors),
 };

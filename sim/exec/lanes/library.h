@@ -44,6 +44,8 @@ typedef struct lane_library {
     step_handler with_rounding;          /* the same for a matrix product, which has no other mode */
     /* The handler of a load, store or atomic that takes effect at once. */
     step_handler (*untimed_access)(const ir_instruction *access);
+    /* NULL for all but a load or a store that names shared memory. */
+    shared_handler (*timed_shared_access)(const ir_instruction *access);
     /* Copies only `lanes`. */
     void (*keep)(void *dest, const void *results, register_width width, lane_mask lanes);
     /* Each lane's bytes are at memory[low[lane] & offset_mask], and are aligned. */
@@ -56,10 +58,9 @@ typedef struct lane_library {
                             lane_mask lanes);
     /* Which of `lanes` lie in a 128-byte line, and which of its sectors they touch. */
     lane_mask (*lanes_in_line)(const uint32_t *low, lane_mask lanes, uint32_t line_start, unsigned *sectors);
-    /* Deals `lanes` into passes, in which no two of a run of `together` lanes want one bank, and returns how
-     * many those are. If lanes share words, only the first that wants a word is dealt. */
-    unsigned (*lanes_by_pass)(const uint32_t *low, lane_mask lanes, unsigned together, bool shares_words,
-                              lane_mask passes[WARP_LANES]);
+    /* Through the banks of shared memory, or else of L1. Lanes that load or store the same word share a pass;
+     * atomics do not, unless they are aggregated. */
+    bank_passes (*passes_of)(const ir_instruction *access, const address_group *group, bool is_shared);
     /* Returns how many lines the lanes touch. The parts are in the order of their first lanes, and count
      * their lines from 0. */
     unsigned (*split_into_lines)(const uint32_t *low, lane_mask lanes, line_access *parts);

@@ -108,27 +108,58 @@ static unsigned deepest_bank(const uint32_t *low, lane_mask lanes, bool shares_w
     return deepest;
 }
 
+/* Whether lanes n and n ^ distance have one address wherever both take part. */
+static bool is_in_pairs(const address_group *group, unsigned distance) {
+    FOR_EACH_BIT (lane, group->lanes)
+        if (group->lanes >> (lane ^ distance) & 1 && group->low[lane] != group->low[lane ^ distance])
+            return false;
+    return true;
+}
+
+static bank_passes passes_by_the_rules(const ir_instruction *access, const address_group *group) {
+    bool is_packed = access->kind == KIND_LOAD && (is_in_pairs(group, 1) || is_in_pairs(group, 2));
+    unsigned together = WF_MIN((unsigned)WARP_LANES / access->elements << is_packed, WARP_LANES);
+    bank_passes passes = {0};
+    for (unsigned first = 0; first < WARP_LANES; first += together) {
+        lane_mask run = ALL_LANES >> (WARP_LANES - together) << first;
+        unsigned depth = deepest_bank(group->low, group->lanes & run, access->kind != KIND_ATOMIC);
+        passes.count += (uint16_t)depth;
+        passes.conflicts += (uint8_t)(depth - (depth > 0));
+        passes.deepest = (uint8_t)WF_MAX(passes.deepest, depth);
+    }
+    return passes;
+}
+
+/* Only a few bits of the addresses vary, and some lanes repeat a neighbour's. */
+static address_group random_group(gsl_rng *random, uint32_t access_bytes) {
+    address_group group = {.lanes = gsl_rng_uniform_int(random, 3) ? (lane_mask)gsl_rng_get(random) | 1
+                                                                   : ALL_LANES};
+    uint32_t varying = 0, start = (uint32_t)gsl_rng_uniform_int(random, 2) * 48,
+             paired = (uint32_t)gsl_rng_uniform_int(random, 3);
+    for (unsigned bit = 0; bit < 16; bit++)
+        varying |= (uint32_t)(gsl_rng_uniform_int(random, 4) == 0) << bit;
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        group.low[lane] = lane & paired ? group.low[lane ^ paired]
+                                        : start + ((uint32_t)gsl_rng_get(random) & varying & -access_bytes);
+    FOR_EACH_BIT (lane, (lane_mask)~group.lanes)
+        group.low[lane] = group.low[0];
+    return group;
+}
+
 TEST(every_library_gives_each_run_of_lanes_the_passes_of_its_deepest_bank) {
+    static const operation_kind kinds[] = {KIND_LOAD, KIND_LOAD, KIND_STORE, KIND_ATOMIC};
     gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
     library_list libraries = host_libraries();
-    for (unsigned trial = 0; trial < 3000; trial++) {
-        uint32_t low[WARP_LANES], varying = 0;
-        for (unsigned bit = 0; bit < 32; bit++)
-            varying |= (uint32_t)(gsl_rng_uniform_int(random, 6) == 0) << bit;
-        for (unsigned lane = 0; lane < WARP_LANES; lane++)
-            low[lane] = (uint32_t)gsl_rng_get(random) & varying;
-        lane_mask lanes = trial % 5 ? (lane_mask)gsl_rng_get(random) : ALL_LANES, passes[WARP_LANES];
-        unsigned together = WARP_LANES >> trial % 3;
-        bool shares_words = trial % 2;
+    for (unsigned trial = 0; trial < 6000; trial++) {
+        ir_instruction access = {
+            .kind = kinds[trial % WF_COUNT(kinds)], .type = TYPE_u32, .elements = (uint8_t)(1U << trial % 3)};
+        address_group group = random_group(random, access_bytes(&access));
+        bank_passes expected = passes_by_the_rules(&access, &group);
         for (size_t i = 0; i < libraries.count; i++) {
-            unsigned count = libraries.items[i]->lanes_by_pass(low, lanes, together, shares_words, passes);
-            for (unsigned first = 0; first < WARP_LANES; first += together) {
-                lane_mask run = ALL_LANES >> (WARP_LANES - together) << first;
-                unsigned taken = 0;
-                for (unsigned pass = 0; pass < count; pass++)
-                    taken += (passes[pass] & run) != 0;
-                CHECK_EQUAL(taken, deepest_bank(low, lanes & run, shares_words));
-            }
+            bank_passes found = libraries.items[i]->passes_of(&access, &group, true);
+            CHECK_EQUAL(found.count, expected.count);
+            CHECK_EQUAL(found.conflicts, expected.conflicts);
+            CHECK_EQUAL(found.deepest, expected.deepest);
         }
     }
     gsl_rng_free(random);

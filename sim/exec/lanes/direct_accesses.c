@@ -1,6 +1,7 @@
-/* Functional mode's short way to memory. If all lanes of an access are aligned and within one span, nothing
- * can fault or warn, and the access needs no splitting into lines. */
+/* The short way to memory. If all lanes of an access are aligned and within one span, nothing can fault or
+ * warn, and the access needs no splitting into lines. Timed kernels take it only to shared memory. */
 #include "exec/access.h"
+#include "exec/lanes/banks.h"
 #include "exec/lanes/loads_and_stores.h"
 
 /* These put each lane's place in the span into `offsets`, and return the lanes that are not in it. */
@@ -22,19 +23,25 @@ ALWAYS_INLINE lane_mask place_wide(u32 *offsets, const u64 *bases, u64 shift, u3
     return signs_32(strays);
 }
 
-/* The bytes that `offsets` count from, or NULL. */
-ALWAYS_INLINE uint8_t *locate(warp_state *warp, const decoded_step *current, u32 bytes, lane_mask lanes,
-                              u32 *offsets) {
+/* Whether all of `lanes` are in the span. */
+ALWAYS_INLINE bool place_in_span(warp_state *warp, const decoded_step *current, const memory_span *span,
+                                 u32 bytes, lane_mask lanes, u32 *offsets) {
     const ir_instruction *access = current->instruction;
-    const memory_span *span = &warp->block->spans[current->access_index];
     const void *bases = step_place(warp, current, STEP_A);
     u64 shift = (u64)access->offset_bytes - span->address;
     u32 last = span->bytes - bytes;
     lane_mask strays = access->has_wide_address ? place_wide(offsets, bases, shift, last, bytes - 1)
                                                 : place_narrow(offsets, bases, (u32)shift, last, bytes - 1);
-    if (strays & lanes)
-        return NULL;
     warp_note_polling(warp, access);
+    return !(strays & lanes);
+}
+
+/* The bytes that `offsets` count from, or NULL. */
+ALWAYS_INLINE uint8_t *locate(warp_state *warp, const decoded_step *current, u32 bytes, lane_mask lanes,
+                              u32 *offsets) {
+    const memory_span *span = &warp->block->spans[current->access_index];
+    if (!place_in_span(warp, current, span, bytes, lanes, offsets))
+        return NULL;
     if (span->space == SPACE_LOCAL) {
         EACH_LANE {
             offsets[lane] = local_offset(lane, offsets[lane]);
@@ -98,4 +105,42 @@ step_handler VARIANT(untimed_access)(const ir_instruction *access) {
            : access->kind == KIND_STORE  ? (is_word ? store_word : store)
            : access->kind == KIND_ATOMIC ? update
                                          : NULL;
+}
+
+/* `words` is as plain_words gives it, or 0 to serve for any type. */
+ALWAYS_INLINE bank_passes access_shared(warp_state *warp, const decoded_step *current, lane_mask lanes,
+                                        bool is_load, unsigned words) {
+    const ir_instruction *access = current->instruction;
+    u32 offsets[WARP_LANES], bytes = words ? words * WORD_BYTES : access_bytes(access);
+    if (!place_in_span(warp, current, &warp->block->shared_span, bytes, lanes, offsets))
+        return (bank_passes){0};
+    fill_idle_lanes(offsets, lanes);
+    uint8_t *memory = warp->block->shared;
+    if (is_load && words)
+        load_words(warp, access, words, memory, offsets, lanes);
+    else if (words)
+        write_words(step_place(warp, current, STEP_B), memory, offsets, lanes);
+    else
+        (is_load ? VARIANT(load_any)(warp, access, memory, offsets, lanes)
+                 : VARIANT(store_any)(warp, access, memory, offsets, lanes));
+    return count_shared_passes(offsets, lanes, lanes_at_a_time(offsets, lanes, bytes, is_load));
+}
+
+#define SHARED_HANDLER(name, is_load, words)                                                                 \
+    static bank_passes name(warp_state *warp, const decoded_step *current, lane_mask lanes) {                \
+        return access_shared(warp, current, lanes, is_load, words);                                          \
+    }
+SHARED_HANDLER(load_shared_word, true, 1)
+SHARED_HANDLER(load_shared_quad, true, MOST_WORDS)
+SHARED_HANDLER(load_shared, true, 0)
+SHARED_HANDLER(store_shared_word, false, 1)
+SHARED_HANDLER(store_shared, false, 0)
+
+shared_handler VARIANT(timed_shared_access)(const ir_instruction *access) {
+    if ((access->kind != KIND_LOAD && access->kind != KIND_STORE) || access->space != SPACE_SHARED)
+        return NULL;
+    unsigned words = plain_words(access);
+    if (access->kind == KIND_STORE)
+        return words == 1 ? store_shared_word : store_shared;
+    return words == 1 ? load_shared_word : words == MOST_WORDS ? load_shared_quad : load_shared;
 }

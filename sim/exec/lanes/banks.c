@@ -1,6 +1,6 @@
 /* Which lanes of an access want the same bank of 32 words. All lanes are compared with all at once, a bit of
  * their addresses at a time. */
-#include "exec/lanes/lanewise.h"
+#include "exec/lanes/banks.h"
 
 enum { BANK_BITS = 0x7c, ROW_BITS = ~0x7f };
 
@@ -23,8 +23,10 @@ ALWAYS_INLINE lane_mask lanes_with_any(const lane_mask *masks) {
     return signs_32(flags);
 }
 
-unsigned VARIANT(lanes_by_pass)(const u32 *low, lane_mask lanes, unsigned together, bool shares_words,
-                                lane_mask *passes) {
+/* Each pass takes the lanes that have no rival ahead of them. Of lanes that share a word, only the first
+ * counts. */
+bank_passes VARIANT(count_passes)(const u32 *low, lane_mask lanes, unsigned together, bool shares_words) {
+    unsigned runs = count_runs(lanes, together);
     u32 varying = 0;
 #pragma omp simd reduction(| : varying)
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
@@ -42,13 +44,20 @@ unsigned VARIANT(lanes_by_pass)(const u32 *low, lane_mask lanes, unsigned togeth
         EACH_LANE
         ahead[lane] &= lanes;
     }
-    unsigned count = 0;
-    while (lanes) {
-        lane_mask waiting = lanes & lanes_with_any(ahead);
-        passes[count++] = lanes & ~waiting;
-        lanes = waiting;
+    unsigned conflicts = 0, deepest = 1;
+    for (; (lanes &= lanes_with_any(ahead)); deepest++) {
+        conflicts += count_runs(lanes, together);
         EACH_LANE
         ahead[lane] &= ahead[lane] - 1;
     }
-    return count;
+    return (bank_passes){(u16)(runs + conflicts), (uint8_t)conflicts, (uint8_t)deepest};
+}
+
+bank_passes VARIANT(passes_of)(const ir_instruction *access, const address_group *group, bool is_shared) {
+    unsigned together =
+        is_shared ? lanes_at_a_time(group->low, group->lanes, access_bytes(access), access->kind == KIND_LOAD)
+                  : WARP_LANES;
+    return access->kind != KIND_ATOMIC || is_aggregated(access, group->lanes)
+               ? count_shared_passes(group->low, group->lanes, together)
+               : VARIANT(count_passes)(group->low, group->lanes, together, false);
 }
