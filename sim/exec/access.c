@@ -57,7 +57,8 @@ static void warn_of_overrun(const warp_state *self, const ir_instruction *access
 
 static bool is_within_one_allocation(const global_memory *memory, uint64_t first, uint64_t last) {
     const memory_page *page = global_memory_page(memory, first);
-    if (!page || (page->is_filled && first >> PAGE_BITS == last >> PAGE_BITS))
+    if (!page ||
+        (first >> PAGE_BITS == last >> PAGE_BITS && !(extents_between(first, last) & ~page->filled_extents)))
         return true; /* without a page it is a fault, not an overrun */
     const used_range *held = global_memory_allocation(memory, first);
     return held && last < held->address + held->bytes;

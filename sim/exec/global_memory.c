@@ -1,5 +1,7 @@
 #include "exec/global_memory.h"
 
+#include "ir/instruction.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,6 +71,17 @@ static bool enter_page(global_memory *self, size_t index, size_t end, const wf_c
     return true;
 }
 
+/* Those that lie wholly in an allocation. */
+static void mark_extents(global_memory *self, used_range held, bool are_filled) {
+    uint64_t end = (held.address + held.bytes) / EXTENT_BYTES * EXTENT_BYTES;
+    for (uint64_t start = wf_round_up(held.address, EXTENT_BYTES), stop = 0; start < end; start = stop) {
+        stop = WF_MIN(end, wf_round_up(start + 1, PAGE_BYTES));
+        uint64_t *filled = &self->pages.items[page_index(start)].filled_extents,
+                 extents = extents_between(start, stop - 1);
+        *filled = are_filled ? *filled | extents : *filled & ~extents;
+    }
+}
+
 bool global_memory_allocate(global_memory *self, uint64_t bytes, const wf_computed_memory *computed,
                             uint64_t *address, wf_error *error) {
     uint64_t held_bytes = wf_round_up(WF_MAX(bytes, 1), computed ? PAGE_BYTES : 1);
@@ -88,8 +101,7 @@ bool global_memory_allocate(global_memory *self, uint64_t bytes, const wf_comput
         return wf_fail_memory(error);
     }
     self->allocated_bytes += held_bytes;
-    for (size_t i = 0; i < held_bytes / PAGE_BYTES; i++)
-        self->pages.items[first + i].is_filled = true;
+    mark_extents(self, (used_range){*address, held_bytes}, true);
     bool is_dense =
         !computed && held_bytes >= DENSE_LEAST_BYTES && self->allocated_bytes <= DENSE_LIMIT_BYTES;
     for (size_t i = first; is_dense && i < end; i++)
@@ -119,6 +131,7 @@ bool global_memory_free(global_memory *self, uint64_t address, wf_error *error) 
     if (!held || held->address != address)
         return wf_fail(error, WF_BAD_INPUT, "0x%" PRIx64 " is not the start of an allocation", address);
     self->allocated_bytes -= self->pages.items[page_index(address)].is_borrowed ? 0 : held->bytes;
+    mark_extents(self, *held, false);
     leave_pages(self, page_index(address), page_index(address + held->bytes - 1) + 1);
     allocations_remove(&self->allocations, held);
     self->frees++;
@@ -152,14 +165,16 @@ void global_memory_read_line(const global_memory *self, line_number line, sector
                              uint8_t *buffer) {
     uint64_t address = line_address(line);
     const memory_page *page = &self->pages.items[page_index(address)];
-    for (size_t start = 0; sectors; start += SECTOR_BYTES, sectors >>= 1) {
-        if (!(sectors & 1))
-            continue;
-        if (page->bytes) {
-            memcpy(buffer + start, page->bytes + address % PAGE_BYTES + start, SECTOR_BYTES);
-            continue;
-        }
-        for (size_t offset = start; offset < start + SECTOR_BYTES; offset += sizeof(uint64_t)) {
+    if (page->bytes) {
+        /* Which sectors are wanted cannot be guessed, so this copies whole halves, and perhaps one twice. */
+        const uint8_t *bytes = page->bytes + address % PAGE_BYTES;
+        memcpy(buffer + first_half_with(sectors), bytes + first_half_with(sectors), HALF_LINE_BYTES);
+        memcpy(buffer + last_half_with(sectors), bytes + last_half_with(sectors), HALF_LINE_BYTES);
+        return;
+    }
+    FOR_EACH_BIT (sector, sectors) {
+        for (size_t offset = sector * SECTOR_BYTES; offset < (sector + 1) * SECTOR_BYTES;
+             offset += sizeof(uint64_t)) {
             uint64_t word = page->computed.word_at(page->computed.context, address + offset);
             memcpy(buffer + offset, &word, sizeof word);
         }

@@ -27,12 +27,31 @@ static inline unsigned sector_count(sector_mask sectors) {
     return 0x4332322132212110 >> 4 * sectors & 0xf;
 }
 
+/* The offsets of the halves of a line that hold the first and the last of some sectors. */
+enum { HALF_LINE_BYTES = LINE_BYTES / 2 };
+
+static inline size_t first_half_with(sector_mask sectors) {
+    return sectors & 0x3 ? 0 : HALF_LINE_BYTES;
+}
+
+static inline size_t last_half_with(sector_mask sectors) {
+    return sectors & 0xc ? HALF_LINE_BYTES : 0;
+}
+
+enum { PAGE_EXTENTS = 64, EXTENT_BYTES = PAGE_BYTES / PAGE_EXTENTS };
+
+/* A bit for each extent from one address to another in the same page. */
+static inline uint64_t extents_between(uint64_t first, uint64_t last) {
+    return ((uint64_t)2 << last / EXTENT_BYTES % PAGE_EXTENTS) -
+           ((uint64_t)1 << first / EXTENT_BYTES % PAGE_EXTENTS);
+}
+
 typedef struct {
     uint8_t *bytes; /* NULL if the page is computed */
     wf_computed_memory computed;
+    uint64_t filled_extents; /* a bit for each that is wholly allocated, which saves a search */
     uint32_t allocations;
     uint32_t reachable_bytes; /* from its start: all of an allocated page, unless it is borrowed */
-    bool is_filled;           /* by one allocation */
     bool is_read_only;
     bool is_borrowed; /* its bytes are someone else's */
 } memory_page;
@@ -88,7 +107,7 @@ static inline uint8_t *global_memory_line(const global_memory *self, line_number
     return self->pages.items[line / PAGE_LINES].bytes + (size_t)(line % PAGE_LINES) * LINE_BYTES;
 }
 
-/* Copies sectors of an allocated line to their places in a line-sized buffer. */
+/* Copies sectors of an allocated line to their places in a line-sized buffer. Others may come along. */
 void global_memory_read_line(const global_memory *self, line_number line, sector_mask sectors,
                              uint8_t *buffer);
 

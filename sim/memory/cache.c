@@ -13,21 +13,30 @@ static void empty_sets(cache *self) {
     memset(self->set_states, 0, self->sets.count * sizeof *self->set_states);
 }
 
-bool cache_init(cache *self, uint64_t lines, uint32_t ways) {
-    size_t sets = WF_MAX(lines / ways, 1), count = sets * ways;
-    *self = (cache){.sets = interleave_over((uint32_t)sets),
+size_t cache_room_bytes(uint64_t lines, uint32_t ways) {
+    size_t sets = WF_MAX(lines / ways, 1);
+    return sets * (ways * (sizeof(cache_line) + sizeof(line_number)) + sizeof(cache_set)) +
+           REPLACEMENT_TABLE_ENTRIES;
+}
+
+void cache_init_in(cache *self, void *room, uint64_t lines, uint32_t ways) {
+    *self = (cache){.sets = interleave_over((uint32_t)WF_MAX(lines / ways, 1)),
                     .ways = ways,
                     .pooled_sets = 1,
-                    .replacement = WF_REPLACEMENT_lru};
-    self->lines = allocate_for_random_access(count * (sizeof *self->lines + sizeof *self->tags) +
-                                             sets * sizeof *self->set_states + REPLACEMENT_TABLE_ENTRIES);
-    if (!self->lines)
-        return false;
-    self->tags = (line_number *)(self->lines + count);
-    self->set_states = (cache_set *)(self->tags + count);
-    self->policy_table = memset(self->set_states + sets, 0, REPLACEMENT_TABLE_ENTRIES);
+                    .replacement = WF_REPLACEMENT_lru,
+                    .lines = room};
+    self->tags = (line_number *)(self->lines + cache_capacity(self));
+    self->set_states = (cache_set *)(self->tags + cache_capacity(self));
+    self->policy_table = memset(self->set_states + self->sets.count, 0, REPLACEMENT_TABLE_ENTRIES);
     empty_sets(self);
-    return true;
+}
+
+bool cache_init(cache *self, uint64_t lines, uint32_t ways) {
+    void *room = allocate_for_random_access(cache_room_bytes(lines, ways));
+    *self = (cache){0};
+    if (room)
+        cache_init_in(self, room, lines, ways);
+    return room;
 }
 
 void cache_release(cache *self) {

@@ -63,6 +63,9 @@ typedef struct {
 /* An LRU cache. The capacity is rounded down to whole sets. */
 bool cache_init(cache *self, uint64_t lines, uint32_t ways);
 void cache_release(cache *self);
+/* The same in memory of the caller's, which is not to be released. */
+size_t cache_room_bytes(uint64_t lines, uint32_t ways);
+void cache_init_in(cache *self, void *room, uint64_t lines, uint32_t ways);
 void cache_invalidate(cache *self);
 
 /* Only an empty cache may be given another policy. Caches with different `number`s draw different victims

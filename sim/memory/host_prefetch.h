@@ -3,7 +3,7 @@
 #ifndef SIM_MEMORY_HOST_PREFETCH_H
 #define SIM_MEMORY_HOST_PREFETCH_H
 
-#include "warpfit/support.h"
+#include "exec/global_memory.h"
 
 /* For a function that only prefetches. Unless it is inlined, gcc drops it as having no effect. */
 #define HOST_PREFETCHER __attribute__((always_inline)) static inline
@@ -15,10 +15,9 @@ HOST_PREFETCHER void host_prefetch(const void *start, size_t bytes) {
 }
 
 /* For the halves of a 128-byte line that hold the first and the last of some sectors. */
-HOST_PREFETCHER void host_prefetch_sectors(const uint8_t *line_bytes, unsigned sectors) {
-    enum { LOWER_HALF = 0x3, UPPER_HALF = 0xc };
-    __builtin_prefetch(line_bytes + (sectors & LOWER_HALF ? 0 : WF_HOST_LINE_BYTES));
-    __builtin_prefetch(line_bytes + (sectors & UPPER_HALF ? WF_HOST_LINE_BYTES : 0));
+HOST_PREFETCHER void host_prefetch_sectors(const uint8_t *line_bytes, sector_mask sectors) {
+    __builtin_prefetch(line_bytes + first_half_with(sectors));
+    __builtin_prefetch(line_bytes + last_half_with(sectors));
 }
 
 #endif

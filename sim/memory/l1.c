@@ -9,7 +9,6 @@ bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways, arena *mem
         cache_invalidate(&self->tags);
         return true;
     }
-    l1_release(self);
     self->memory = memory;
     uint32_t shelf_count = (uint32_t)wf_divide_up(lines, SHELF_LINES);
     if (shelf_count > self->shelf_count) {
@@ -21,11 +20,11 @@ bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways, arena *mem
         self->shelves = shelves;
         self->shelf_count = shelf_count;
     }
-    return cache_init(&self->tags, lines, ways);
-}
-
-void l1_release(l1_cache *self) {
-    cache_release(&self->tags);
+    size_t bytes = cache_room_bytes(lines, ways);
+    if (bytes > self->room_bytes && !(self->room = arena_take(memory, self->room_bytes = bytes)))
+        return false;
+    cache_init_in(&self->tags, self->room, lines, ways);
+    return true;
 }
 
 /* A search of a large set reads all its tags, and a stream then replaces one way after another. */

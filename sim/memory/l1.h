@@ -31,11 +31,12 @@ typedef struct l1_cache {
     uint32_t shelf_count;
     uint32_t lookups; /* since l1_host_prefetch */
     arena *memory;
+    void *room; /* of its tags */
+    size_t room_bytes;
 } l1_cache;
 
 /* Empties it, and gives it this shape. */
 bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways, arena *memory);
-void l1_release(l1_cache *self);
 
 /* Call before its SM runs. The host fetches what the cache will need if it is as busy as in the last run. */
 void l1_host_prefetch(l1_cache *self);

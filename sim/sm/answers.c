@@ -85,10 +85,12 @@ HOST_PREFETCHER void host_prefetch_warp(const sm *self, uint32_t slot) {
     host_prefetch(&self->warps[slot], offsetof(timed_warp, state.local));
 }
 
+/* How many waiters there are cannot be guessed, so the last one stands in for any that are missing. */
 HOST_PREFETCHER void host_prefetch_waiters(const sm *self, const waiter *waiters, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        host_prefetch(waiters[i].of, sizeof(open_access));
-        host_prefetch_warp(self, waiters[i].warp_slot);
+    for (size_t i = 0; count && i < GROUP_WAITERS; i++) {
+        const waiter *waiting = &waiters[WF_MIN(i, count - 1)];
+        host_prefetch(waiting->of, sizeof(open_access));
+        host_prefetch_warp(self, waiting->warp_slot);
     }
 }
 
@@ -107,9 +109,10 @@ HOST_PREFETCHER void host_prefetch_targets(const sm *self, const request *answer
 HOST_PREFETCHER void host_prefetch_registers(const sm *self, const request *answer) {
     if (answer->route != ROUTE_USUAL)
         return;
-    for (size_t i = 0; i < answer->waiter_count; i++) {
-        const timed_warp *warp = &self->warps[answer->waiters[i].warp_slot];
-        operand dest = answer->waiters[i].of->access->dest[0];
+    for (size_t i = 0; answer->waiter_count && i < GROUP_WAITERS; i++) {
+        const waiter *waiting = &answer->waiters[WF_MIN(i, answer->waiter_count - 1U)];
+        const timed_warp *warp = &self->warps[waiting->warp_slot];
+        operand dest = waiting->of->access->dest[0];
         __builtin_prefetch(&warp->ready[dest]);
         host_prefetch(warp_register(&warp->state, dest), SLOT_BYTES);
     }

@@ -258,7 +258,6 @@ static bool fills_line(const uint32_t *addresses, lane_mask lanes, uint32_t byte
 }
 
 static void mark_written_bytes(request *write, const issued_access *current, lane_mask lanes) {
-    enum { HALF_BYTES = LINE_BYTES / 2 };
     uint32_t bytes = access_bytes(current->access);
     if (fills_line(current->group.low, lanes, bytes)) {
         memset(write->written_bytes, UINT8_MAX, sizeof write->written_bytes);
@@ -267,9 +266,9 @@ static void mark_written_bytes(request *write, const issued_access *current, lan
     uint64_t element = UINT32_MAX >> (SECTOR_BYTES - bytes), halves[2] = {0};
     FOR_EACH_BIT (lane, lanes) {
         uint32_t offset = current->group.low[lane] % LINE_BYTES;
-        uint64_t marked = element << offset % HALF_BYTES;
-        halves[0] |= offset < HALF_BYTES ? marked : 0;
-        halves[1] |= offset < HALF_BYTES ? 0 : marked;
+        uint64_t marked = element << offset % HALF_LINE_BYTES;
+        halves[0] |= offset < HALF_LINE_BYTES ? marked : 0;
+        halves[1] |= offset < HALF_LINE_BYTES ? 0 : marked;
     }
     memcpy(write->written_bytes, halves, sizeof halves);
 }

@@ -30,9 +30,6 @@ void sm_release(sm *self) {
         warp_release(&self->warps[slot].state);
     for (unsigned i = 0; i < self->icache_count; i++)
         icache_release(&self->icaches[i]);
-    l1_release(&self->l1);
-    l1_release(&self->texture_cache);
-    l1_release(&self->constant_cache);
     cache_release(&self->inner_constant_cache);
     prefetcher_release(&self->l1_prefetcher);
     crossbar_release(&self->crossbar);

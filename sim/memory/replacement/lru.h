@@ -29,7 +29,8 @@ static inline void lru_insert(const set_access *access, uint32_t way) {
 /* Where in the ring the line is cannot be guessed, so every place takes the same steps. */
 static inline void lru_hit(const set_access *access, uint32_t way) {
     const uint16_t *neighbours = access->lines[way].policy_state;
-    uint32_t older = neighbours[LRU_OLDER], newest = way == *access->set_state ? older : *access->set_state;
+    uint32_t older = neighbours[LRU_OLDER], newest = *access->set_state;
+    newest ^= (newest ^ older) & -(uint32_t)(way == newest); /* of the other lines */
     lru_link(access, older, neighbours[LRU_NEWER]);
     lru_link(access, way, access->lines[newest].policy_state[LRU_NEWER]);
     lru_link(access, newest, way);
