@@ -78,8 +78,11 @@ static void run_batch(void *device, uint32_t batch) {
     for (uint32_t i = 0; i < count; i++) {
         sm *core = sms[i];
         crossbar_collect(&core->crossbar);
-        if (awake >= LEAST_COLD_SMS)
+        if (awake >= LEAST_COLD_SMS) {
             l1_host_prefetch(&core->l1);
+            for (unsigned k = 0; k < core->icache_count; k++)
+                icache_host_prefetch_tags(&core->icaches[k]);
+        }
         if (!core->crossbar.has_run_out)
             sm_run(core, self->window.limit, self->window.lookahead);
         if (core->crossbar.has_run_out)

@@ -171,6 +171,20 @@ HOST_PREFETCHER void cache_host_prefetch(const cache *self, line_number line) {
     __builtin_prefetch(&self->lines[first + ways - 1]);
 }
 
+HOST_PREFETCHER void cache_host_prefetch_all(const cache *self) {
+    uint32_t step = WF_MAX(self->pooled_sets, WF_HOST_LINE_BYTES / sizeof(cache_set));
+    for (uint32_t set = 0; set < self->sets.count; set += step)
+        __builtin_prefetch(&self->set_states[set]);
+    host_prefetch(self->tags, cache_capacity(self) * sizeof *self->tags);
+    host_prefetch(self->lines, cache_capacity(self) * sizeof *self->lines);
+}
+
+/* Fetching so many lines in a row takes about as long as one lookup would wait. */
+static inline bool cache_is_worth_fetching(const cache *self, uint64_t lookups) {
+    enum { LINES_WORTH_A_LOOKUP = 24 };
+    return lookups * LINES_WORTH_A_LOOKUP > cache_capacity(self);
+}
+
 /* Widens sectors to the aligned pieces of `fill_bytes` that hold them. */
 static inline sector_mask sectors_to_fill(sector_mask sectors, uint32_t fill_bytes) {
     enum { EVEN_SECTORS = 0x5, ODD_SECTORS = 0xa };

@@ -23,7 +23,7 @@ uint64_t icache_outermost_bytes(const wf_params *params) {
     return (uint64_t)setting(params, outermost_level(params), WF_P_icache0_size_bytes);
 }
 
-bool icache_init(icache *self, const wf_params *params, unsigned level) {
+bool icache_init(icache *self, const wf_params *params, unsigned level, arena *memory) {
     double line_bytes = setting(params, level, WF_P_icache0_line_bytes);
     *self = (icache){
         .level = level,
@@ -33,15 +33,13 @@ bool icache_init(icache *self, const wf_params *params, unsigned level) {
         .prefetch_lines = (uint32_t)setting(params, level, WF_P_icache0_prefetch_lines),
         .line_ticks = ticks_of(line_bytes / setting(params, level, WF_P_icache0_fill_bytes_per_cycle)),
     };
-    bool ok =
-        cache_init(&self->tags, (uint64_t)(setting(params, level, WF_P_icache0_size_bytes) / line_bytes),
-                   (uint32_t)setting(params, level, WF_P_icache0_ways));
+    uint64_t lines = (uint64_t)(setting(params, level, WF_P_icache0_size_bytes) / line_bytes);
+    uint32_t ways = (uint32_t)setting(params, level, WF_P_icache0_ways);
+    void *room = arena_take(memory, cache_room_bytes(lines, ways));
+    if (room)
+        cache_init_in(&self->tags, room, lines, ways);
     self->tags.sets.turn = 0; /* code has no strides, and a loop may start anywhere */
-    return ok;
-}
-
-void icache_release(icache *self) {
-    cache_release(&self->tags);
+    return room;
 }
 
 static void count(const fetch_path *path, const icache *self, wf_counter of_icache0) {
@@ -86,6 +84,8 @@ static void unmark_set_of(icache *self, line_number line) {
 
 static inline cache_line *use_line(icache *self, line_number line) {
     unmark_set_of(self, line);
+    self->lookups++;
+    cache_host_prefetch(&self->tags, line + 2);
     eviction victim;
     cache_line *entry = ACCESS_UNDER(lru, &self->tags, line, (access_source){0}, &victim);
     if (victim.was_miss && victim.line >= self->held_first && victim.line < self->held_end)

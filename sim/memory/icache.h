@@ -2,6 +2,7 @@
 #ifndef SIM_MEMORY_ICACHE_H
 #define SIM_MEMORY_ICACHE_H
 
+#include "memory/arena.h"
 #include "memory/cache.h"
 #include "warpfit/counters.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     uint64_t marks;
     line_number marked_first;
     bool is_outermost;
+    uint32_t lookups; /* in its tags, since icache_host_prefetch_tags */
 
     ticks line_ticks;
     port fill;
@@ -27,12 +29,17 @@ int icache_scope(const wf_params *params, unsigned level);
 
 uint64_t icache_outermost_bytes(const wf_params *params);
 
-bool icache_init(icache *self, const wf_params *params, unsigned level);
-void icache_release(icache *self);
+bool icache_init(icache *self, const wf_params *params, unsigned level, arena *memory);
 
 HOST_PREFETCHER void icache_host_prefetch(const icache *self) {
-    __builtin_prefetch(self);
-    __builtin_prefetch(&self->is_outermost);
+    host_prefetch(self, sizeof *self);
+}
+
+/* Call before its SM runs. */
+HOST_PREFETCHER void icache_host_prefetch_tags(icache *self) {
+    if (cache_is_worth_fetching(&self->tags, self->lookups))
+        cache_host_prefetch_all(&self->tags);
+    self->lookups = 0;
 }
 
 /* The caches that a fetch goes through in one part of the chip, innermost first. */

@@ -38,22 +38,14 @@ HOST_PREFETCHER void host_prefetch_for_stream(const cache *tags) {
     }
 }
 
-HOST_PREFETCHER void host_prefetch_all_lines(const cache *tags) {
-    uint32_t step = WF_MAX(tags->pooled_sets, WF_HOST_LINE_BYTES / sizeof(cache_set));
-    for (uint32_t set = 0; set < tags->sets.count; set += step)
-        __builtin_prefetch(&tags->set_states[set]);
-    host_prefetch(tags->tags, cache_capacity(tags) * sizeof *tags->tags);
-    host_prefetch(tags->lines, cache_capacity(tags) * sizeof *tags->lines);
-}
-
 void l1_host_prefetch(l1_cache *self) {
     /* Fetching so many in a row takes about as long as one lookup would wait. */
-    enum { LINES_WORTH_A_LOOKUP = 24, FILLS_WORTH_A_LOOKUP = 10 };
+    enum { FILLS_WORTH_A_LOOKUP = 10 };
     const cache *tags = &self->tags;
     uint64_t lookups = self->lookups, lines = cache_capacity(tags), set_ways = tags->ways * tags->pooled_sets;
     self->lookups = 0;
-    if (lookups * LINES_WORTH_A_LOOKUP > lines)
-        host_prefetch_all_lines(tags);
+    if (cache_is_worth_fetching(tags, lookups))
+        cache_host_prefetch_all(tags);
     else if (set_ways >= LARGE_SET_WAYS && lookups * set_ways >= lines)
         host_prefetch_for_stream(tags);
     for (uint32_t i = 0; lookups * FILLS_WORTH_A_LOOKUP > lines && i < self->shelf_count; i++)

@@ -18,6 +18,7 @@ static size_t copies_of(const wf_params *params, unsigned level) {
 bool memory_system_init(memory_system *self, const wf_params *params, global_memory *memory) {
     self->params = params;
     self->memory = memory;
+    self->icache_room = EMPTY_ARENA;
     self->cluster_ports = calloc(params->gpu_sm_count, sizeof *self->cluster_ports);
     if (params->crossbar_cluster_bytes_per_cycle > 0)
         self->cluster_sector_ticks =
@@ -28,18 +29,16 @@ bool memory_system_init(memory_system *self, const wf_params *params, global_mem
         if (copies && !(self->icaches[level] = calloc(copies, sizeof(icache))))
             return false;
         for (size_t i = 0; i < copies; i++)
-            if (!icache_init(&self->icaches[level][i], params, level))
+            if (!icache_init(&self->icaches[level][i], params, level, &self->icache_room))
                 return false;
     }
     return self->cluster_ports && tlbs_init(&self->tlbs, params) && l2_init(&self->l2, params);
 }
 
 void memory_system_release(memory_system *self) {
-    for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++) {
-        for (size_t i = 0; self->icaches[level] && i < copies_of(self->params, level); i++)
-            icache_release(&self->icaches[level][i]);
+    for (unsigned level = 0; level < WF_ICACHE_LEVELS; level++)
         free(self->icaches[level]);
-    }
+    arena_release(&self->icache_room);
     l2_release(&self->l2);
     tlbs_release(&self->tlbs);
     free(self->cluster_ports);

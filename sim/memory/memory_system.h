@@ -16,6 +16,7 @@ typedef struct {
     tlbs tlbs;
     l2_cache l2;
     icache *icaches[WF_ICACHE_LEVELS]; /* of a shared level: one for each cluster, or one */
+    arena icache_room;
 } memory_system;
 
 /* `self` starts as zeros, and is released whether or not this succeeds. */

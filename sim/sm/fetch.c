@@ -29,7 +29,7 @@ bool fetch_init(sm *self) {
             bool is_own = scope == WF_SCOPE_SCHEDULER || index == 0;
             path->levels[path->count] =
                 is_own ? &self->icaches[self->icache_count++] : self->schedulers[0].fetch.levels[path->count];
-            if (is_own && !icache_init(path->levels[path->count], self->params, level))
+            if (is_own && !icache_init(path->levels[path->count], self->params, level, self->memory))
                 return false;
             path->count++;
         }

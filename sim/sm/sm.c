@@ -28,8 +28,6 @@ void sm_release(sm *self) {
         return;
     FOR_EACH_BIT (slot, self->started)
         warp_release(&self->warps[slot].state);
-    for (unsigned i = 0; i < self->icache_count; i++)
-        icache_release(&self->icaches[i]);
     cache_release(&self->inner_constant_cache);
     prefetcher_release(&self->l1_prefetcher);
     crossbar_release(&self->crossbar);

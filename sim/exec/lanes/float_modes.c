@@ -1,6 +1,8 @@
 /* The one place that knows rounding modes, .ftz and .sat: it wraps any floating-point handler. */
 #include "exec/lanes/lanewise.h"
 
+#include <fenv.h>
+
 /* The handler that is wrapped works on these, as the warp's scratch. */
 typedef struct {
     u64 results[WARP_LANES];
@@ -23,10 +25,25 @@ static void saturate(void *values, ptx_type type) {
         wide[lane] = wide[lane] > 0 ? (wide[lane] < 1 ? wide[lane] : 1) : 0;
 }
 
+/* fesetround would also read the modes back and set those of the x87 unit, and take ten times as long. */
+static inline void set_host_rounding(rounding_mode mode) {
+#if defined LANES_AVX2 || defined LANES_AVX512
+    static const unsigned host_modes[] = {_MM_ROUND_NEAREST, _MM_ROUND_TOWARD_ZERO, _MM_ROUND_DOWN,
+                                          _MM_ROUND_UP};
+    _mm_setcsr(_MM_MASK_MASK | _MM_EXCEPT_MASK | host_modes[mode]);
+#else
+    static const int host_modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+    fesetround(host_modes[mode]);
+#endif
+}
+
+/* The host rounds to nearest, except in here. */
 static void run_rounded(warp_state *warp, const decoded_step *plain, rounding_mode mode) {
-    set_host_rounding(mode);
+    if (mode != ROUND_NEAREST)
+        set_host_rounding(mode);
     VARIANT(library).handlers[plain->instruction->opcode](warp, plain, warp->live);
-    restore_host_rounding(mode);
+    if (mode != ROUND_NEAREST)
+        set_host_rounding(ROUND_NEAREST);
 }
 
 STEP_HANDLER(with_rounding) {

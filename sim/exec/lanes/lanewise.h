@@ -5,7 +5,6 @@
 #include "exec/lanes/vectors.h"
 #include "exec/warp.h"
 
-#include <fenv.h>
 #include <math.h>
 #include <string.h>
 
@@ -142,18 +141,6 @@ ALWAYS_INLINE void write_lanes(void *values, const u64 *restrict from, ptx_type 
     EACH_LANE {
         ((u32 *)values)[lane] = (((u32)from[lane] & kept) ^ sign) - sign;
     }
-}
-
-/* The host rounds to nearest, except between these two. */
-static inline void set_host_rounding(rounding_mode mode) {
-    static const int host_modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-    if (mode != ROUND_NEAREST)
-        fesetround(host_modes[mode]);
-}
-
-static inline void restore_host_rounding(rounding_mode mode) {
-    if (mode != ROUND_NEAREST)
-        fesetround(FE_TONEAREST);
 }
 
 /* Hosts differ in which NaN an operation gives, and a GPU gives these. */
