@@ -106,7 +106,7 @@ static bool take_name(ini_file *self) {
 
 /* That section comes last, so a parameter that is added at the file's end lands in it. */
 static bool take_gpgpusim_option(ini_file *self, const char *name) {
-    if (wf_param_find(name, &(wf_param){0}, &(wf_error){0}))
+    if (wf_param_named(name) != WF_PARAM_COUNT)
         return wf_fail(self->error, WF_BAD_INPUT, "%s is a parameter, and does not belong under [gpgpusim]",
                        name);
     if (*self->value == '"') /* single quotes are part of a value to GPGPU-Sim */

@@ -71,14 +71,20 @@ void wf_params_init(wf_params *self) {
         wf_param_put(self, param, wf_param_table[param].initial);
 }
 
+wf_param wf_param_named(const char *key) {
+    wf_param param = 0;
+    while (param < WF_PARAM_COUNT && strcasecmp(key, wf_param_table[param].key) != 0)
+        param++;
+    return param;
+}
+
 bool wf_param_find(const char *key, wf_param *found, wf_error *error) {
-    wf_suggestion suggestion = {.typed = key};
-    for (wf_param param = 0; param < WF_PARAM_COUNT; param++) {
-        if (strcasecmp(key, wf_param_table[param].key) == 0) {
-            *found = param;
-            return true;
-        }
+    wf_param named = wf_param_named(key);
+    if (named != WF_PARAM_COUNT) {
+        *found = named;
+        return true;
     }
+    wf_suggestion suggestion = {.typed = key};
     for (wf_param param = 0; param < WF_PARAM_COUNT; param++)
         wf_suggestion_offer(&suggestion, wf_param_table[param].key);
     return wf_fail(error, WF_BAD_INPUT, "unknown key \"%s\"; did you mean \"%s\"?", key, suggestion.nearest);

@@ -92,7 +92,9 @@ static inline wf_param wf_icache_param(unsigned level, wf_param of_icache0) {
 
 void wf_params_init(wf_params *self);
 
-/* Finds a key in any letter case; the error suggests the nearest. */
+/* These find a key in any letter case. For any other the first gives WF_PARAM_COUNT, and the second suggests
+ * the nearest. */
+wf_param wf_param_named(const char *key);
 bool wf_param_find(const char *key, wf_param *found, wf_error *error);
 
 /* A LIST reads as its length and cannot be put. */
