@@ -133,7 +133,7 @@ static bool is_well_past_l2(const wf_params *params, const sample *own) {
 /* Some cards write more slowly than they read. The efficiency that suits their writes then leaves no way to
  * reach the rate of their reads, which most programs depend on more. */
 static bool outruns_dram(const wf_params *params, const sample *own) {
-    double peak_gb_per_s = 2e-3 * params->dram_clock_mhz * params->dram_bus_bits / 8;
+    double peak_gb_per_s = wf_dram_peak_bytes_per_us(params->dram_clock_mhz, params->dram_bus_bits) / 1e3;
     return is_well_past_l2(params, own) && own->measured > 1.05 * params->dram_efficiency * peak_gb_per_s;
 }
 

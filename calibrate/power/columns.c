@@ -27,7 +27,7 @@ static double l2_peak(const wf_params *gpu, const wf_activity *clocks) {
 }
 
 static double dram_peak(const wf_params *gpu, const wf_activity *clocks) {
-    return 2 * clocks->memory_mhz * 1e6 * gpu->dram_bus_bits / 8 / SECTOR_BYTES;
+    return wf_dram_peak_bytes_per_us(clocks->memory_mhz, gpu->dram_bus_bits) * 1e6 / SECTOR_BYTES;
 }
 
 /* The shares are assumed. They say how a fitted group is split, and docs/power.md points here for them. */

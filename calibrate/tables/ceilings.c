@@ -22,7 +22,7 @@ bool knows_dram_peak(const ceilings *self) {
     return self->memory_mhz > 0 && self->bus_bits > 0;
 }
 
-/* The bus moves data twice a clock. */
 double dram_peak_bytes_per_s(const ceilings *self) {
-    return knows_dram_peak(self) ? 2 * self->memory_mhz * 1e6 * self->bus_bits / 8 : ANY_DRAM_BYTES_PER_S;
+    return knows_dram_peak(self) ? wf_dram_peak_bytes_per_us(self->memory_mhz, self->bus_bits) * 1e6
+                                 : ANY_DRAM_BYTES_PER_S;
 }

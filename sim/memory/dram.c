@@ -15,7 +15,7 @@ void dram_restart(dram_channel *self) {
 
 bool dram_init(dram_channel *self, const wf_params *params, uint32_t index) {
     double bytes_per_microsecond =
-        2 * params->dram_clock_mhz * params->dram_bus_bits / 8 * params->dram_efficiency;
+        wf_dram_peak_bytes_per_us(params->dram_clock_mhz, params->dram_bus_bits) * params->dram_efficiency;
     double channel_bytes_per_cycle =
         bytes_per_microsecond / params->gpu_core_clock_mhz / params->dram_channels;
     wf_params at_clock = *params;

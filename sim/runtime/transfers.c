@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BYTES_PER_US_AT_1_GB_PER_S = 1000, DRAM_TRANSFERS_PER_CLOCK = 2, BOUNCE_BYTES = 4096 };
+enum { BYTES_PER_US_AT_1_GB_PER_S = 1000, BOUNCE_BYTES = 4096 };
 
 typedef struct {
     task queued;
@@ -131,7 +131,7 @@ static uint64_t cycles_for(const wf_context *self, const wf_transfer *transfer, 
     double bytes_per_microsecond = gpu->host_copy_gb_per_s * BYTES_PER_US_AT_1_GB_PER_S;
     if (engine == ENGINE_WITHIN_DEVICE) {
         bytes_per_microsecond =
-            DRAM_TRANSFERS_PER_CLOCK * gpu->dram_clock_mhz * gpu->dram_bus_bits / 8 * gpu->dram_efficiency;
+            wf_dram_peak_bytes_per_us(gpu->dram_clock_mhz, gpu->dram_bus_bits) * gpu->dram_efficiency;
         bytes *= transfer->is_fill ? 1 : 2; /* read, then written */
     }
     return (uint64_t)ceil(bytes / bytes_per_microsecond * gpu->gpu_core_clock_mhz);

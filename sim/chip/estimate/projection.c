@@ -40,7 +40,7 @@ static double ratio(double part, double whole) {
 static double busy_cycles(const wf_params *params, const amounts *demand) {
     enum { MIXED_FROM_ONE_IN = 10 };
     double bus_bytes_per_cycle =
-        2 * params->dram_clock_mhz / params->gpu_core_clock_mhz * params->dram_bus_bits / 8;
+        wf_dram_peak_bytes_per_us(params->dram_clock_mhz, params->dram_bus_bits) / params->gpu_core_clock_mhz;
     double l2_bytes_per_cycle =
         params->dram_channels * params->l2_slices_per_channel * params->l2_slice_bytes_per_cycle *
         (params->l2_clock_mhz > 0 ? params->l2_clock_mhz / params->gpu_core_clock_mhz : 1);

@@ -92,6 +92,11 @@ static inline wf_param wf_icache_param(unsigned level, wf_param of_icache0) {
 
 void wf_params_init(wf_params *self);
 
+/* The most that DRAM's bus can move, which it does twice a clock. */
+static inline double wf_dram_peak_bytes_per_us(double clock_mhz, double bus_bits) {
+    return 2 * clock_mhz * bus_bits / 8;
+}
+
 /* These find a key in any letter case. For any other the first gives WF_PARAM_COUNT, and the second suggests
  * the nearest. */
 wf_param wf_param_named(const char *key);
