@@ -51,10 +51,11 @@ static dram_transfer transfer(dram_channel *self, line_number line, ticks bus_ti
     uint32_t row_number = line / self->lines_per_row;
     dram_bank *bank = &self->banks[interleave_place(self->bank_of_row, row_number)];
     self->transfers++;
-    unsigned slot = 0;
-    while (slot < QUEUED_ROWS &&
-           !(bank->recent[slot].number == row_number && bank->recent[slot].closes > now))
-        slot++;
+    unsigned open_slots = 1U << QUEUED_ROWS; /* which one has the row cannot be guessed */
+    for (unsigned i = 0; i < QUEUED_ROWS; i++)
+        open_slots |= (unsigned)((bank->recent[i].number == row_number) & (bank->recent[i].closes > now))
+                      << i;
+    unsigned slot = (unsigned)__builtin_ctz(open_slots);
     bool opens_row = slot == QUEUED_ROWS || (is_fifo && slot != (bank->oldest - 1) % QUEUED_ROWS);
     dram_row *row = &bank->recent[opens_row ? bank->oldest++ % QUEUED_ROWS : slot];
     if (opens_row) {

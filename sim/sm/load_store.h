@@ -61,7 +61,7 @@ static inline void deliver_bytes(const warp_state *to, const ir_instruction *acc
     if (access->kind == KIND_COPY)
         copy_finish(to, line_bytes, low, lanes, &operands->copy);
     else if (lanes)
-        access_load(to, access, line_bytes, low, LINE_BYTES - 1, lanes);
+        to->library->load_from_line(to, access, line_bytes, low, lanes);
 }
 
 static inline void set_ready(timed_warp *warp, const ir_instruction *access, cycle ready) {

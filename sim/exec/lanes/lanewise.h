@@ -186,6 +186,8 @@ step_handler VARIANT(untimed_access)(const ir_instruction *access);
 void VARIANT(keep)(void *dest, const void *results, register_width width, lane_mask lanes);
 void VARIANT(load)(const warp_state *warp, const ir_instruction *load, const uint8_t *memory, const u32 *low,
                    u32 offset_mask, lane_mask lanes);
+void VARIANT(load_from_line)(const warp_state *warp, const ir_instruction *load, const uint8_t *line_bytes,
+                             const u32 *low, lane_mask lanes);
 void VARIANT(store)(const warp_state *warp, const ir_instruction *store, uint8_t *memory, const u32 *low,
                     u32 offset_mask, lane_mask lanes);
 bank_passes VARIANT(passes_of)(const ir_instruction *access, const address_group *group, bool is_shared);

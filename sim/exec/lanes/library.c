@@ -17,6 +17,7 @@ const lane_library VARIANT(library) = {
     .timed_shared_access = VARIANT(timed_shared_access),
     .keep = VARIANT(keep),
     .load = VARIANT(load),
+    .load_from_line = VARIANT(load_from_line),
     .store = VARIANT(store),
     .group_addresses = VARIANT(group_addresses),
     .split_into_lines = VARIANT(split_into_lines),

@@ -53,6 +53,9 @@ typedef struct lane_library {
                  const uint32_t *low, uint32_t offset_mask, lane_mask lanes);
     void (*store)(const warp_state *warp, const ir_instruction *store, uint8_t *memory, const uint32_t *low,
                   uint32_t offset_mask, lane_mask lanes);
+    /* The same as a load from one line, for less. `lanes` are not none. */
+    void (*load_from_line)(const warp_state *warp, const ir_instruction *load, const uint8_t *line_bytes,
+                           const uint32_t *low, lane_mask lanes);
     /* Collects the group of the lowest of `lanes`. */
     void (*group_addresses)(address_group *group, const ir_instruction *access, const void *bases,
                             lane_mask lanes);

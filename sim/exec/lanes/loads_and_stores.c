@@ -1,18 +1,22 @@
 #include "exec/lanes/loads_and_stores.h"
 
+ALWAYS_INLINE void keep_halves(void *dest, lane_words *halves, lane_mask lanes) {
+    u64 values[WARP_LANES];
+    EACH_LANE {
+        values[lane] = halves[0][lane] | (u64)halves[1][lane] << 32;
+    }
+    keep_lanes(dest, values, sizeof *values, lanes);
+}
+
 static void load_64(void *dest, const uint8_t *memory, const u32 *offsets, u32 skipped_bytes,
                     lane_mask lanes) {
     lane_words words[2];
     u32 moved[WARP_LANES];
-    u64 values[WARP_LANES];
     EACH_LANE {
         moved[lane] = offsets[lane] + skipped_bytes;
     }
     read_words(words, 2, memory, moved);
-    EACH_LANE {
-        values[lane] = words[0][lane] | (u64)words[1][lane] << 32;
-    }
-    keep_lanes(dest, values, sizeof *values, lanes);
+    keep_halves(dest, words, lanes);
 }
 
 /* An element that is narrower than its register is cut out of the word that holds it. */
@@ -108,21 +112,47 @@ void VARIANT(load)(const warp_state *warp, const ir_instruction *load, const uin
                    u32 offset_mask, lane_mask lanes) {
     if (!lanes)
         return;
-    if (!(lanes & (lanes - 1)) && plain_words(load) == 1) { /* as in a gather, where each line has one lane */
-        unsigned lane = (unsigned)__builtin_ctz(lanes);
-        memcpy((u32 *)warp_register(warp, load->dest[0]) + lane, memory + (low[lane] & offset_mask),
-               WORD_BYTES);
-        return;
-    }
     u32 offsets[WARP_LANES];
     EACH_LANE {
         offsets[lane] = low[lane] & offset_mask;
     }
     fill_idle_lanes(offsets, lanes);
-    if (plain_words(load) == 1)
-        load_words(warp, load, 1, memory, offsets, lanes);
-    else
-        VARIANT(load_any)(warp, load, memory, offsets, lanes);
+    VARIANT(load_any)(warp, load, memory, offsets, lanes);
+}
+
+/* A line has as many words as a warp has lanes, so any load of them is a shuffle. */
+ALWAYS_INLINE void shuffle_from_line(u32 *words, const uint8_t *line_bytes, const u32 *low,
+                                     u32 skipped_words) {
+    u32 sources[WARP_LANES];
+    EACH_LANE {
+        sources[lane] = (low[lane] / WORD_BYTES + skipped_words) % WARP_LANES;
+    }
+    permute_lanes(words, (const u32 *)line_bytes, sources);
+}
+
+void VARIANT(load_from_line)(const warp_state *warp, const ir_instruction *load, const uint8_t *line_bytes,
+                             const u32 *low, lane_mask lanes) {
+    unsigned count = plain_words(load);
+    lane_words words[2];
+    if (count == 1 && !(lanes & (lanes - 1))) { /* as in a gather, for which only this word is at hand */
+        unsigned lane = (unsigned)__builtin_ctz(lanes);
+        memcpy((u32 *)warp_register(warp, load->dest[0]) + lane, line_bytes + low[lane] % LINE_BYTES,
+               WORD_BYTES);
+    } else if (count) {
+        for (unsigned word = 0; word < count; word++) {
+            shuffle_from_line(*words, line_bytes, low, word);
+            choose_32(warp_register(warp, load->dest[word]), *words, warp_register(warp, load->dest[word]),
+                      lanes);
+        }
+    } else if (type_bytes(load->type) == sizeof(u64)) {
+        for (unsigned element = 0; element < load->elements; element++) {
+            shuffle_from_line(words[0], line_bytes, low, 2 * element);
+            shuffle_from_line(words[1], line_bytes, low, 2 * element + 1);
+            keep_halves(warp_register(warp, load->dest[element]), words, lanes);
+        }
+    } else {
+        VARIANT(load)(warp, load, line_bytes, low, LINE_BYTES - 1, lanes);
+    }
 }
 
 void VARIANT(store)(const warp_state *warp, const ir_instruction *store, uint8_t *memory, const u32 *low,

@@ -115,6 +115,16 @@ ALWAYS_INLINE void permute_lanes(u32 *restrict dest, const u32 *values, const u3
         _mm512_storeu_si512(dest + first, _mm512_permutex2var_epi32(_mm512_loadu_si512(values),
                                                                     _mm512_loadu_si512(sources + first),
                                                                     _mm512_loadu_si512(values + 16)));
+#elif defined LANES_AVX2
+    EACH_VECTOR (first, 8) {
+        __m256i wanted = _mm256_loadu_si256((const __m256i *)(sources + first));
+        __m256 eights[4], is_odd = (__m256)_mm256_slli_epi32(wanted, 28);
+        EACH_VECTOR (from, 8)
+            eights[from / 8] = _mm256_permutevar8x32_ps(_mm256_loadu_ps((const f32 *)values + from), wanted);
+        _mm256_storeu_ps((f32 *)dest + first, _mm256_blendv_ps(_mm256_blendv_ps(eights[0], eights[1], is_odd),
+                                                               _mm256_blendv_ps(eights[2], eights[3], is_odd),
+                                                               (__m256)_mm256_slli_epi32(wanted, 27)));
+    }
 #else
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
         dest[lane] = values[sources[lane]];
