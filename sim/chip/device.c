@@ -126,6 +126,10 @@ bool wf_device_write(wf_device *self, uint64_t address, const void *from, size_t
     return true;
 }
 
+void wf_device_expect_write(const wf_device *self, uint64_t address, uint64_t bytes) {
+    global_memory_expect_write(&self->state.memory, address, bytes);
+}
+
 void wf_device_note_write(wf_device *self, uint64_t address, uint64_t bytes) {
     if (bytes && self->state.params.l2_filled_by_copies && !self->state.options.is_functional)
         l2_fill_from_host(&self->memory_system.l2, address, bytes);

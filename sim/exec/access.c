@@ -181,7 +181,7 @@ memory_span access_span(const warp_state *self, const ir_instruction *access, co
 void access_in_place(const warp_state *self, const ir_instruction *access, uint8_t *memory,
                      const uint32_t *low, uint32_t offset_mask, lane_mask lanes) {
     if (access->kind == KIND_LOAD) {
-        access_load(self, access, memory, low, offset_mask, lanes);
+        self->library->load(self, access, memory, low, offset_mask, lanes);
     } else if (access->kind == KIND_STORE) {
         access_store(self, access, memory, low, offset_mask, lanes);
     } else {

@@ -27,15 +27,10 @@ unsigned access_split_lines(const warp_state *self, const ir_instruction *access
 void access_on_chip(const warp_state *self, const ir_instruction *access, const address_group *group,
                     ptx_space space);
 
-/* Each lane's bytes are at memory[low[lane] & offset_mask]. */
+/* Each lane's bytes are at memory[low[lane] & offset_mask]. `memory` must be readable in whole pieces of
+ * READ_PIECE_BYTES. */
 void access_in_place(const warp_state *self, const ir_instruction *access, uint8_t *memory,
                      const uint32_t *low, uint32_t offset_mask, lane_mask lanes);
-
-/* `memory` must be readable in whole pieces of READ_PIECE_BYTES. */
-static inline void access_load(const warp_state *self, const ir_instruction *load, const uint8_t *memory,
-                               const uint32_t *low, uint32_t offset_mask, lane_mask lanes) {
-    self->library->load(self, load, memory, low, offset_mask, lanes);
-}
 
 static inline void access_store(const warp_state *self, const ir_instruction *store, uint8_t *memory,
                                 const uint32_t *low, uint32_t offset_mask, lane_mask lanes) {

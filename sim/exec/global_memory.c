@@ -109,6 +109,15 @@ bool global_memory_allocate(global_memory *self, uint64_t bytes, const wf_comput
     return true;
 }
 
+void global_memory_expect_write(const global_memory *self, uint64_t address, uint64_t bytes) {
+    for (uint64_t start = wf_round_up(address, PAGE_BYTES); start + PAGE_BYTES <= address + bytes;
+         start += PAGE_BYTES) {
+        const memory_page *page = global_memory_page(self, start);
+        if (page && page->bytes && !page->is_borrowed)
+            madvise(page->bytes, PAGE_BYTES, MADV_HUGEPAGE);
+    }
+}
+
 bool global_memory_borrow(global_memory *self, uint64_t address, const void *on_host, uint64_t bytes,
                           bool is_read_only, wf_error *error) {
     if (!extend_table(self, page_index(address + bytes - 1)) ||
@@ -199,6 +208,7 @@ bool global_memory_write(global_memory *self, uint64_t address, const void *from
                          wf_error *error) {
     if (!check_range(self, address, bytes, error))
         return false;
+    global_memory_expect_write(self, address, bytes);
     for (size_t done = 0, step = 0; done < bytes; done += step) {
         uint8_t *piece = piece_at(self, address + done, bytes - done, &step);
         memcpy(piece, (const uint8_t *)from + done, step);

@@ -71,6 +71,9 @@ bool global_memory_allocate(global_memory *self, uint64_t bytes, const wf_comput
                             uint64_t *address, wf_error *error);
 bool global_memory_free(global_memory *self, uint64_t address, wf_error *error);
 
+/* Asks for huge pages where all the bytes of one are about to be written. */
+void global_memory_expect_write(const global_memory *self, uint64_t address, uint64_t bytes);
+
 /* Makes the host's bytes appear at an address in free pages, which is as far into its page as they are into
  * the host's. The rest of the host's first and last page come with them. Freeing it gives them back. */
 bool global_memory_borrow(global_memory *self, uint64_t address, const void *on_host, uint64_t bytes,

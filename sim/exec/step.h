@@ -11,14 +11,14 @@ typedef struct decoded_step decoded_step;
  * `pc` alone. Only an access returns false: it has then done nothing, and needs the checks of access.h. */
 typedef bool (*step_handler)(warp_state *warp, const decoded_step *current, lane_mask lanes);
 
-/* Through the banks of L1 or of shared memory, where they are called wavefronts. */
+/* An access's passes through the banks of L1 or of shared memory, where they are called wavefronts. */
 typedef struct {
     uint16_t count;
     uint8_t conflicts; /* those beyond what the access's width needs */
     uint8_t deepest;   /* the most that any lanes which go together need */
 } bank_passes;
 
-/* The same for an access to shared memory that is timed. It returns no passes in place of false. */
+/* A step_handler for a timed access to shared memory. It returns no passes in place of false. */
 typedef bank_passes (*shared_handler)(warp_state *warp, const decoded_step *current, lane_mask lanes);
 
 /* Where an operand lies. Scratch is for a handler that runs another on values of its own. */

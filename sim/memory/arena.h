@@ -17,7 +17,7 @@ typedef struct {
 
 #define EMPTY_ARENA ((arena){.lock = PTHREAD_MUTEX_INITIALIZER})
 
-/* Zeros, or NULL when memory runs out. Any thread may call it. */
+/* Zeros that start a line of the host, or NULL when memory runs out. Any thread may call it. */
 void *arena_take(arena *self, size_t bytes);
 void arena_release(arena *self);
 

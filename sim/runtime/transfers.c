@@ -65,6 +65,7 @@ static void fill_bytes(char *to, size_t bytes, const wf_transfer *fill) {
 }
 
 static void move_mapped_row(wf_context *self, const transfer_task *job, char *to, const char *from) {
+    wf_device_expect_write(self->device, (uintptr_t)to, job->transfer.extent.x);
     for (size_t done = 0, bytes = 0; done < job->transfer.extent.x; done += bytes) {
         bytes = job->transfer.extent.x - done;
         const char *source = mappings_on_host(&self->mapped, from + done, &bytes);

@@ -53,11 +53,6 @@ APART bool run_for_free(sm *self, timed_warp *warp, cycle ready) {
     const decoded_step *current = catch_up(warp);
     const ir_instruction *instruction = current->instruction;
     lane_mask lanes = step_lanes(&warp->state, current, warp->state.active);
-    if (instruction->kind == KIND_COUNT_GUARDED && !IS_OBSERVED(self)) {
-        count_guarded(warp->counters, instruction, lanes);
-        warp_advance(&warp->state);
-        return follow_lanes(self, warp);
-    }
     if (IS_OBSERVED(self))
         observe_before(self, warp, instruction, &warp->timing[COST_FREE], lanes);
     execute_for_free(self, warp, instruction, lanes, ready);
@@ -142,9 +137,9 @@ APART bool issue_with_values(sm *self, scheduler *owner, timed_warp *warp) {
     const issue_info *info = warp->next;
     const cost_timing *timing = &warp->timing[info->cost];
     const ir_instruction *instruction = current->instruction;
-    lane_mask lanes = warp->state.active;
+    lane_mask lanes = step_lanes(&warp->state, current, warp->state.active);
     if (current->is_guarded)
-        tally_guard(warp, info, lanes = step_lanes(&warp->state, current, lanes));
+        tally_guard(warp, info, lanes);
     if (RARELY(timing->slow_path) && needs_slow_path(&warp->state, instruction, lanes)) {
         tally_slow_path(warp, timing, lanes);
         timing = &warp->timing[timing->slow_path];
@@ -153,9 +148,8 @@ APART bool issue_with_values(sm *self, scheduler *owner, timed_warp *warp) {
         observe_before(self, warp, instruction, timing, lanes);
     take_slots(self, owner, warp, timing, self->now);
     if (ir_accesses_memory(instruction)) {
-        if (!issue_to_shared(self, warp, current, lanes)) {
+        if (!issue_to_shared(self, warp, current, lanes))
             load_store_issue(self, warp, instruction, lanes);
-        }
         warp_advance(&warp->state);
     } else if (instruction->kind == KIND_BRANCH) {
         branch(self, warp, instruction, lanes);
@@ -211,7 +205,7 @@ IN_PLACE void run_scheduler(sm *self, scheduler *owner, warp_mask candidates, cy
             wheel_add(&self->wheel, candidates & self->wanting[unit], now, free_at);
         } else {
             candidates ^= (warp_mask)1 << slot;
-            self->wanting[unit] ^= (warp_mask)1 << slot;
+            self->wanting[unit] &= ~((warp_mask)1 << slot);
             issue(self, owner, slot, now);
             break;
         }

@@ -115,7 +115,7 @@ typedef struct sm {
     arena *memory;
     wf_error error;
     kernel_warnings warnings;
-    timed_block *blocks[MAX_WARPS]; /* by slot; NULL until one is used */
+    timed_block *blocks[MAX_WARPS]; /* each has a warp, so they are no more; NULL until a slot is used */
     timed_warp warps[MAX_WARPS];
 } sm;
 

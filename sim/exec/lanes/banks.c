@@ -58,6 +58,6 @@ bank_passes VARIANT(passes_of)(const ir_instruction *access, const address_group
         is_shared ? lanes_at_a_time(group->low, group->lanes, access_bytes(access), access->kind == KIND_LOAD)
                   : WARP_LANES;
     return access->kind != KIND_ATOMIC || is_aggregated(access, group->lanes)
-               ? count_shared_passes(group->low, group->lanes, together)
+               ? count_passes_by_word(group->low, group->lanes, together)
                : VARIANT(count_passes)(group->low, group->lanes, together, false);
 }

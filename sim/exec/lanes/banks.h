@@ -53,7 +53,7 @@ ALWAYS_INLINE unsigned lanes_at_a_time(const u32 *low, lane_mask lanes, u32 byte
  * wider element is aligned, so two of them meet in all their banks or in none. */
 bank_passes VARIANT(count_passes)(const u32 *low, lane_mask lanes, unsigned together, bool shares_words);
 
-ALWAYS_INLINE bank_passes count_shared_passes(const u32 *low, lane_mask lanes, unsigned together) {
+ALWAYS_INLINE bank_passes count_passes_by_word(const u32 *low, lane_mask lanes, unsigned together) {
     if (is_within_one_row(low))
         return (bank_passes){.count = (u16)count_runs(lanes, together), .deepest = 1};
     return VARIANT(count_passes)(low, lanes, together, true);

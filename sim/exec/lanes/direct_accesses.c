@@ -120,10 +120,11 @@ ALWAYS_INLINE bank_passes access_shared(warp_state *warp, const decoded_step *cu
         load_words(warp, access, words, memory, offsets, lanes);
     else if (words)
         write_words(step_place(warp, current, STEP_B), memory, offsets, lanes);
+    else if (is_load)
+        VARIANT(load_any)(warp, access, memory, offsets, lanes);
     else
-        (is_load ? VARIANT(load_any)(warp, access, memory, offsets, lanes)
-                 : VARIANT(store_any)(warp, access, memory, offsets, lanes));
-    return count_shared_passes(offsets, lanes, lanes_at_a_time(offsets, lanes, bytes, is_load));
+        VARIANT(store_any)(warp, access, memory, offsets, lanes);
+    return count_passes_by_word(offsets, lanes, lanes_at_a_time(offsets, lanes, bytes, is_load));
 }
 
 #define SHARED_HANDLER(name, is_load, words)                                                                 \

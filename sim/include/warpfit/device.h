@@ -72,7 +72,9 @@ bool wf_device_map(wf_device *self, uint64_t address, void *on_host, uint64_t by
 bool wf_device_allocation_at(const wf_device *self, uint64_t address, uint64_t *start, uint64_t *bytes);
 uint64_t wf_device_allocated_bytes(const wf_device *self);
 
-/* For a host that wrote mapped memory itself: leaves in L2 what wf_device_write would have. */
+/* For a host that writes mapped memory itself. The first, before, makes a long write quicker. The second,
+ * after, leaves in L2 what wf_device_write would have. */
+void wf_device_expect_write(const wf_device *self, uint64_t address, uint64_t bytes);
 void wf_device_note_write(wf_device *self, uint64_t address, uint64_t bytes);
 
 /* The most that kernels can malloc; 8 MiB at first. */

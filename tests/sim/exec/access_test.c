@@ -106,6 +106,28 @@ TEST(an_access_that_has_gone_well_is_still_checked) {
                 WF_ILLEGAL_ADDRESS);
 }
 
+static const kernel_result *stray_in_shared_memory(const char *access, int bytes) {
+    char body[256];
+    snprintf(body, sizeof body,
+             ".shared .align 16 .u32 box[32]; mov.u32 r0, box; add.u32 r0, r0, 112; setp.eq.u32 p0, tid, 31;"
+             "@p0 add.u32 r0, r0, %d; %s;",
+             bytes, access);
+    return try_kernel((kernel_test){.body = body});
+}
+
+TEST(the_short_way_to_shared_memory_lets_no_lane_stray) {
+    static const char *const accesses[] = {"ld.shared.u32 r1, [r0]", "ld.shared.u64 d0, [r0]",
+                                           "ld.shared.v4.u32 {r1, r2, r3, r4}, [r0]",
+                                           "st.shared.u32 [r0], tid", "st.shared.u64 [r0], own"};
+    for (size_t i = 0; i < WF_COUNT(accesses); i++) {
+        const kernel_result *within = stray_in_shared_memory(accesses[i], -112);
+        CHECK(within->ok && !*within->warned);
+        CHECK_CONTAINS(stray_in_shared_memory(accesses[i], 16)->warned, "thread (31,0,0)");
+        CHECK_EQUAL(stray_in_shared_memory(accesses[i], -2)->error.status, WF_MISALIGNED_ADDRESS);
+        CHECK_EQUAL(stray_in_shared_memory(accesses[i], -128)->error.status, WF_ILLEGAL_ADDRESS);
+    }
+}
+
 TEST(a_span_covers_its_allocation_across_pages_and_no_more) {
     global_memory memory = {.capacity_bytes = WF_MIB(64)};
     uint64_t small = 0, large = 0;

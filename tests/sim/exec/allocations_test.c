@@ -1,5 +1,5 @@
 #include "check.h"
-#include "exec/allocations.h"
+#include "exec/global_memory.h"
 
 #include <gsl/gsl_rng.h>
 #include <string.h>
@@ -44,4 +44,31 @@ TEST(a_search_from_the_middle_passes_over_earlier_gaps) {
     CHECK_EQUAL(allocations_find_gap(&list, 50 * 64, 33, LEAST_ALIGNMENT), 99 * 64 + 32);
     CHECK_EQUAL(allocations_find_gap(&list, 200 * 64, 33, LEAST_ALIGNMENT), 200 * 64);
     allocations_release(&list);
+}
+
+static bool is_marked_filled(const global_memory *memory, uint64_t address) {
+    const memory_page *page = global_memory_page(memory, address);
+    return page && page->filled_extents & extents_between(address, address);
+}
+
+TEST(an_extent_counts_as_filled_just_while_one_allocation_covers_it) {
+    enum { PLACES = 8, MOST_BYTES = 3 * PAGE_BYTES };
+    global_memory memory = {.capacity_bytes = WF_MIB(1024)};
+    uint64_t addresses[PLACES] = {0};
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+    wf_error error;
+    for (unsigned turn = 0; turn < 300; turn++) {
+        uint64_t *chosen = &addresses[gsl_rng_uniform_int(random, PLACES)],
+                 bytes = gsl_rng_uniform_int(random, MOST_BYTES >> turn % 8);
+        REQUIRE(!*chosen || global_memory_free(&memory, *chosen, &error));
+        REQUIRE(global_memory_allocate(&memory, bytes, NULL, chosen, &error));
+        for (uint64_t start = GLOBAL_BASE; start < GLOBAL_BASE + memory.pages.count * PAGE_BYTES;
+             start += EXTENT_BYTES) {
+            const used_range *held = global_memory_allocation(&memory, start);
+            REQUIRE(is_marked_filled(&memory, start) ==
+                    (held && start + EXTENT_BYTES <= held->address + held->bytes));
+        }
+    }
+    global_memory_release(&memory);
+    gsl_rng_free(random);
 }

@@ -227,6 +227,26 @@ TEST(every_library_loads_and_stores_what_each_lane_would_alone) {
     gsl_rng_free(random);
 }
 
+TEST(every_library_loads_from_a_line_what_each_lane_would_alone) {
+    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+    library_list libraries = host_libraries();
+    for (unsigned trial = 0; trial < 3000; trial++) {
+        access_case expected;
+        make_access_case(&expected, OP_LOAD, random);
+        expected.lanes = trial % 5 ? expected.lanes : 1U << trial % WARP_LANES;
+        access_case found = expected;
+        for (unsigned lane = 0; lane < WARP_LANES; lane++)
+            expected.offsets[lane] %= LINE_BYTES;
+        access_lane_by_lane(&expected);
+        warp_state warp = {.storage = {(uint8_t *)found.registers.values}};
+        libraries.items[trial % libraries.count]->load_from_line(&warp, &found.instruction, found.memory,
+                                                                 found.offsets, found.lanes);
+        REQUIRE(memcmp(found.registers.values, expected.registers.values, sizeof found.registers.values) ==
+                0);
+    }
+    gsl_rng_free(random);
+}
+
 TEST(every_library_puts_each_lane_in_its_line_and_the_lines_in_order) {
     gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
     library_list libraries = host_libraries();
