@@ -23,7 +23,6 @@ static void append(machine_code *code, ir_instruction instruction, const uint32_
     code->units_used |= 1U << cost_of(issue.cost).unit;
     code->issue[code->instructions.count] = issue;
     code->instructions.items[code->instructions.count++] = instruction;
-    code->issue[code->instructions.count].code_index = code->machine_instructions;
 }
 
 static bool is_same_work(instruction_work a, instruction_work b) {
@@ -66,6 +65,8 @@ bool lay_out_code(const ir_program *program, machine_code *code) {
         stop_deferring_at_join(code, &code->instructions.items[pc]);
         ok = find_kind_of_work(code, pc);
     }
+    if (ok)
+        code->issue[code->instructions.count].code_index = code->machine_instructions;
     free(block_starts);
     return ok;
 }

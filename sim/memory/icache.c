@@ -83,9 +83,10 @@ static void unmark_set_of(icache *self, line_number line) {
 }
 
 static inline cache_line *use_line(icache *self, line_number line) {
+    enum { LINES_AHEAD = 2 };
     unmark_set_of(self, line);
     self->lookups++;
-    cache_host_prefetch(&self->tags, line + 2);
+    cache_host_prefetch(&self->tags, line + LINES_AHEAD);
     eviction victim;
     cache_line *entry = ACCESS_UNDER(lru, &self->tags, line, (access_source){0}, &victim);
     if (victim.was_miss && victim.line >= self->held_first && victim.line < self->held_end)

@@ -21,8 +21,13 @@ bool l1_reset(l1_cache *self, uint32_t capacity_bytes, uint32_t ways, arena *mem
         self->shelf_count = shelf_count;
     }
     size_t bytes = cache_room_bytes(lines, ways);
-    if (bytes > self->room_bytes && !(self->room = arena_take(memory, self->room_bytes = bytes)))
-        return false;
+    if (bytes > self->room_bytes) {
+        void *room = arena_take(memory, bytes);
+        if (!room)
+            return false;
+        self->room = room;
+        self->room_bytes = bytes;
+    }
     cache_init_in(&self->tags, self->room, lines, ways);
     return true;
 }

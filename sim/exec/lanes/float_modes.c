@@ -25,7 +25,7 @@ static void saturate(void *values, ptx_type type) {
         wide[lane] = wide[lane] > 0 ? (wide[lane] < 1 ? wide[lane] : 1) : 0;
 }
 
-/* fesetround would also read the modes back and set those of the x87 unit, and take ten times as long. */
+/* fesetround would also read the modes back and set those of the x87 unit, which is slow. */
 static inline void set_host_rounding(rounding_mode mode) {
 #if defined LANES_AVX2 || defined LANES_AVX512
     static const unsigned host_modes[] = {_MM_ROUND_NEAREST, _MM_ROUND_TOWARD_ZERO, _MM_ROUND_DOWN,
