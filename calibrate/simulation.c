@@ -17,7 +17,7 @@ typedef struct {
 struct simulation {
     job_runner runner;
     progress *shown;
-    program_cache *kernels;
+    search_cache *cache;
     const program_list *programs;
     void *memos; /* a tsearch tree */
     failure_handling on_failure;
@@ -26,7 +26,7 @@ struct simulation {
 
 simulation *simulation_create(job_runner runner, const program_list *programs, progress *shown) {
     simulation *self = calloc(1, sizeof *self);
-    if (!self || !(self->kernels = program_cache_create())) {
+    if (!self || !(self->cache = search_cache_create())) {
         free(self);
         return NULL;
     }
@@ -39,13 +39,14 @@ simulation *simulation_create(job_runner runner, const program_list *programs, p
 void simulation_forget(simulation *self) {
     tdestroy(self->memos, free);
     self->memos = NULL;
+    search_cache_drop_warm_starts(self->cache);
 }
 
 void simulation_free(simulation *self) {
     if (!self)
         return;
-    program_cache_free(self->kernels);
     simulation_forget(self);
+    search_cache_free(self->cache);
     free(self);
 }
 
@@ -92,7 +93,7 @@ double simulation_recall(const simulation *self, const job *wanted) {
 bool simulation_search(simulation *self, job *jobs, size_t count, job_filter filter, wf_error *error) {
     for (size_t i = 0; i < count; i++)
         jobs[i].result = simulation_recall(self, &jobs[i]);
-    job_batch batch = {.jobs = jobs, .count = count, .kernels = self->kernels, .filter = filter};
+    job_batch batch = {.jobs = jobs, .count = count, .cache = self->cache, .filter = filter};
     if (!run_open_jobs(self, batch, error))
         return false;
     for (size_t i = 0; i < count; i++) {

@@ -29,7 +29,7 @@ typedef struct {
     job *jobs;
     size_t count;
     const program_list *programs; /* that the jobs of kernels_benchmark stand for */
-    program_cache *kernels;       /* keeps decoded kernels for later batches, or NULL */
+    search_cache *cache;          /* for later batches, or NULL */
     progress *shown;
     failure_handling on_failure;
     job_filter filter;
@@ -52,13 +52,13 @@ void simulation_free(simulation *self);
 /* Holds for later jobs. At first a failure is fatal. */
 void simulation_handle_failures(simulation *self, failure_handling on_failure);
 
-/* For a search, which comes back to the same points: remembers results and decoded kernels. */
+/* For a search, which comes back to the same points: remembers results, decoded kernels and warmed caches. */
 bool simulation_search(simulation *self, job *jobs, size_t count, job_filter filter, wf_error *error);
 
 /* What a search has found for a job, or NAN. */
 double simulation_recall(const simulation *self, const job *wanted);
 
-/* Frees the remembered results, which makes room for the devices of later jobs. */
+/* Frees the remembered results and caches, which makes room for the devices of later jobs. */
 void simulation_forget(simulation *self);
 
 /* For figures that are reported: runs every job anew. */

@@ -37,7 +37,7 @@ static bool observe_rows(table *rows, const wf_params *params, wf_observation *o
     size_t done = 0;
     while (ok && done < rows->rows.count) {
         table_row *row = &rows->rows.items[done];
-        target *gpu = observed_target(params, NULL, wf_observation_writer_observer(writer), error);
+        target *gpu = observed_target(params, wf_observation_writer_observer(writer), error);
         ok = gpu && benchmark_run(rows->benchmark, gpu, &row->point, &row->result, error);
         done += ok;
         if (gpu)

@@ -1,4 +1,4 @@
-#include "ubench/benchmark.h"
+#include "ubench/search_cache.h"
 
 #include <math.h>
 #include <strings.h>
@@ -47,13 +47,26 @@ bool benchmark_lengthen(const benchmark *self, bench_point *point, double timed_
     return *length > before;
 }
 
-bool benchmark_simulate(const benchmark *self, const bench_point *point, const wf_params *params,
-                        program_cache *programs, double *result, wf_error *error) {
-    target *where = simulated_target(params, programs, error);
+static bool run_and_close(const benchmark *self, target *where, const bench_point *point, double *result,
+                          wf_error *error) {
     if (!where)
         return false;
     bool ok = benchmark_run(self, where, point, result, error);
     where->close(where);
+    return ok;
+}
+
+bool benchmark_simulate(const benchmark *self, const bench_point *point, const wf_params *params,
+                        search_cache *cache, double *result, wf_error *error) {
+    if (!cache)
+        return run_and_close(self, simulated_target(params, error), point, result, error);
+    warm_start warming = warm_start_of(self, point, params);
+    search_cache_take_warm_start(cache, &warming);
+    bool ok = run_and_close(self, searching_target(params, cache, &warming, error), point, result, error);
+    if (ok && warm_start_finish(&warming))
+        search_cache_keep_warm_start(cache, &warming);
+    else
+        warm_start_release(&warming);
     return ok;
 }
 

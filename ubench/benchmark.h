@@ -96,7 +96,7 @@ bool observe_clock(target *where, double *clock_mhz, wf_error *error);
 
 /* Runs one point on a new simulated device. */
 bool benchmark_simulate(const benchmark *self, const bench_point *point, const wf_params *params,
-                        program_cache *programs, double *result, wf_error *error);
+                        search_cache *cache, double *result, wf_error *error);
 
 /* Adds points whose x grows by a constant factor, in multiples of `grain`. */
 bool add_geometric_points(const bench_point *settings, double first, double last, unsigned per_doubling,

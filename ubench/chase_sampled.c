@@ -6,6 +6,9 @@
 
 enum { SECTOR_WORDS = 4, SAMPLE_LOADS = 4096, SEQUENTIAL_SAMPLES = 256, SEQUENTIAL_SAMPLE_LOADS = 64 };
 
+/* Warming a smaller ring takes less time than a snapshot of the caches does. */
+enum { LEAST_ANNOUNCED_NODES = 8 * SAMPLE_LOADS };
+
 typedef struct {
     chase *chase;
     double launch_overhead_cycles;
@@ -13,13 +16,15 @@ typedef struct {
     double cycles;
 } sampler;
 
+static wf_walk walk_of(const chase *self, uint64_t first_load, uint64_t loads) {
+    return (wf_walk){
+        ring_addresses, &self->ring, first_load, loads, (uint32_t)wf_divide_up(128, self->ring.stride_bytes),
+        self->skips_l1};
+}
+
 static void warm(const chase *self, uint64_t first_load, uint64_t end, bool skips_l1) {
-    wf_walk walk = {ring_addresses,
-                    &self->ring,
-                    first_load,
-                    end - first_load,
-                    (uint32_t)wf_divide_up(128, self->ring.stride_bytes),
-                    skips_l1 || self->skips_l1};
+    wf_walk walk = walk_of(self, first_load, end - first_load);
+    walk.skips_l1 |= skips_l1;
     if (end > first_load)
         self->where->short_cuts->warm(self->where, &walk);
 }
@@ -55,7 +60,11 @@ static bool measure_overhead(sampler *self) {
 static bool run_sample(sampler *self, uint64_t first_load, uint64_t loads, double share) {
     chase *owner = self->chase;
     double cycles = 0;
+    wf_walk sample = walk_of(owner, first_load, loads);
     warm(owner, self->position, first_load, false);
+    /* A sequential ring has too many samples to keep a snapshot for each. */
+    if (owner->ring.is_random && owner->ring.nodes >= LEAST_ANNOUNCED_NODES)
+        owner->where->short_cuts->announce(owner->where, &sample, owner->readings);
     if (!chase_launch(owner, ring_address(&owner->ring, first_load), 0, loads,
                       ring_address(&owner->ring, first_load + loads), &cycles))
         return false;

@@ -199,7 +199,7 @@ static bool count_launch(const loaded_power *self, uint32_t turns, wf_counters *
 /* The first launch only brings the code. SMs that share nothing all count alike, so one stands for them. */
 bool power_load_count(power_load load, const wf_params *gpu, double per_turn[WF_COUNTER_COUNT],
                       wf_error *error) {
-    target *where = simulated_target(gpu, NULL, error);
+    target *where = simulated_target(gpu, error);
     if (!where)
         return false;
     uint32_t copies = load.kernel->reach == IN_SM ? load.sms : 1;

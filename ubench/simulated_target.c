@@ -1,4 +1,4 @@
-#include "ubench/program_cache.h"
+#include "ubench/search_cache.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,7 +6,8 @@
 typedef struct {
     target interface;
     wf_device *device;
-    program_cache *programs;
+    search_cache *cache; /* this and the next are NULL outside a search */
+    warm_start *warming;
     wf_program *own_program;
     const wf_module *module;
     const wf_kernel *kernel;
@@ -21,11 +22,11 @@ static wf_device *device_of(target *self) {
 
 static bool load_kernel(target *interface, const char *ptx, const char *kernel, wf_error *error) {
     simulated *self = (simulated *)interface;
-    const wf_program *program = self->programs ? program_cache_find(self->programs, ptx) : NULL;
+    const wf_program *program = self->cache ? search_cache_find_program(self->cache, ptx) : NULL;
     if (!program) {
         wf_program_free(self->own_program);
         program = self->own_program = wf_program_parse(ptx, "benchmark.ptx", WF_LANES_FASTEST, error);
-        if (program && self->programs && program_cache_keep(self->programs, ptx, self->own_program))
+        if (program && self->cache && search_cache_keep_program(self->cache, ptx, self->own_program))
             self->own_program = NULL;
     }
     wf_kernel_info info;
@@ -109,8 +110,18 @@ static void make_scratch(target *self, uint64_t address) {
     wf_device_make_scratch(device_of(self), address);
 }
 
-static void warm(target *self, const wf_walk *walk) {
-    wf_device_warm(device_of(self), walk);
+static void warm(target *interface, const wf_walk *walk) {
+    simulated *self = (simulated *)interface;
+    if (self->warming)
+        warm_start_warm(self->warming, self->device, walk);
+    else
+        wf_device_warm(self->device, walk);
+}
+
+static void announce(target *interface, const wf_walk *loads, uint64_t written_address) {
+    simulated *self = (simulated *)interface;
+    if (self->warming)
+        warm_start_announce(self->warming, self->device, loads, written_address);
 }
 
 static void warm_pass(target *self, const wf_pass *pass) {
@@ -134,9 +145,8 @@ gpu_scale scale_of_config(const wf_params *params) {
                        (uint32_t)lround(10 * params->gpu_compute_capability)};
 }
 
-target *observed_target(const wf_params *params, program_cache *programs, wf_observer observer,
-                        wf_error *error) {
-    static const target_short_cuts short_cuts = {allocate_computed, make_scratch,  warm,
+target *observed_target(const wf_params *params, wf_observer observer, wf_error *error) {
+    static const target_short_cuts short_cuts = {allocate_computed, make_scratch,  warm,      announce,
                                                  warm_pass,         last_counters, can_sample};
     /* A table may come from a card with more memory than the config has, which changes no time. */
     wf_params roomy = *params;
@@ -157,11 +167,19 @@ target *observed_target(const wf_params *params, program_cache *programs, wf_obs
                       make_texture, write_memory, read_memory, find_residency, start, finish, close_target},
         .params = roomy,
         .device = device,
-        .programs = programs,
     };
     return &self->interface;
 }
 
-target *simulated_target(const wf_params *params, program_cache *programs, wf_error *error) {
-    return observed_target(params, programs, (wf_observer){0}, error);
+target *simulated_target(const wf_params *params, wf_error *error) {
+    return observed_target(params, (wf_observer){0}, error);
+}
+
+target *searching_target(const wf_params *params, search_cache *cache, warm_start *warming, wf_error *error) {
+    simulated *self = (simulated *)simulated_target(params, error);
+    if (!self)
+        return NULL;
+    self->cache = cache;
+    self->warming = warming;
+    return &self->interface;
 }

@@ -39,6 +39,9 @@ typedef struct {
                               wf_error *error);
     void (*make_scratch)(target *self, uint64_t address);
     void (*warm)(target *self, const wf_walk *walk);
+    /* Call before every launch that follows `warm`, with what it will load and write, or before none. A
+     * search can then leave the warming out when it comes back to the point. */
+    void (*announce)(target *self, const wf_walk *loads, uint64_t written_address);
     void (*warm_pass)(target *self, const wf_pass *pass);
     const wf_counters *(*last_counters)(target *self);
     /* Whether a sample of a run's accesses stands for all of them, which takes LRU caches that do not
@@ -87,14 +90,13 @@ bool target_repeat(target *self, uint64_t address, uint64_t bytes, const void *p
                    wf_error *error);
 bool target_fill(target *self, uint64_t address, uint64_t bytes, uint32_t word, wf_error *error);
 
-/* Decoded kernels, kept for simulated targets that will load the same text again. Threads may share it. */
-typedef struct program_cache program_cache;
-program_cache *program_cache_create(void);
-void program_cache_free(program_cache *self);
+/* What a search keeps from point to point: decoded kernels and warmed caches. Threads may share it. */
+typedef struct search_cache search_cache;
+search_cache *search_cache_create(void);
+void search_cache_free(search_cache *self);
+void search_cache_drop_warm_starts(search_cache *self);
 
-/* `programs` may be NULL. */
-target *simulated_target(const wf_params *params, program_cache *programs, wf_error *error);
-target *observed_target(const wf_params *params, program_cache *programs, wf_observer observer,
-                        wf_error *error);
+target *simulated_target(const wf_params *params, wf_error *error);
+target *observed_target(const wf_params *params, wf_observer observer, wf_error *error);
 
 #endif

@@ -59,7 +59,7 @@ static bool describe_job(void *context, size_t index, task *work, wf_error *erro
         task_of_point(work, request->benchmark, request->point, request->params);
     else if (!task_of_row(work, self->batch->programs, row, request->params, error))
         return wf_fail_at(error, "%s:%u: ", row->path, row->line);
-    work->caches_kernels = self->batch->kernels != NULL;
+    work->uses_cache = self->batch->cache != NULL;
     return true;
 }
 
@@ -107,7 +107,7 @@ static bool run_batch(const void *team, job_batch *batch, wf_error *error) {
     if (!pending.jobs)
         return wf_fail_memory(error);
     list_pending(&pending);
-    task_list list = {pending.count, &pending, describe_job, take_result, batch->kernels, is_job_needed};
+    task_list list = {pending.count, &pending, describe_job, take_result, batch->cache, is_job_needed};
     bool ok = workers_run(team, &list, error);
     free(pending.jobs);
     return ok;

@@ -117,18 +117,18 @@ static void send_result(const ranks *self, mpi_address root, task_result *result
 }
 
 void ranks_serve(const ranks *self) {
-    program_cache *kernels = program_cache_create();
+    search_cache *cache = search_cache_create();
 #pragma omp parallel num_threads((int)self->threads)
     {
         mpi_address root = {0, omp_get_thread_num()};
         for (task *work; (work = await_task(self, root)); free(work)) {
             task_result result;
-            task_run(work, kernels, &result);
+            task_run(work, cache, &result);
             send_result(self, root, &result);
             free(result.launches);
         }
     }
-    program_cache_free(kernels);
+    search_cache_free(cache);
 }
 
 void ranks_send(const ranks *self, size_t helper, const task *work) {

@@ -29,13 +29,13 @@ void task_of_command(task *self, const packed_command *command, const wf_params 
     self->command = *command;
 }
 
-void task_run(const task *self, program_cache *kernels, task_result *result) {
+void task_run(const task *self, search_cache *cache, task_result *result) {
     *result = (task_result){0};
     wf_error error;
     bool ok = self->command.bytes
                   ? (result->launches = command_run(&self->command, &self->params, &error)) != NULL
                   : benchmark_simulate(all_benchmarks[self->benchmark], &self->point, &self->params,
-                                       self->caches_kernels ? kernels : NULL, &result->value, &error);
+                                       self->uses_cache ? cache : NULL, &result->value, &error);
     if (!ok)
         result->error = error;
 }

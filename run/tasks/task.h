@@ -20,7 +20,7 @@ typedef struct {
     wf_params params;
     uint32_t benchmark; /* its place in all_benchmarks */
     bench_point point;
-    bool caches_kernels; /* keep them decoded, since a search comes back to the same points */
+    bool uses_cache; /* as a search does, which comes back to the same points */
     packed_command command;
 } task;
 
@@ -38,7 +38,7 @@ typedef struct {
     wf_error error; /* WF_OK if it worked */
 } task_result;
 
-void task_run(const task *self, program_cache *kernels, task_result *result);
+void task_run(const task *self, search_cache *cache, task_result *result);
 
 /* Reads a task_result's launches. Release `launches` whether or not this succeeds. */
 bool launches_parse(sheet *launches, const char *text, wf_error *error);

@@ -54,7 +54,7 @@ static void run_local_tasks(task_queue *self) {
     task work;
     for (size_t index; (index = start_task(self, &work)) != IDLE;) {
         task_result result;
-        task_run(&work, self->list->kernels, &result);
+        task_run(&work, self->list->cache, &result);
         finish_task(self, index, &result);
     }
 }

@@ -11,7 +11,7 @@ typedef struct {
     bool (*describe)(void *context, size_t index, task *work, wf_error *error);
     /* It may take `launches` over, by setting that to NULL. */
     bool (*take)(void *context, size_t index, task_result *result, wf_error *error);
-    program_cache *kernels;                         /* for tasks that keep theirs */
+    search_cache *cache;                            /* for tasks that use one */
     bool (*is_needed)(void *context, size_t index); /* asked when its turn has come; NULL if all are */
 } task_list;
 

@@ -55,7 +55,7 @@ cycle memory_system_lookahead(const memory_system *self) {
 
 /* An instruction fetch that has missed the SM's caches. */
 typedef struct {
-    l2_cache *l2;
+    memory_system *memory;
     uint32_t sm_index;
     wf_counters *counters;
 } code_fetch;
@@ -71,14 +71,15 @@ static cycle read_code_from_l2(void *owner, uint64_t address, uint32_t bytes, cy
     for (uint64_t line = address / LINE_BYTES; line * LINE_BYTES < address + bytes; line++) {
         read.line = FIRST_CODE_LINE + (line_number)line;
         memory_outcome outcome = {0};
-        l2_read(fetch->l2, &read, &outcome);
+        l2_read(&fetch->memory->l2, &read, &outcome);
+        fetch->memory->fetched_code_lines = WF_MAX(fetch->memory->fetched_code_lines, (uint32_t)line + 1);
         back = WF_MAX(back, outcome.back_cycle);
     }
     return back;
 }
 
 static cycle read_code(memory_system *self, const request *item, wf_counters *counters) {
-    code_fetch fetch = {&self->l2, item->sm_index, counters};
+    code_fetch fetch = {self, item->sm_index, counters};
     fetch_path path = {.behind = read_code_from_l2,
                        .owner = &fetch,
                        .counters = counters,

@@ -17,6 +17,7 @@ typedef struct {
     l2_cache l2;
     icache *icaches[WF_ICACHE_LEVELS]; /* of a shared level: one for each cluster, or one */
     arena icache_room;
+    uint32_t fetched_code_lines; /* up to the last that L2 has been asked for */
 } memory_system;
 
 /* `self` starts as zeros, and is released whether or not this succeeds. */

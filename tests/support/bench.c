@@ -18,7 +18,7 @@ bench_point point_of(const benchmark *owner, double x, const char *settings) {
 static double run(const benchmark *owner, const wf_config *config, bench_point point, bool in_full) {
     wf_error error;
     double result = 0;
-    target *where = simulated_target(&config->params, NULL, &error);
+    target *where = simulated_target(&config->params, &error);
     REQUIRE_OK(where, error);
     where->short_cuts = in_full ? NULL : where->short_cuts;
     bool ok = owner->run(where, &point, &result, &error);

@@ -6,7 +6,7 @@
 static bool observe_on(bool (*read)(target *, uint64_t, void *, size_t, wf_error *), double *clock_mhz,
                        wf_error *error) {
     wf_config gpu = gpu_with("v100", "gpu.core_clock_mhz=123");
-    target *where = simulated_target(&gpu.params, NULL, error);
+    target *where = simulated_target(&gpu.params, error);
     REQUIRE(where);
     where->read = read ? read : where->read;
     bool ok = observe_clock(where, clock_mhz, error);

@@ -10,7 +10,7 @@ static target plain; /* the simulated target's own functions */
 static target *whole_runs_on(const char *sets) {
     wf_config gpu = gpu_with("v100", sets);
     wf_error error;
-    target *where = simulated_target(&gpu.params, NULL, &error);
+    target *where = simulated_target(&gpu.params, &error);
     REQUIRE_OK(where, error);
     where->short_cuts = NULL;
     plain = *where;

@@ -250,6 +250,17 @@ typedef struct {
  * prefetcher acts. */
 void wf_device_warm(wf_device *self, const wf_walk *walk);
 
+/* What the caches hold of all that the next launch will look at, if it runs on SM 0 the code of the launches
+ * before, makes the loads of `next` and writes to one line. NULL if there was no timed launch, or when memory
+ * runs out. */
+typedef struct wf_snapshot wf_snapshot;
+wf_snapshot *wf_device_take_snapshot(wf_device *self, const wf_walk *next, uint64_t written_address);
+size_t wf_snapshot_bytes(const wf_snapshot *self);
+void wf_snapshot_free(wf_snapshot *self);
+
+/* Takes the place of warming, on a device that differs only in latencies and has run the same launches. */
+void wf_device_restore_snapshot(wf_device *self, const wf_snapshot *snapshot);
+
 /* Arrays that all SMs go through together, from their starts. */
 typedef struct {
     uint64_t addresses[4], bytes; /* of each */
