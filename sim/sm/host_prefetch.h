@@ -9,6 +9,7 @@ HOST_PREFETCHER void host_prefetch_sm(const sm *self) {
     enum { MOST_SCOREBOARD_BYTES = 256 };
     host_prefetch(self, offsetof(sm, wheel.distant_time));
     host_prefetch(&self->ages, offsetof(warp_ages, group_count));
+    host_prefetch(&self->demotions, offsetof(warp_ages, group_count));
     host_prefetch(self->scheduler_of, sizeof self->scheduler_of);
     host_prefetch(self->schedulers, self->params->sm_schedulers * sizeof *self->schedulers);
     FOR_EACH_BIT (slot, self->resident) {

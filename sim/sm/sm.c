@@ -84,7 +84,6 @@ static void start_warp(sm *self, const request *order, uint32_t index, uint8_t *
     warp->next = warp->issue = code->issue;
     warp->block_slot = (uint8_t)order->slot;
     warp->state.slot = order->first_warp + index;
-    self->last_demotion_of[warp->state.slot] = self->demotions;
     warp_start(&warp->state, &self->blocks[order->slot]->state, index, storage + scoreboard_bytes(code));
     warp->registers = warp_register(&warp->state, 0);
     if (IS_OBSERVED(self) && !observe_warp_start(self, warp))
@@ -139,7 +138,7 @@ static bool start_block(sm *self, const request *order) {
     warp_mask warps = UINT64_MAX >> (MAX_WARPS - running->block_warps) << order->first_warp;
     self->started |= warps;
     self->resident |= warps;
-    ages_renew(&self->ages, warps);
+    note_new_warps(self, warps);
 
     uint8_t *storage = aligned_to_slot(owner->storage);
     owner->state.shared = storage + running->block_warps * warp_bytes;

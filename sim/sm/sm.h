@@ -91,8 +91,9 @@ typedef struct sm {
     scheduler *scheduler_of[MAX_WARPS];
     scheduler schedulers[MAX_SCHEDULERS];
     warp_ages ages;
-    warp_mask starved;                               /* go before all others */
-    uint64_t demotions, last_demotion_of[MAX_WARPS]; /* see starvation.c */
+    warp_ages demotions;    /* see starvation.c; a warp is as old as its last demotion */
+    warp_mask last_demoted; /* and those that have started since */
+    warp_mask starved;      /* go before all others */
 
     l1_cache l1, texture_cache, constant_cache;
     cache inner_constant_cache;
@@ -178,6 +179,8 @@ void execute_for_free(sm *self, timed_warp *warp, const ir_instruction *instruct
 
 /* starvation.c: returns the warps among `due` that may try to issue, and puts the others off. */
 warp_mask favour_starved_warps(sm *self, warp_mask due);
+/* They are the youngest, and rank with the warps that were demoted last. */
+void note_new_warps(sm *self, warp_mask warps);
 
 /* fetch.c */
 bool fetch_init(sm *self);

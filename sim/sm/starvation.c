@@ -19,9 +19,12 @@ static warp_mask starved_among(const sm *self, warp_mask warps) {
  * others become the youngest, for a policy that prefers the old; any other policy asks least_demoted. */
 static void demote(sm *self, warp_mask warps) {
     ages_renew(&self->ages, warps);
-    self->demotions++;
-    FOR_EACH_BIT (slot, warps)
-        self->last_demotion_of[slot] = self->demotions;
+    ages_renew(&self->demotions, self->last_demoted = warps);
+}
+
+void note_new_warps(sm *self, warp_mask warps) {
+    ages_renew(&self->ages, warps);
+    ages_renew(&self->demotions, self->last_demoted |= warps);
 }
 
 warp_mask favour_starved_warps(sm *self, warp_mask due) {

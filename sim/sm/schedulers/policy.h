@@ -38,17 +38,7 @@ static inline uint32_t slot_after(warp_mask warps, uint32_t slot) {
  * all of them until that first happens. A policy that can pass a warp over for ever chooses among these, or
  * the starved warp would get only one instruction each time that it is found. */
 static inline warp_mask least_demoted(const warp_choice *choice) {
-    if (choice->sm->demotions == 0)
-        return choice->candidates;
-    warp_mask least = 0;
-    uint64_t earliest = UINT64_MAX;
-    FOR_EACH_BIT (slot, choice->candidates) {
-        uint64_t demotion = choice->sm->last_demotion_of[slot];
-        if (demotion <= earliest)
-            least = (demotion == earliest ? least : 0) | (warp_mask)1 << slot;
-        earliest = WF_MIN(earliest, demotion);
-    }
-    return least;
+    return ages_oldest(&choice->sm->demotions, choice->candidates);
 }
 
 #endif
