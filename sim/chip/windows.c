@@ -46,22 +46,53 @@ bool offer_to_threads(const wf_device *self, running_kernel *kernel) {
     return kernel->tallies && memset(kernel->tallies, 0, bytes);
 }
 
-/* Each step reads what the one before has asked the host for, so it is taken for all SMs before the next. */
-static void prepare_sms(const wf_device *self, sm *const *sms, uint32_t count) {
+/* In these two, each step reads what the one before has asked the host for, so it is taken for all SMs before
+ * the next. */
+static void host_prefetch_crossbars(sm *const *sms, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         host_prefetch(&sms[i]->crossbar, sizeof sms[i]->crossbar);
         host_prefetch(&sms[i]->l1, sizeof sms[i]->l1);
         __builtin_prefetch(&sms[i]->icache_count);
+        sm_host_prefetch_next_event(sms[i]);
     }
     for (uint32_t i = 0; i < count; i++) {
         crossbar_host_prefetch(&sms[i]->crossbar);
         l1_host_prefetch_shelves(&sms[i]->l1);
+    }
+}
+
+static void host_prefetch_answers(sm *const *sms, uint32_t count, cycle lookahead) {
+    for (uint32_t i = 0; i < count; i++)
         for (unsigned k = 0; k < sms[i]->icache_count; k++)
             icache_host_prefetch(&sms[i]->icaches[k]);
+    host_prefetch_first_answers(sms, count, lookahead);
+}
+
+static void host_prefetch_tags(sm *core) {
+    l1_host_prefetch(&core->l1);
+    for (unsigned k = 0; k < core->icache_count; k++)
+        icache_host_prefetch_tags(&core->icaches[k]);
+}
+
+static bool check_room(sm *core) {
+    if (core->crossbar.has_run_out)
+        core->failed = !wf_fail_memory(&core->error);
+    return !core->crossbar.has_run_out;
+}
+
+/* Gives the SMs their answers, and lists those that can then go on. Where they queue for one address, most
+ * are already as far ahead as they may be. */
+static uint32_t list_runnable(const wf_device *self, sm *const *sms, uint32_t count, sm **runnable) {
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        sm *core = runnable[found] = sms[i];
+        crossbar_collect(&core->crossbar);
+        core->steps = 0;
+        found +=
+            check_room(core) &&
+            sm_next_event(core) < WF_MIN(self->window.limit, sm_first_answer(core, self->window.lookahead));
     }
-    for (uint32_t i = 0; i < count; i++)
-        crossbar_collect(&sms[i]->crossbar);
-    host_prefetch_first_answers(sms, count, self->window.lookahead);
+    return found;
 }
 
 static uint32_t batch_count(const wf_device *self) {
@@ -73,20 +104,18 @@ static void run_batch(void *device, uint32_t batch) {
     uint32_t awake = (uint32_t)self->window.awake.count, first = batch * self->window.batch_sms,
              count = WF_MIN(self->window.batch_sms, awake - first);
     sm *const *sms = &self->window.awake.items[first];
-    if (awake >= LEAST_COLD_SMS)
-        prepare_sms(self, sms, count);
+    sm *runnable[MOST_BATCH_SMS] = {0};
+    bool are_cold = awake >= LEAST_COLD_SMS;
+    if (are_cold)
+        host_prefetch_crossbars(sms, count);
+    count = list_runnable(self, sms, count, runnable);
+    if (are_cold)
+        host_prefetch_answers(runnable, count, self->window.lookahead);
     for (uint32_t i = 0; i < count; i++) {
-        sm *core = sms[i];
-        crossbar_collect(&core->crossbar);
-        if (awake >= LEAST_COLD_SMS) {
-            l1_host_prefetch(&core->l1);
-            for (unsigned k = 0; k < core->icache_count; k++)
-                icache_host_prefetch_tags(&core->icaches[k]);
-        }
-        if (!core->crossbar.has_run_out)
-            sm_run(core, self->window.limit, self->window.lookahead);
-        if (core->crossbar.has_run_out)
-            core->failed = !wf_fail_memory(&core->error);
+        if (are_cold)
+            host_prefetch_tags(runnable[i]);
+        sm_run(runnable[i], self->window.limit, self->window.lookahead);
+        check_room(runnable[i]);
     }
 }
 

@@ -76,6 +76,8 @@ static inline void crossbar_collect(crossbar_end *self) {
 
 HOST_PREFETCHER void crossbar_host_prefetch(const crossbar_end *self) {
     __builtin_prefetch(self->backlog.first);
+    __builtin_prefetch(self->sent.first);
+    __builtin_prefetch(self->arrivals.first);
     if (!timetable_count(&self->posted))
         return;
     timetable_host_prefetch(&self->posted);

@@ -256,9 +256,6 @@ void sm_run(sm *self, cycle limit, cycle lookahead) {
 #include "warpfit/schedulers.def"
 #undef SCHEDULER
     };
-    self->steps = 0;
-    if (sm_next_event(self) >= limit)
-        return;
     host_prefetch_sm(self);
     loops[self->params->sm_scheduling](self, limit, lookahead);
 }

@@ -128,6 +128,11 @@ static inline cycle sm_next_event(const sm *self) {
     return WF_MIN(issue, answer);
 }
 
+HOST_PREFETCHER void sm_host_prefetch_next_event(const sm *self) {
+    __builtin_prefetch(&self->now);
+    host_prefetch(&self->wheel, offsetof(wheel, slots));
+}
+
 /* The soonest that the memory system could answer a request that it has not yet served. */
 static inline cycle sm_first_answer(const sm *self, cycle lookahead) {
     const timetable *sent = &self->crossbar.sent;
