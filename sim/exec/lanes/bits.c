@@ -65,12 +65,13 @@ UNARY(brev_64, u64, u64, reversed(a))
 /* The highest bit that differs from the sign, as a position or as the shift that brings it to the top. */
 static void find_bit(const lane_operands *in, bool as_shift) {
     ptx_type type = in->instruction->type;
-    FOR_EACH_BIT (lane, in->lanes) {
-        u64 a = lane_read(in->a, type, lane);
-        if (type_kind(type) == 's' && (s64)a < 0)
-            a = ~a;
+    u64 values[WARP_LANES], is_signed = type_kind(type) == 's';
+    u32 *positions = in->d, top = 8 * type_bytes(type) - 1;
+    read_lanes(values, in->a, type);
+    EACH_LANE {
+        u64 a = values[lane] ^ -(is_signed & values[lane] >> 63);
         u32 position = 63 - leading_zeros(a);
-        ((u32 *)in->d)[lane] = as_shift && a ? 8 * type_bytes(type) - 1 - position : position;
+        positions[lane] = as_shift && a ? top - position : position;
     }
 }
 

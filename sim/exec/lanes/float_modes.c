@@ -9,6 +9,8 @@ typedef struct {
     u32 again[WARP_LANES], sources[3][WARP_LANES];
 } scratch_lanes;
 
+enum { LEAST_NORMAL = 0x00800000 };
+
 static void flush_subnormals(u32 *flushed, const u32 *values) {
     EACH_LANE {
         flushed[lane] = values[lane] & 0x7f800000 ? values[lane] : values[lane] & 0x80000000;
@@ -38,17 +40,17 @@ static inline void set_host_rounding(rounding_mode mode) {
 }
 
 /* The host rounds to nearest, except in here. */
-static void run_rounded(warp_state *warp, const decoded_step *plain, rounding_mode mode) {
+static void run_rounded(warp_state *warp, const decoded_step *plain, rounding_mode mode, lane_mask lanes) {
     if (mode != ROUND_NEAREST)
         set_host_rounding(mode);
-    VARIANT(library).handlers[plain->instruction->opcode](warp, plain, warp->live);
+    VARIANT(library).handlers[plain->instruction->opcode](warp, plain, lanes);
     if (mode != ROUND_NEAREST)
         set_host_rounding(ROUND_NEAREST);
 }
 
 STEP_HANDLER(with_rounding) {
     (void)lanes; /* the whole warp takes part */
-    run_rounded(warp, current, current->instruction->modes.rounding);
+    run_rounded(warp, current, current->instruction->modes.rounding, warp->live);
     return true;
 }
 
@@ -66,7 +68,6 @@ static bool double_product(const ir_instruction *instruction, scratch_lanes *scr
 /* What rounds up to the least normal number is flushed too, unless it would do so with all 24 bits. Only a
  * product comes that close, and twice the product has those bits. */
 static void flush_those_rounded_up(warp_state *warp, decoded_step *plain, scratch_lanes *scratch) {
-    enum { LEAST_NORMAL = 0x00800000 };
     u32 *results = (u32 *)scratch->results, suspects[WARP_LANES];
     EACH_LANE {
         suspects[lane] = results[lane] << 1 == 2 * LEAST_NORMAL ? UINT32_MAX : 0;
@@ -76,13 +77,14 @@ static void flush_those_rounded_up(warp_state *warp, decoded_step *plain, scratc
         return;
     bool is_doubled = double_product(plain->instruction, scratch);
     step_use_scratch(plain, STEP_D, offsetof(scratch_lanes, again));
-    run_rounded(warp, plain, is_doubled ? plain->instruction->modes.rounding : ROUND_ZERO);
+    run_rounded(warp, plain, is_doubled ? plain->instruction->modes.rounding : ROUND_ZERO, warp->live);
     FOR_EACH_BIT (lane, redone)
         if ((scratch->again[lane] & INT32_MAX) < (u32)LEAST_NORMAL << is_doubled)
             results[lane] &= ~(u32)INT32_MAX;
 }
 
-STEP_HANDLER(with_float_modes) {
+__attribute__((noinline)) static void run_on_scratch(warp_state *warp, const decoded_step *current,
+                                                     lane_mask lanes) {
     const ir_instruction *instruction = current->instruction;
     unsigned flushed_operands = instruction->modes.f32_operands;
     _Alignas(VECTOR_BYTES) scratch_lanes scratch;
@@ -94,7 +96,7 @@ STEP_HANDLER(with_float_modes) {
         flush_subnormals(scratch.sources[source], step_place(warp, current, which));
         step_use_scratch(&plain, which, offsetof(scratch_lanes, sources) + source * SLOT_BYTES);
     }
-    run_rounded(warp, &plain, instruction->modes.rounding);
+    run_rounded(warp, &plain, instruction->modes.rounding, warp->live);
 
     if ((flushed_operands & 3) == 3 && instruction->modes.rounding != ROUND_ZERO)
         flush_those_rounded_up(warp, &plain, &scratch);
@@ -104,5 +106,39 @@ STEP_HANDLER(with_float_modes) {
         saturate(scratch.results, instruction->type);
     VARIANT(keep)(step_place(warp, current, STEP_D), scratch.results, instruction->width, lanes);
     warp->storage[IN_SCRATCH] = NULL;
+}
+
+/* Sets the top bit in each lane whose FP32 value is not zero, and no larger in size than the least normal. */
+ALWAYS_INLINE void mark_tiny(u32 *marks, const u32 *values) {
+    EACH_LANE {
+        u32 size = values[lane] & INT32_MAX;
+        marks[lane] |= -size & (size - LEAST_NORMAL - 1);
+    }
+}
+
+/* .ftz changes nothing unless a value is tiny. If one is, this leaves the registers as they were. */
+ALWAYS_INLINE bool try_without_flushing(warp_state *warp, const decoded_step *current, lane_mask lanes) {
+    float_modes modes = current->instruction->modes;
+    u32 marks[WARP_LANES] = {0}, before[WARP_LANES], *dest = step_place(warp, current, STEP_D);
+#pragma GCC unroll 3
+    for (step_operand source = STEP_A; source <= STEP_C; source++)
+        if (modes.f32_operands >> source & 1)
+            mark_tiny(marks, step_place(warp, current, source));
+    keep_lanes(before, dest, sizeof *dest, ALL_LANES);
+    if (signs_32(marks) & lanes)
+        return false;
+    run_rounded(warp, current, modes.rounding, lanes);
+    if (!(modes.f32_operands & 1))
+        return true;
+    mark_tiny(marks, dest);
+    if (!(signs_32(marks) & lanes))
+        return true;
+    keep_lanes(dest, before, sizeof *dest, ALL_LANES);
+    return false;
+}
+
+STEP_HANDLER(with_float_modes) {
+    if (current->instruction->modes.saturates || !try_without_flushing(warp, current, lanes))
+        run_on_scratch(warp, current, lanes);
     return true;
 }

@@ -8,8 +8,21 @@ ALWAYS_INLINE void keep_halves(void *dest, lane_words *halves, lane_mask lanes) 
     keep_lanes(dest, values, sizeof *values, lanes);
 }
 
+/* Whether each lane's 64 bits come just after those of the lane before. */
+ALWAYS_INLINE bool are_in_a_row_64(const u32 *offsets) {
+    u32 strays[WARP_LANES];
+    EACH_LANE {
+        strays[lane] = offsets[lane] != offsets[0] + lane * (u32)sizeof(u64) ? UINT32_MAX : 0;
+    }
+    return !signs_32(strays);
+}
+
 static void load_64(void *dest, const uint8_t *memory, const u32 *offsets, u32 skipped_bytes,
                     lane_mask lanes) {
+    if (are_in_a_row_64(offsets)) {
+        keep_lanes(dest, memory + offsets[0] + skipped_bytes, sizeof(u64), lanes);
+        return;
+    }
     lane_words words[2];
     u32 moved[WARP_LANES];
     EACH_LANE {
@@ -99,6 +112,8 @@ void VARIANT(store_any)(const warp_state *warp, const ir_instruction *store, uin
         const void *values = warp_source(warp, store->source[1 + element]);
         if (bytes == WORD_BYTES)
             write_words(values, memory, offsets, lanes);
+        else if (bytes == 8 && lanes == ALL_LANES && are_in_a_row_64(offsets))
+            keep_lanes(memory + offsets[0], values, sizeof(u64), ALL_LANES);
         else if (bytes == 8)
             store_element(values, 8, memory, offsets, lanes);
         else if (bytes == 2)
